@@ -1,0 +1,1 @@
+"""Counts for people to read. No ranking learns from them."""

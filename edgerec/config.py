@@ -1,0 +1,113 @@
+"""Every setting and its default. config.toml describes each one, and a test keeps the two alike."""
+
+import tomllib
+from pathlib import Path
+from typing import Annotated, Any, Literal, TypeVar
+from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
+
+import msgspec
+from msgspec import Meta, Struct, field
+
+from edgerec.errors import UserError, quoted
+from edgerec.times import DAY, HOUR, MINUTE, SECOND, Span
+
+Clock = Literal["wall", "events"]
+Count = Annotated[int, Meta(ge=1)]
+Weight = Annotated[float, Meta(ge=0, le=1000)]
+T = TypeVar("T")
+
+
+class Section(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
+    """A table of the config file. An unknown key is an error, so that a typo cannot pass for a setting."""
+
+
+class ServerSettings(Section, frozen=True):
+    host: str = "127.0.0.1"
+    port: Annotated[int, Meta(ge=0, le=65535)] = 8080
+    data_dir: str = "edgerec-data"
+    clock: Clock = "wall"
+    client_timeout: Span = Span(10 * SECOND)
+    idle_timeout: Span = Span(75 * SECOND)
+
+
+class Limits(Section, frozen=True):
+    """What one message may hold, and how many publishers one server takes."""
+
+    body_bytes: Count = 8 * 2**20
+    batch_events: Count = 10_000
+    id_length: Count = 512
+    label_length: Count = 2048
+    text_length: Count = 200_000
+    list_length: Count = 200
+    nesting: Count = 16
+    limit: Count = 100
+    publishers: Count = 1000
+
+
+class PublisherSettings(Section, frozen=True):
+    strategy: str = "popular"
+    timezone: str = "UTC"
+    team: str | int = ""
+    fresh_for: Span = Span(72 * HOUR)
+    max_age: Span = Span(14 * DAY)
+    still_read: Annotated[int, Meta(ge=0, le=1000)] = 50
+    half_life: Span = Span(HOUR)
+    view_window: Count = 2000
+    click_window: Span = Span(HOUR)
+    attribution_window: Span = Span(30 * MINUTE)
+    history_length: Count = 200
+    reader_lifetime: Span = Span(14 * DAY)
+    max_readers: Count = 1_000_000
+    max_articles: Count = 100_000
+    max_event_ids: Count = 200_000
+    max_teams: Count = 100
+
+    def __post_init__(self) -> None:
+        try:
+            ZoneInfo(self.timezone)
+        except (ZoneInfoNotFoundError, ValueError, OSError):
+            raise ValueError(f'{quoted(self.timezone)} is not a time zone such as "Europe/Berlin"') from None
+
+
+class Config(Section, frozen=True):
+    server: ServerSettings = field(default_factory=ServerSettings)
+    limits: Limits = field(default_factory=Limits)
+    defaults: PublisherSettings = field(default_factory=PublisherSettings)
+    publishers: dict[str, PublisherSettings] = field(default_factory=dict)
+
+    def of(self, publisher: str) -> PublisherSettings:
+        return self.publishers.get(publisher, self.defaults)
+
+
+def load_config(path: Path | None) -> Config:
+    if path is None:
+        return Config()
+    try:
+        return parse_config(tomllib.loads(path.read_text(encoding="utf-8-sig")))
+    except OSError as error:
+        raise UserError(f"cannot read the config file {path}: {error.strerror}") from None
+    except UnicodeDecodeError:
+        raise UserError(f"{path} is not UTF-8 text: save it as UTF-8") from None
+    except (tomllib.TOMLDecodeError, UserError) as error:
+        raise UserError(f"{path}: {error}") from None
+
+
+def parse_config(tables: dict[str, Any]) -> Config:
+    """A publisher's table is laid over [defaults]."""
+    config = _convert({**tables, "publishers": {}}, Config, "")
+    own_tables = _convert(tables.get("publishers", {}), dict[str, dict[str, Any]], "publishers.")
+    publishers = {
+        name: _convert(tables.get("defaults", {}) | own, PublisherSettings, f"publishers.{name}.")
+        for name, own in own_tables.items()
+    }
+    return msgspec.structs.replace(config, publishers=publishers)
+
+
+def _convert(table: object, kind: type[T], prefix: str) -> T:
+    try:
+        return msgspec.convert(table, kind, dec_hook=lambda _, value: Span.parse(value))
+    except msgspec.ValidationError as error:
+        problem, _, place = str(error).partition(" - at `$")
+        problem = problem.replace("Object contains unknown field", "there is no setting")
+        where = (prefix + place.strip(".`")).rstrip(".")
+        raise UserError(f"{where}: {problem}" if where else problem) from None

@@ -1,0 +1,1 @@
+"""State as a fold over events: no I/O, no clock."""

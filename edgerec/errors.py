@@ -1,0 +1,22 @@
+"""Errors that are meant for users, and are shown without a traceback."""
+
+
+class UserError(Exception):
+    """A command cannot go on. The message is one line that names the cause and the way out."""
+
+
+class BadInput(Exception):
+    """One event, request or line is unusable; the ones around it are not affected.
+
+    `kind` is a short fixed phrase to count by, so it never holds the sender's text.
+    """
+
+    def __init__(self, kind: str, reason: str) -> None:
+        super().__init__(reason)
+        self.kind = kind
+
+
+def quoted(value: object, width: int = 60) -> str:
+    """A sender's value, made short and free of control characters for a message."""
+    text = repr(value)
+    return text if len(text) <= width else text[: width - 3] + "..."

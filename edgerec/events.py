@@ -1,0 +1,157 @@
+"""The vocabulary: what happens (events), what is asked (requests) and what is said back (answers).
+
+All of it is immutable. The field names are also the journal's format, so a field may be added,
+with a default, but never renamed.
+"""
+
+from typing import Literal
+
+from msgspec import Struct
+
+# The `time` of an event or request that came without one, until the clock stamps it.
+UNSTAMPED = 0
+
+Action = Literal["finish", "like", "share"]
+
+
+class Event(Struct, frozen=True, kw_only=True, omit_defaults=True, gc=False, tag_field="type"):
+    publisher: str
+    time: int = UNSTAMPED
+    event_id: str | None = None
+
+
+class ArticleUpdate(Event, frozen=True, kw_only=True, tag="article"):
+    """An article was published or changed. A field that is None keeps its value."""
+
+    article: str
+    title: str | None = None
+    text: str | None = None
+    url: str | None = None
+    image: str | None = None
+    category: str | None = None
+    tags: tuple[str, ...] | None = None
+    source: str | None = None
+    language: str | None = None
+    published_at: int | None = None
+    expires_at: int | None = None
+    premium: bool | None = None
+    video: bool | None = None
+    recommendable: bool | None = None
+
+
+class View(Event, frozen=True, kw_only=True, tag="view"):
+    """A page was opened; `previous` is the article that it was reached from."""
+
+    article: str
+    reader: str | None = None
+    previous: str | None = None
+    category: str | None = None
+    device: str | None = None
+    region: str | None = None
+    referrer: str | None = None
+    team: str | None = None
+
+
+class Shown(Event, frozen=True, kw_only=True, tag="shown"):
+    """Teasers were displayed, in this order."""
+
+    articles: tuple[str, ...]
+    widget: str | None = None
+    reader: str | None = None
+    device: str | None = None
+    request_id: str | None = None
+    team: str | None = None
+
+
+class Click(Event, frozen=True, kw_only=True, tag="click"):
+    """A teaser was clicked. The server fills in `strategy` when the `request_id` is one that it signed."""
+
+    article: str
+    reader: str | None = None
+    previous: str | None = None
+    widget: str | None = None
+    position: int | None = None
+    device: str | None = None
+    request_id: str | None = None
+    team: str | None = None
+    strategy: str | None = None
+
+
+class Engage(Event, frozen=True, kw_only=True, tag="engage"):
+    """A stronger vote than a view."""
+
+    article: str
+    reader: str | None = None
+    action: Action = "finish"
+    seconds: float | None = None
+
+
+class Interest(Event, frozen=True, kw_only=True, tag="interest"):
+    """A reader follows (weight above 0) or mutes (below 0) a topic."""
+
+    tag: str
+    reader: str | None = None
+    weight: float = 1.0
+
+
+class Request(Struct, frozen=True, kw_only=True, omit_defaults=True, gc=False):
+    """What should this reader open next?"""
+
+    reader: str | None = None
+    article: str | None = None
+    limit: int = 6
+    strategy: str | None = None
+    exclude: tuple[str, ...] = ()
+    widget: str | None = None
+    category: str | None = None
+    device: str | None = None
+    region: str | None = None
+    referrer: str | None = None
+    team: str | None = None
+    explain: bool = False
+    # ORP can carry no other kind of id.
+    numeric_ids: bool = False
+
+
+class Served(Event, frozen=True, kw_only=True, tag="served"):
+    """A request and our answer. In another system's log it is the request alone, with no `strategy`."""
+
+    request: Request
+    strategy: str | None = None
+    articles: tuple[str, ...] = ()
+    filler: int = 0
+    request_id: str | None = None
+
+
+class Offer(Struct, omit_defaults=True, gc=False):
+    """One slot of an answer."""
+
+    id: str
+    score: float
+    reason: str
+    title: str | None
+    url: str | None
+    image: str | None
+    signals: dict[str, float] | None = None
+
+
+class Answer(Struct, frozen=True, gc=False):
+    """The last `filler` offers did not come from the strategy."""
+
+    strategy: str
+    offers: list[Offer]
+    filler: int = 0
+
+    def as_event(self, publisher: str, time: int, request: Request, request_id: str | None = None) -> Served:
+        return Served(
+            publisher=publisher,
+            time=time,
+            request=request,
+            strategy=self.strategy,
+            articles=tuple([offer.id for offer in self.offers]),
+            filler=self.filler,
+            request_id=request_id,
+        )
+
+
+AnyEvent = ArticleUpdate | View | Shown | Click | Engage | Interest | Served

@@ -1,0 +1,1 @@
+"""Turns what the outside world sends or saves into events."""

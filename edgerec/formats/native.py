@@ -1,0 +1,117 @@
+"""edgerec's own JSON events and query strings. A null counts as absent, and unknown fields are ignored."""
+
+from collections.abc import Callable, Mapping, Sequence
+from typing import Any, get_args
+
+import msgspec
+
+from edgerec.config import Limits
+from edgerec.errors import BadInput, quoted
+from edgerec.events import Action, AnyEvent, ArticleUpdate, Click, Engage, Interest, Request, Shown, View
+from edgerec.formats import values
+from edgerec.times import parse_time
+
+Check = Callable[[str, Any, Limits], object]
+
+EVENT_TYPES: dict[str, type[AnyEvent]] = {
+    str(kind.__struct_config__.tag): kind for kind in (ArticleUpdate, View, Shown, Click, Engage, Interest)
+}
+_split_array = msgspec.json.Decoder(list[msgspec.Raw]).decode
+_one_value = msgspec.json.Decoder(msgspec.Raw).decode
+
+
+def _time(name: str, value: object, _: Limits) -> int:
+    try:
+        return parse_time(value)
+    except BadInput as error:
+        raise BadInput(error.kind, f"`{name}`: {error}") from None
+
+
+def _action(name: str, value: object, _: Limits) -> object:
+    if value not in get_args(Action):
+        raise values.bad_field(name, value, "finish, like or share")
+    return value
+
+
+def _team(name: str, value: object, limits: Limits) -> str | None:
+    """Team -1 is the contest's way to say that there is none."""
+    team = values.identifier(name, value, limits)
+    return None if team == "-1" else team
+
+
+# A field that is not named here is an id.
+_CHECKS: dict[str, Check] = {
+    **dict.fromkeys(("time", "published_at", "expires_at"), _time),
+    **dict.fromkeys(("title", "url", "image", "referrer"), values.label),
+    **dict.fromkeys(("articles", "tags"), values.identifiers),
+    **dict.fromkeys(
+        ("premium", "video", "recommendable", "explain"), lambda name, value, _: values.flag(name, value)
+    ),
+    "text": values.text,
+    "action": _action,
+    "team": _team,
+    "position": lambda name, value, _: values.whole_number(name, value, 1, 10_000),
+    "seconds": lambda name, value, _: values.number(name, value, 0, 604_800),
+    "weight": lambda name, value, _: values.number(name, value, -1, 1),
+    "limit": lambda name, value, limits: values.whole_number(name, value, 1, limits.limit),
+    "exclude": lambda name, value, limits: values.identifiers(name, value.split(","), limits),
+}
+
+
+def _checks_for(kind: type[msgspec.Struct], internal: str) -> dict[str, Check]:
+    return {name: _CHECKS.get(name, values.identifier) for name in kind.__struct_fields__ if name != internal}
+
+
+# A sender cannot claim a click for a strategy: only a signed request id does that.
+_EVENT_CHECKS = {name: _checks_for(kind, internal="strategy") for name, kind in EVENT_TYPES.items()}
+_REQUEST_CHECKS = _checks_for(Request, internal="numeric_ids")
+_REQUIRED = {
+    name: [field.name for field in msgspec.structs.fields(kind) if field.required]
+    for name, kind in EVENT_TYPES.items()
+}
+
+
+def _checked(given: Mapping[str, object], checks: dict[str, Check], limits: Limits) -> dict[str, Any]:
+    fields = {}
+    for name, value in given.items():
+        check = checks.get(name)
+        if check and value is not None and (value := check(name, value, limits)) is not None:
+            fields[name] = value
+    return fields
+
+
+def parse_event(given: Mapping[str, object], limits: Limits) -> AnyEvent:
+    kind = given.get("type")
+    if not isinstance(kind, str) or kind not in EVENT_TYPES:
+        problem = "`type` is missing" if kind is None else f"`type` is {quoted(kind)}"
+        raise BadInput("unknown type", f"{problem}: use one of {', '.join(EVENT_TYPES)}")
+    fields = _checked(given, _EVENT_CHECKS[kind], limits)
+    for name in _REQUIRED[kind]:
+        if name not in fields:
+            raise values.missing_field(name)
+    return EVENT_TYPES[kind](**fields)
+
+
+def parse_request(query: Mapping[str, object], limits: Limits) -> Request:
+    """An empty parameter counts as absent, so a template may leave it blank."""
+    given = {name: value for name, value in query.items() if value != ""}
+    return Request(**_checked(given, _REQUEST_CHECKS, limits))
+
+
+def split_body(body: bytes, limits: Limits) -> Sequence[bytes | msgspec.Raw]:
+    """Cuts one object, an array or JSON Lines into events without decoding them, which is quick."""
+    body = body.removeprefix(b"\xef\xbb\xbf").strip()
+    parts: Sequence[bytes | msgspec.Raw]
+    try:
+        parts = _split_array(body) if body.startswith(b"[") else [_one_value(body)]
+    except RecursionError:
+        raise values.over_limit("nesting", "nesting", limits) from None
+    except msgspec.DecodeError as error:
+        if body.startswith(b"["):
+            raise BadInput("bad JSON", f"not valid JSON: {error}") from None
+        parts = list(filter(bytes.strip, body.splitlines()))
+    if not parts:
+        raise BadInput("bad JSON", "the body holds no events: send an object, an array or JSON Lines")
+    if len(parts) > limits.batch_events:
+        raise values.over_limit(f"a batch of {len(parts)} events", "batch_events", limits)
+    return parts

@@ -1,0 +1,1 @@
+"""Signals fold events into the numbers that strategies rank by."""
