@@ -1,0 +1,102 @@
+"""Reads files of recorded traffic as one stream of events in time order."""
+
+import heapq
+import math
+import time
+from collections import Counter
+from collections.abc import Generator, Iterator, Sequence
+from contextlib import closing
+from pathlib import Path
+
+from edgerec.errors import BadInput, UserError, quoted
+from edgerec.events import AnyEvent
+from edgerec.formats import headers, values
+from edgerec.formats.ordering import ReorderBuffer, time_of
+from edgerec.formats.reading import Batch, Problems, ReadOptions, Report
+from edgerec.formats.sources import Source, find_sources
+from edgerec.times import SECOND
+
+__all__ = ["Capture", "Problems", "ReadOptions"]
+
+
+class Capture:
+    """Iterate once. A file with no usable line raises UserError before the first event is given."""
+
+    def __init__(self, paths: Sequence[Path], options: ReadOptions) -> None:
+        _check_options(options)
+        self._options = options
+        self._sources = [source for path in paths for source in find_sources(path)]
+        self._now = round(time.time() * SECOND)
+        self._remarks: Counter[str] = Counter()
+        self._buffer = ReorderBuffer()
+        self.problems = Problems()
+        has_pipe = any(source.is_pipe for source in self._sources)
+        self.total_bytes = None if has_pipe else sum(source.size for source in self._sources)
+
+    @property
+    def bytes_read(self) -> int:
+        return sum(source.bytes_read for source in self._sources)
+
+    @property
+    def notes(self) -> list[str]:
+        late = "events that are too far out of order to be sorted, and are played late (see --window)"
+        counts = self._remarks + Counter({late: self._buffer.late})
+        return [f"{text}: {count:,}" for text, count in counts.items()]
+
+    def __iter__(self) -> Iterator[AnyEvent]:
+        """Always reads from the source that is furthest behind, so only overlapping files are open at once."""
+        buffer = self._buffer
+        streams = [self._read(source, Report(self.problems, self._remarks)) for source in self._sources]
+        ahead: dict[int, Batch] = {}
+        queue: list[tuple[int, int]] = []
+
+        def read_ahead(index: int) -> None:
+            if batch := next(streams[index], None):
+                ahead[index] = batch
+                heapq.heappush(queue, (_start_of(batch), index))
+
+        try:
+            for index, source in enumerate(self._sources):
+                if source.is_pipe or len(streams) == 1:
+                    read_ahead(index)
+                elif batch := self._peek(source):
+                    heapq.heappush(queue, (_start_of(batch), index))
+            while queue:
+                _, index = heapq.heappop(queue)
+                if index in ahead:
+                    buffer.add(index, ahead.pop(index))
+                read_ahead(index)
+                yield from buffer.take_until(queue[0][0] - self._options.window - 1 if queue else math.inf)
+                # Merging needs room for a batch of each open file, however many there are.
+                while buffer.is_over_cap(sum(len(batch.events) for batch in ahead.values())):
+                    yield from buffer.take_oldest()
+        finally:
+            for stream in streams:
+                stream.close()
+
+    def _read(self, source: Source, report: Report) -> Generator[Batch, None, None]:
+        yield from source.read(self._options, report, self._now)
+
+    def _peek(self, source: Source) -> Batch | None:
+        """Its lines will be read again, so what is wrong with them is not counted yet."""
+        with closing(self._read(source, Report(Problems(), Counter()))) as stream:
+            batch = next(stream, None)
+        if batch:
+            source.bytes_read = 0
+        return batch
+
+
+def _start_of(batch: Batch) -> int:
+    start: int = min(map(time_of, batch.events))
+    return start
+
+
+def _check_options(options: ReadOptions) -> None:
+    headers.check_fields(options.columns)
+    try:
+        "".encode(options.encoding)
+        values.identifier("--publisher", options.publisher or "", options.limits)
+    except (LookupError, ValueError):
+        raise UserError(f"--encoding: {quoted(options.encoding)} is not an encoding such as utf-16") from None
+    except BadInput as error:
+        raise UserError(str(error)) from None

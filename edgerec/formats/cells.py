@@ -1,0 +1,62 @@
+"""Undoes what spreadsheets and database exports do to the cells of a table."""
+
+import re
+from decimal import Decimal
+
+import msgspec
+
+from edgerec.errors import BadInput, quoted
+from edgerec.formats import values
+
+_PROSE = ("title", "text")
+_LISTS = ("articles", "tags")
+# "NA" is not here, as it is also a region.
+_ABSENT = frozenset(("", "NULL", "null", "\\N", "NaN", "nan", "N/A", "n/a", "#N/A", "None"))
+_REWRITTEN_NUMBER = re.compile(
+    r"^(?:(?P<whole>-?[0-9]+)[.,]0+|(?P<scientific>[0-9](?:[.,][0-9]+)?[Ee]\+[0-9]{1,2}))$", re.MULTILINE
+)
+_LIST_SEPARATOR = re.compile(r"[,;|]")
+
+
+def read_cell(name: str, cell: str) -> object:
+    """The value of a stripped cell as native JSON would hold it, or None for an absent one."""
+    if name in _PROSE:
+        return cell or None
+    if cell in _ABSENT:
+        return None
+    if "\n" in cell:
+        raise values.bad_field(name, cell, "on one line (is there a stray quote?)")
+    if name in _LISTS:
+        return _list(name, cell)
+    if name in ("type", "action"):
+        return cell.lower()
+    if number := _REWRITTEN_NUMBER.match(cell):
+        return number["whole"] or _digits(name, cell)
+    return cell
+
+
+def plain_column(cells: list[str], longest: int) -> list[str | None] | None:
+    """What `read_cell` gives for a whole column of ids, or None if a cell needs a closer look."""
+    joined = "\n".join(cells)
+    if joined.count("\n") >= len(cells) or max(map(len, cells)) > longest:
+        return None
+    if any(mark in joined for mark in ".,+") and _REWRITTEN_NUMBER.search(joined):
+        return None
+    return list(cells) if _ABSENT.isdisjoint(cells) else [None if cell in _ABSENT else cell for cell in cells]
+
+
+def _digits(name: str, cell: str) -> str:
+    number = Decimal(cell.replace(",", "."))
+    if len(number.as_tuple().digits) <= number.adjusted():
+        reason = f"`{name}` is {quoted(cell)}, which a spreadsheet has rounded: export the column as text"
+        raise BadInput("rounded number", reason)
+    return f"{number.normalize():f}"
+
+
+def _list(name: str, cell: str) -> object:
+    if not cell.startswith("["):
+        return [item.strip() for item in _LIST_SEPARATOR.split(cell)]
+    try:
+        return msgspec.json.decode(cell)
+    except (msgspec.DecodeError, RecursionError):
+        raise values.bad_field(name, cell, "a JSON array, or items between commas") from None

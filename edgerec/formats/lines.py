@@ -1,0 +1,111 @@
+"""Turns a stream of bytes, gzipped or not, into numbered lines of bounded length."""
+
+import gzip
+import io
+import re
+import zlib
+from collections.abc import Callable, Iterator
+from typing import Any, NamedTuple
+
+from edgerec.errors import BadInput, UserError
+from edgerec.formats import values
+from edgerec.formats.reading import ReadOptions, Report
+
+CHUNK_CHARACTERS = 2**16
+
+_GZIP = b"\x1f\x8b"
+_OTHER_CONTAINERS = {
+    b"PK\x03\x04": "a zip file or an Excel workbook",
+    b"\xd0\xcf\x11\xe0": "an Excel workbook",
+    b"PAR1": "a Parquet file",
+    b"\xfd7zXZ": "compressed with xz",
+    b"\x28\xb5\x2f\xfd": "compressed with zstd",
+    b"BZh9": "compressed with bzip2",
+}
+# An undecodable byte arrives as a lone surrogate, and UTF-16 that is read as UTF-8 is full of NULs.
+_NOT_TEXT = re.compile("[\0\ud800-\udfff]")
+
+
+class Chunk(NamedTuple):
+    """Consecutive lines without their endings. One that was reported is left blank, to keep the numbering."""
+
+    first_line: int
+    lines: list[str]
+
+    @property
+    def characters(self) -> int:
+        return sum(map(len, self.lines))
+
+
+class _UntilDamage(io.RawIOBase):
+    """Ends quietly at the first damage, as an exception would lose the good text in the buffers above."""
+
+    def __init__(self, file: io.BufferedReader, on_read: Callable[[], None]) -> None:
+        self._file = gzip.GzipFile(fileobj=file) if file.peek(2).startswith(_GZIP) else file
+        self._on_read = on_read
+        self.damage: Exception | None = None
+
+    def readable(self) -> bool:
+        return True
+
+    def readinto(self, buffer: Any) -> int:
+        try:
+            return 0 if self.damage else self._file.readinto1(buffer)
+        except (EOFError, OSError, zlib.error) as error:
+            self.damage = error
+            return 0
+        finally:
+            self._on_read()
+
+
+def read_chunks(
+    file: io.BufferedReader, options: ReadOptions, report: Report, on_read: Callable[[], None]
+) -> Iterator[Chunk]:
+    for mark, container in _OTHER_CONTAINERS.items():
+        if file.peek(8).startswith(mark):
+            raise UserError(f"{report.file} is {container}: give CSV or JSON Lines, plain or gzipped")
+    source = _UntilDamage(file, on_read)
+    stream = io.TextIOWrapper(io.BufferedReader(source), options.encoding, errors="surrogateescape")
+    longest = options.limits.body_bytes
+    number, unfinished = 1, ""
+    try:
+        while text := stream.read(CHUNK_CHARACTERS):
+            text = unfinished + text
+            lines = text.split("\n")
+            # One character past the limit is enough to have the line refused when it ends.
+            unfinished = lines.pop()[: longest + 1]
+            if lines:
+                suspect = len(text) > longest or "\0" in text or not text.isascii()
+                yield _screened(number, lines, options, report) if suspect else Chunk(number, lines)
+                number += len(lines)
+    except UnicodeError:
+        report.bad_line(number, _wrong_encoding(options, "the file from here on"))
+        return
+    if source.damage:
+        reason = f"the file is cut off or damaged, and nothing from here on is read ({source.damage})"
+        report.bad_line(number, BadInput("damaged file", reason))
+    elif unfinished:
+        yield _screened(number, [unfinished], options, report)
+
+
+def _screened(first_line: int, lines: list[str], options: ReadOptions, report: Report) -> Chunk:
+    for index, line in enumerate(lines):
+        if len(line) > options.limits.body_bytes:
+            error = values.over_limit("the length of the line", "body_bytes", options.limits)
+        elif _NOT_TEXT.search(line):
+            error = _wrong_encoding(options, "the line")
+        else:
+            # Joining files with `cat` leaves their byte-order marks in the middle.
+            lines[index] = line.removeprefix("\ufeff")
+            continue
+        report.bad_line(first_line + index, error)
+        lines[index] = ""
+    return Chunk(first_line, lines)
+
+
+def _wrong_encoding(options: ReadOptions, what: str) -> BadInput:
+    name = options.encoding.removesuffix("-sig")
+    return BadInput(
+        "bad encoding",
+        f"{what} is not {name} text: name the file's encoding with --encoding, such as utf-16 or cp1252",
+    )

@@ -1,0 +1,69 @@
+"""Files with one record a line: the journal, native JSON Lines and ORP logs, which may be mixed."""
+
+import re
+from collections.abc import Iterable, Iterator
+
+import msgspec
+
+from edgerec.errors import BadInput
+from edgerec.events import AnyEvent
+from edgerec.formats import orp_logs, values
+from edgerec.formats.dates import with_times_read
+from edgerec.formats.lines import Chunk
+from edgerec.formats.native import parse_event
+from edgerec.formats.reading import Batch, ReadOptions, Report
+from edgerec.times import parse_time
+
+_JOURNAL_LINE = re.compile(r'\{"seq": ?[0-9]+, ?"crc":')
+_decode_journal_line = msgspec.json.Decoder(AnyEvent).decode
+
+
+def is_record(line: str) -> bool:
+    return line.lstrip().startswith("{") or orp_logs.is_tabbed(line)
+
+
+def read_log(chunks: Iterable[Chunk], options: ReadOptions, report: Report) -> Iterator[Batch]:
+    for chunk in chunks:
+        events: list[AnyEvent] = []
+        for number, line in enumerate(map(str.strip, chunk.lines), chunk.first_line):
+            if not line or line.startswith(("#", "null")):
+                continue
+            try:
+                found = _parse_line(line, options)
+            except BadInput as error:
+                report.bad_line(number, error)
+                continue
+            events += found
+            if not found:
+                report.remark("ORP lines that carry no event, such as error notifications")
+        yield Batch(events, chunk.characters)
+
+
+def _parse_line(line: str, options: ReadOptions) -> list[AnyEvent]:
+    if _JOURNAL_LINE.match(line):
+        return [_journal_event(line)]
+    if not line.startswith(("{", "[")):
+        return orp_logs.parse_tabbed(line, options.limits)
+    fields = values.json_object(line, options.limits)
+    if orp_logs.is_message(fields):
+        return orp_logs.parse_bare(fields, options.limits)
+    return [parse_fields(fields, options)]
+
+
+def parse_fields(fields: dict[str, object], options: ReadOptions) -> AnyEvent:
+    """A native event, with what the options say about its publisher and its times."""
+    if fields.get("publisher") in (None, ""):
+        if not options.publisher:
+            raise BadInput("missing field", "`publisher` is missing: name one with --publisher")
+        fields["publisher"] = options.publisher
+    return parse_event(with_times_read(fields, options), options.limits)
+
+
+def _journal_event(line: str) -> AnyEvent:
+    try:
+        event: AnyEvent = _decode_journal_line(line)
+    except (msgspec.DecodeError, RecursionError) as error:
+        raise BadInput("bad JSON", f"not a whole journal line: {error}") from None
+    if event.time:
+        parse_time(event.time)  # Raises for a time that no calendar holds.
+    return event

@@ -1,0 +1,85 @@
+"""What the readers of captures share: their options, and the record of what went wrong."""
+
+from collections import Counter
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from datetime import UTC, tzinfo
+from typing import Literal, NamedTuple
+
+from edgerec.config import Limits
+from edgerec.errors import BadInput, UserError
+from edgerec.events import AnyEvent
+from edgerec.times import DAY
+
+DateOrder = Literal["day-first", "month-first"]
+
+EXAMPLES_PER_KIND = 5
+
+
+@dataclass(frozen=True)
+class ReadOptions:
+    publisher: str | None = None
+    # Our field -> their header.
+    columns: Mapping[str, str] = field(default_factory=dict)
+    timezone: tzinfo = UTC
+    date_order: DateOrder | None = None
+    encoding: str = "utf-8-sig"
+    # Logs that are grouped by visit run days out of order, as a visit can last that long.
+    window: int = 7 * DAY
+    limits: Limits = field(default_factory=Limits)
+
+
+class Batch(NamedTuple):
+    """Events in file order, and the length of the text they came from, which stands for their size."""
+
+    events: list[AnyEvent]
+    characters: int
+
+
+class Example(NamedTuple):
+    file: str
+    line: int
+    reason: str
+
+
+class Problems:
+    """Every skipped line is counted, and the first few of each kind are kept."""
+
+    def __init__(self) -> None:
+        self.counts: Counter[str] = Counter()
+        self.examples: dict[str, list[Example]] = {}
+
+    @property
+    def total(self) -> int:
+        return self.counts.total()
+
+    def add(self, kind: str, reason: str, file: str = "", line: int = 0) -> None:
+        self.counts[kind] += 1
+        if self.counts[kind] <= EXAMPLES_PER_KIND:
+            self.examples.setdefault(kind, []).append(Example(file, line, reason))
+
+
+class Report:
+    """Where the readers of one source say what they met. A remark is counted, and is not a fault."""
+
+    def __init__(self, problems: Problems, remarks: Counter[str]) -> None:
+        self.file = ""
+        self.first_problem: Example | None = None
+        self._problems = problems
+        self._remarks = remarks
+
+    def bad_line(self, line: int, error: BadInput) -> None:
+        self._problems.add(error.kind, str(error), self.file, line)
+        first = self.first_problem
+        if first is None or (first.file == self.file and line < first.line):
+            self.first_problem = Example(self.file, line, str(error))
+
+    def remark(self, text: str, count: int = 1) -> None:
+        if count:
+            self._remarks[text] += count
+
+    def nothing_usable(self, otherwise: str) -> UserError:
+        if self.first_problem is None:
+            return UserError(f"{self.file}: {otherwise}")
+        file, line, reason = self.first_problem
+        return UserError(f"{file} has no usable line; line {line}: {reason}")
