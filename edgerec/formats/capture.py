@@ -44,7 +44,7 @@ class Capture:
         return [f"{text}: {count:,}" for text, count in counts.items()]
 
     def __iter__(self) -> Iterator[AnyEvent]:
-        """Always reads from the source that is furthest behind, so only overlapping files are open at once."""
+        """Reads on in the source that is furthest behind, so only overlapping files are open at once."""
         buffer = self._buffer
         streams = [self._read(source, Report(self.problems, self._remarks)) for source in self._sources]
         ahead: dict[int, Batch] = {}

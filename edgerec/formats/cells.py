@@ -9,12 +9,18 @@ from edgerec.errors import BadInput, quoted
 from edgerec.formats import values
 
 _PROSE = ("title", "text")
+_FRACTIONS = ("seconds", "weight")
 _LISTS = ("articles", "tags")
 # "NA" is not here, as it is also a region.
-_ABSENT = frozenset(("", "NULL", "null", "\\N", "NaN", "nan", "N/A", "n/a", "#N/A", "None"))
+_ABSENT = frozenset(("", "-", "NULL", "null", "\\N", "NaN", "nan", "N/A", "n/a", "#N/A", "None"))
 _REWRITTEN_NUMBER = re.compile(
-    r"^(?:(?P<whole>-?[0-9]+)[.,]0+|(?P<scientific>[0-9](?:[.,][0-9]+)?[Ee]\+[0-9]{1,2}))$", re.MULTILINE
+    r"""^(?: (?P<whole>-?[0-9]+)[.,]00?  # Not three zeros, which may be thousands.
+           | (?P<grouped>[1-9][0-9]{0,2}(?:[, \xa0\u202f][0-9]{3})+)
+           | [0-9](?:[.,][0-9]+)?[Ee]\+[0-9]{1,2} )$""",
+    re.MULTILINE | re.VERBOSE,
 )
+_NUMBER_MARKS = ".,+ \xa0\u202f"
+_DECIMAL_COMMA = re.compile(r"-?[0-9]+,[0-9]{1,2}")
 _LIST_SEPARATOR = re.compile(r"[,;|]")
 
 
@@ -30,8 +36,10 @@ def read_cell(name: str, cell: str) -> object:
         return _list(name, cell)
     if name in ("type", "action"):
         return cell.lower()
+    if name in _FRACTIONS:
+        return cell.replace(",", ".") if _DECIMAL_COMMA.fullmatch(cell) else cell
     if number := _REWRITTEN_NUMBER.match(cell):
-        return number["whole"] or _digits(name, cell)
+        return re.sub("[^0-9]", "", cell) if number["grouped"] else number["whole"] or _digits(name, cell)
     return cell
 
 
@@ -40,7 +48,7 @@ def plain_column(cells: list[str], longest: int) -> list[str | None] | None:
     joined = "\n".join(cells)
     if joined.count("\n") >= len(cells) or max(map(len, cells)) > longest:
         return None
-    if any(mark in joined for mark in ".,+") and _REWRITTEN_NUMBER.search(joined):
+    if any(mark in joined for mark in _NUMBER_MARKS) and _REWRITTEN_NUMBER.search(joined):
         return None
     return list(cells) if _ABSENT.isdisjoint(cells) else [None if cell in _ABSENT else cell for cell in cells]
 

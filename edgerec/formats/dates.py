@@ -41,9 +41,13 @@ def with_times_read(fields: dict[str, object], options: ReadOptions) -> dict[str
     """Rewrites an event's times, in place, as native JSON would have them."""
     for name in TIME_FIELDS:
         if isinstance(text := fields.get(name), str):
-            # Seconds, since milliseconds before 1973 would be taken for seconds.
-            fields[name] = read_time(text.strip(), options) / SECOND if text.strip() else None
+            fields[name] = _as_epoch(read_time(text.strip(), options)) if text.strip() else None
     return fields
+
+
+def _as_epoch(time: int) -> float:
+    """Milliseconds before 1973 would be taken for seconds, so those are given as seconds."""
+    return time if parse_time(time) == time else time / SECOND
 
 
 def _spelled_out(text: str, options: ReadOptions) -> int:

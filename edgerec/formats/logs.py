@@ -1,6 +1,5 @@
 """Files with one record a line: the journal, native JSON Lines and ORP logs, which may be mixed."""
 
-import re
 from collections.abc import Iterable, Iterator
 
 import msgspec
@@ -14,7 +13,7 @@ from edgerec.formats.native import parse_event
 from edgerec.formats.reading import Batch, ReadOptions, Report
 from edgerec.times import parse_time
 
-_JOURNAL_LINE = re.compile(r'\{"seq": ?[0-9]+, ?"crc":')
+_JOURNAL_START = '{"seq":'
 _decode_journal_line = msgspec.json.Decoder(AnyEvent).decode
 
 
@@ -40,11 +39,13 @@ def read_log(chunks: Iterable[Chunk], options: ReadOptions, report: Report) -> I
 
 
 def _parse_line(line: str, options: ReadOptions) -> list[AnyEvent]:
-    if _JOURNAL_LINE.match(line):
+    if line.startswith(_JOURNAL_START) and '"crc":' in line:
         return [_journal_event(line)]
     if not line.startswith(("{", "[")):
         return orp_logs.parse_tabbed(line, options.limits)
     fields = values.json_object(line, options.limits)
+    if "seq" in fields and "crc" in fields:  # A journal line that a tool such as `jq -S` has rewritten.
+        return [_journal_event(line)]
     if orp_logs.is_message(fields):
         return orp_logs.parse_bare(fields, options.limits)
     return [parse_fields(fields, options)]

@@ -73,11 +73,11 @@ def find_sources(path: Path) -> list[Source]:
         if (path / JOURNAL_FOLDER).is_dir():
             path /= JOURNAL_FOLDER
         files = sorted(file for file in path.iterdir() if not file.name.startswith(".") and not file.is_dir())
-        if path.absolute().name == JOURNAL_FOLDER and (segments := _segments(files)):
-            return [Source(segments)]
-        if not files:
+        is_journal = path.absolute().name == JOURNAL_FOLDER
+        streams = [_segments(files)] if is_journal else [[file] for file in files]
+        if not any(streams):
             raise UserError(f"the folder {path} holds no files to read")
-        return [Source([file]) for file in files]
+        return [Source(stream) for stream in streams]
     except OSError as error:
         raise UserError(f"cannot read {path}: {error.strerror}") from None
 
