@@ -1,1 +1,56 @@
-"""State as a fold over events: no I/O, no clock."""
+"""State as a fold over events.
+
+The engine does no I/O and reads no clock: time comes with each event and request. The same events in
+the same order give the same answers, and `recommend` changes nothing that a later answer depends on.
+"""
+
+import msgspec
+
+from edgerec.config import Config
+from edgerec.engine.publisher import Publisher
+from edgerec.errors import BadInput, UserError
+from edgerec.events import Answer, AnyEvent, Request
+from edgerec.state import split_by_name
+from edgerec.strategies import find_strategy
+
+
+class Engine:
+    def __init__(self, config: Config | None = None) -> None:
+        self.config = config or Config()
+        self.publishers: dict[str, Publisher] = {}
+        self._unsettled: set[Publisher] = set()
+        for settings in (self.config.defaults, *self.config.publishers.values()):
+            try:
+                find_strategy(settings.strategy)
+            except BadInput as error:
+                raise UserError(f"in the config file, {error}") from None
+
+    def apply(self, event: AnyEvent) -> None:
+        publisher = self.publishers.get(event.publisher) or self._add(event.publisher)
+        publisher.apply(event)
+        self._unsettled.add(publisher)
+
+    def recommend(self, publisher: str, request: Request, now: int) -> Answer:
+        if publisher not in self.publishers:
+            return Answer(find_strategy(request.strategy or self.config.of(publisher).strategy).name, [])
+        return self.publishers[publisher].recommend(request, now)
+
+    def settle(self) -> None:
+        """Sorts now what the next lookup would have to. No answer depends on whether this is called."""
+        while self._unsettled:
+            self._unsettled.pop().settle()
+
+    def publisher(self, name: str) -> Publisher:
+        """For reports. One that has sent nothing reads as empty."""
+        return self.publishers.get(name) or Publisher(self.config.of(name))
+
+    def dump(self) -> bytes:
+        return msgspec.msgpack.encode({name: publisher.dump() for name, publisher in self.publishers.items()})
+
+    def load(self, saved: bytes) -> None:
+        for name, raw in split_by_name(saved).items():
+            self._add(name).load(raw)
+
+    def _add(self, name: str) -> Publisher:
+        self.publishers[name] = Publisher(self.config.of(name))
+        return self.publishers[name]

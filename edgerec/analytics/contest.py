@@ -1,0 +1,97 @@
+"""Who earned each click: one of our strategies, or a team in the contest.
+
+A click is ours if it carries a request id that we signed, if it is on a list that we lately served
+to that reader, or if it is tagged with our team. CTR is clicks over lists, not over slots.
+"""
+
+from collections import OrderedDict
+
+from msgspec import Struct
+
+from edgerec.config import PublisherSettings
+from edgerec.events import Click, Served, Shown
+from edgerec.state import Kept, Stateful
+from edgerec.times import MAX_SKEW
+
+MAX_AUDIENCES = 100_000
+LISTS_PER_AUDIENCE = 8
+# Holds the teams past `max_teams`.
+OTHER_TEAMS = "(other)"
+
+
+class Score(Struct, gc=False):
+    lists: int = 0
+    clicks: int = 0
+
+    @property
+    def ctr(self) -> float | None:
+        return self.clicks / self.lists if self.lists else None
+
+
+class ServedList(Struct, array_like=True, gc=False):
+    time: int
+    strategy: str
+    team: str | None
+    articles: tuple[str, ...]
+
+
+def audience(reader: str | None, page: str | None) -> str | None:
+    """Who saw a list. All that identifies an anonymous reader is the page that they were on."""
+    return f"reader {reader}" if reader else f"page {page}" if page else None
+
+
+class Contest(Stateful):
+    ours: Kept[Score]
+    strategies: Kept[dict[str, Score]]
+    teams: Kept[dict[str, Score]]
+    recent: Kept[OrderedDict[str, tuple[ServedList, ...]]]
+
+    def __init__(self, settings: PublisherSettings) -> None:
+        self.ours = Score()
+        self.strategies = {}
+        self.teams = {}
+        self.recent = OrderedDict()
+        self.team = str(settings.team) or None
+        self._settings = settings
+
+    def on_served(self, served: Served, strategy: str) -> None:
+        self.ours.lists += 1
+        self._strategy(strategy).lists += 1
+        key = audience(served.request.reader, served.request.article)
+        if key is None:
+            return
+        entry = ServedList(served.time, strategy, served.request.team, served.articles)
+        self.recent[key] = (entry, *self.recent.pop(key, ())[: LISTS_PER_AUDIENCE - 1])
+        oldest = served.time - self._settings.attribution_window - MAX_SKEW
+        while len(self.recent) > MAX_AUDIENCES or next(iter(self.recent.values()))[0].time < oldest:
+            self.recent.popitem(last=False)
+
+    def on_shown(self, shown: Shown) -> None:
+        if shown.team and shown.team != self.team:
+            self._team(shown.team).lists += 1
+
+    def on_click(self, click: Click) -> None:
+        strategy = click.strategy or self._lately_served_by(click)
+        if strategy:
+            self._strategy(strategy).clicks += 1
+        if strategy or (click.team and click.team == self.team):
+            self.ours.clicks += 1
+        elif click.team:
+            self._team(click.team).clicks += 1
+
+    def _lately_served_by(self, click: Click) -> str | None:
+        for served in self.recent.get(audience(click.reader, click.previous) or "", ()):
+            our_team = self.team or served.team
+            names_a_rival = click.team and our_team and click.team != our_team
+            in_time = -MAX_SKEW <= click.time - served.time <= self._settings.attribution_window
+            if in_time and click.article in served.articles and not names_a_rival:
+                return served.strategy
+        return None
+
+    def _strategy(self, name: str) -> Score:
+        return self.strategies.get(name) or self.strategies.setdefault(name, Score())
+
+    def _team(self, name: str) -> Score:
+        if name not in self.teams and len(self.teams) >= self._settings.max_teams:
+            name = OTHER_TEAMS
+        return self.teams.setdefault(name, Score())

@@ -1,0 +1,30 @@
+"""Percentiles of durations in bounded memory."""
+
+from collections import Counter
+from math import log
+
+# Buckets are 2 % wide, which is the error of a percentile.
+_GROWTH = 1.02
+_PER_LOG = 1 / log(_GROWTH)
+
+
+class Latency:
+    def __init__(self) -> None:
+        self._buckets: Counter[int] = Counter()
+
+    def __len__(self) -> int:
+        return self._buckets.total()
+
+    def add(self, nanoseconds: int) -> None:
+        self._buckets[round(log(nanoseconds + 1) * _PER_LOG)] += 1
+
+    def milliseconds(self, quantile: float) -> float | None:
+        remaining = quantile * len(self)
+        for bucket in sorted(self._buckets):
+            remaining -= self._buckets[bucket]
+            if remaining <= 0:
+                return float(f"{_GROWTH**bucket / 1e6:.3g}")
+        return None
+
+    def summary(self) -> dict[str, float | None]:
+        return {f"p{percent}_ms": self.milliseconds(percent / 100) for percent in (50, 90, 99)}

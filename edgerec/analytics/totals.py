@@ -1,0 +1,54 @@
+"""One publisher's running totals, and the stretches of time that its traffic covers."""
+
+from bisect import bisect_right
+
+from edgerec.state import Kept, Stateful
+from edgerec.times import HOUR
+
+COUNTERS = (
+    "views",
+    "clicks",
+    "shown",
+    "engagements",
+    "interests",
+    "article_updates",
+    "requests",
+    "slots",
+    "filler_slots",
+    "duplicates",
+)
+# A longer silence starts a new period.
+PERIOD_GAP = HOUR
+MAX_PERIODS = 100
+
+
+class Totals(Stateful):
+    counts: Kept[dict[str, int]]
+    # Each is [first time, last time]; oldest first.
+    periods: Kept[list[list[int]]]
+
+    def __init__(self) -> None:
+        self.counts = dict.fromkeys(COUNTERS, 0)
+        self.periods = []
+
+    def restored(self) -> None:
+        self.counts = dict.fromkeys(COUNTERS, 0) | self.counts
+
+    def add_traffic(self, counter: str, time: int) -> None:
+        self.counts[counter] += 1
+        periods = self.periods
+        if periods and periods[-1][0] <= time <= periods[-1][1] + PERIOD_GAP:
+            if time > periods[-1][1]:
+                periods[-1][1] = time
+            return
+        at = bisect_right(periods, [time, time])
+        periods.insert(at, [time, time])
+        for left in (at, at - 1):
+            if 0 <= left < len(periods) - 1 and periods[left + 1][0] - periods[left][1] <= PERIOD_GAP:
+                self._join(left)
+        if len(periods) > MAX_PERIODS:
+            self._join(0)
+
+    def _join(self, left: int) -> None:
+        _, end = self.periods.pop(left + 1)
+        self.periods[left][1] = max(self.periods[left][1], end)

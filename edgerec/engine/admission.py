@@ -1,0 +1,61 @@
+"""The gate before the journal: stamps events with the clock, and refuses those that would do harm.
+
+Whatever has passed is applied for good, so a journal opens whole under any later config.
+"""
+
+from msgspec.structs import replace
+
+from edgerec.config import Clock
+from edgerec.engine import Engine
+from edgerec.errors import BadInput
+from edgerec.events import UNSTAMPED, AnyEvent
+from edgerec.times import MAX_SKEW, iso
+
+
+class Admission:
+    def __init__(self, engine: Engine, clock: Clock) -> None:
+        self._engine = engine
+        self._clock = clock
+        # Runs ahead of the engine while events wait for the disk.
+        self._newest = {name: publisher.now for name, publisher in engine.publishers.items()}
+
+    def now(self, publisher: str, wall: int) -> int:
+        """The time at which a publisher's requests are answered."""
+        if self._clock == "events" and publisher in self._engine.publishers:
+            return self._engine.publishers[publisher].now or wall
+        return wall
+
+    def knows(self, publisher: str) -> bool:
+        return publisher in self._newest
+
+    def admit_publisher(self, publisher: str) -> None:
+        if publisher not in self._newest:
+            if len(self._newest) >= (most := self._engine.config.limits.publishers):
+                raise BadInput(
+                    "over a limit", f"a new publisher is over the limit of {most} (limits.publishers)"
+                )
+            self._newest[publisher] = UNSTAMPED
+
+    def admit(self, event: AnyEvent, wall: int) -> AnyEvent:
+        time, publisher = event.time, event.publisher
+        if time > wall + MAX_SKEW:
+            raise BadInput(
+                "in the future",
+                f"{iso(time)} is over 5 minutes ahead of this machine's clock: "
+                "check the sender's clock and time zone, or leave `time` out",
+            )
+        if self._clock == "wall" and UNSTAMPED < time < wall - (
+            max_age := self._engine.config.of(publisher).max_age
+        ):
+            raise BadInput(
+                "too old",
+                f"{iso(time)} is older than max_age ({max_age}): to play an old capture, "
+                "start the server with --clock events, or replay with --as-now",
+            )
+        self.admit_publisher(publisher)
+        newest = self._newest[publisher]
+        if time == UNSTAMPED:
+            return replace(event, time=newest if newest and self._clock == "events" else wall)
+        if time > newest:
+            self._newest[publisher] = time
+        return event

@@ -1,0 +1,110 @@
+"""One publisher's articles.
+
+Past `max_articles` the one longest unseen is evicted. What decides whether it may be offered, such as
+its first sight, is remembered for 90 days more, so that it cannot come back as new.
+"""
+
+from collections import OrderedDict
+from itertools import takewhile
+
+from edgerec.config import PublisherSettings
+from edgerec.events import ArticleUpdate, Event
+from edgerec.signals.article import Article
+from edgerec.signals.ranking import Ranking
+from edgerec.state import Kept, Stateful
+from edgerec.times import DAY, MAX_SKEW
+
+REMEMBER_FOR = 90 * DAY
+REMEMBERED_PER_ARTICLE = 10
+# The journal has the whole text; memory holds the lead.
+LEAD_LENGTH = 2000
+_DESCRIPTION = [
+    name for name in ArticleUpdate.__struct_fields__ if name not in (*Event.__struct_fields__, "article")
+]
+
+
+class Catalogue(Stateful):
+    # Both are in order of last sight.
+    articles: Kept[OrderedDict[str, Article]]
+    remembered: Kept[OrderedDict[str, Article]]
+    evictions: Kept[int]
+
+    def __init__(self, settings: PublisherSettings) -> None:
+        self.articles = OrderedDict()
+        self.remembered = OrderedDict()
+        self.evictions = 0
+        # Withdrawn and expired articles leave this index, so that no lookup has to step over them.
+        self.births = Ranking(self.category_of)
+        self._expiries = Ranking()
+        self._size = settings.max_articles
+
+    def restored(self) -> None:
+        for article in self.articles.values():
+            self._index(article)
+        self.births.settle()
+
+    def category_of(self, article_id: str) -> str | None:
+        article = self.articles.get(article_id)
+        return article.category if article else None
+
+    def see(self, article_id: str, time: int) -> Article:
+        """The article that an event names, added if it is new."""
+        article = self.articles.get(article_id)
+        if article is None:
+            article = self.remembered.pop(article_id, None) or Article(article_id, time, time)
+            self.articles[article.id] = article
+            self._index(article)
+        else:
+            self.articles.move_to_end(article_id)
+        if time > article.last_seen:
+            article.last_seen = time
+        elif time < article.first_seen:
+            article.first_seen = time
+            self._index(article)
+        return article
+
+    def describe(self, update: ArticleUpdate) -> Article:
+        article = self.see(update.article, update.time)
+        for name in _DESCRIPTION:
+            value = getattr(update, name)
+            if value is not None:
+                setattr(article, name, value[:LEAD_LENGTH] if name == "text" else value)
+        article.described = True
+        self._index(article)
+        return article
+
+    def categorise(self, article: Article, category: str) -> None:
+        article.category = category
+        self.births.regroup(article.id)
+
+    def evict_surplus(self) -> list[str]:
+        evicted = []
+        while len(self.articles) > self._size:
+            _, old = self.articles.popitem(last=False)
+            self.remembered[old.id] = Article(
+                old.id, old.first_seen, old.last_seen, old.published_at, old.expires_at, old.recommendable
+            )
+            if len(self.remembered) > self._size * REMEMBERED_PER_ARTICLE:
+                self.remembered.popitem(last=False)
+            self._unindex(old.id)
+            self.evictions += 1
+            evicted.append(old.id)
+        return evicted
+
+    def sweep(self, now: int) -> None:
+        while self.remembered and next(iter(self.remembered.values())).last_seen < now - REMEMBER_FOR:
+            self.remembered.popitem(last=False)
+        for article_id, _ in list(takewhile(lambda due: -due[1] < now - MAX_SKEW, self._expiries.best())):
+            self._unindex(article_id)
+
+    def _index(self, article: Article) -> None:
+        self._unindex(article.id)
+        expires_at = article.expires_at
+        if article.recommendable and (expires_at is None or expires_at > article.last_seen - MAX_SKEW):
+            self.births.put(article.id, article.born)
+            if expires_at is not None:
+                self._expiries.put(article.id, -expires_at)
+
+    def _unindex(self, article_id: str) -> None:
+        self.births.discard(article_id)
+        self._expiries.discard(article_id)

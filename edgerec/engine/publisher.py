@@ -1,0 +1,196 @@
+"""All the state of one publisher, and how each kind of event changes it.
+
+Analytics count every event. Rankings count a reader's repeats of an article once an hour.
+"""
+
+from collections import OrderedDict
+from zoneinfo import ZoneInfo
+
+from edgerec.analytics.contest import Contest
+from edgerec.analytics.hours import Hours
+from edgerec.analytics.totals import Totals
+from edgerec.config import PublisherSettings
+from edgerec.engine.catalogue import Catalogue
+from edgerec.engine.eligibility import Eligibility
+from edgerec.engine.readers import Readers
+from edgerec.engine.selection import select
+from edgerec.events import (
+    Answer,
+    AnyEvent,
+    ArticleUpdate,
+    Click,
+    Engage,
+    Interest,
+    Request,
+    Served,
+    Shown,
+    View,
+)
+from edgerec.signals.article import Article
+from edgerec.signals.board import Signals
+from edgerec.state import Kept, Stateful
+from edgerec.strategies import find_strategy
+from edgerec.strategies.base import Context
+from edgerec.times import MINUTE
+
+SWEEP_EVERY = MINUTE
+
+
+class Publisher(Stateful):
+    # The time of the newest event, requests aside.
+    now: Kept[int]
+    swept_at: Kept[int]
+    event_ids: Kept[OrderedDict[str, None]]
+    catalogue: Kept[Catalogue]
+    readers: Kept[Readers]
+    signals: Kept[Signals]
+    totals: Kept[Totals]
+    hours: Kept[Hours]
+    contest: Kept[Contest]
+
+    def __init__(self, settings: PublisherSettings) -> None:
+        self.settings = settings
+        self.zone = ZoneInfo(settings.timezone)
+        self.now = self.swept_at = 0
+        self.event_ids = OrderedDict()
+        self.catalogue = Catalogue(settings)
+        self.readers = Readers(settings)
+        self.signals = Signals(settings, self.catalogue.category_of)
+        self.totals = Totals()
+        self.hours = Hours(self.zone)
+        self.contest = Contest(settings)
+
+    def recommend(self, request: Request, now: int) -> Answer:
+        strategy = find_strategy(request.strategy or self.settings.strategy)
+        reader = self.readers.by_id.get(request.reader) if request.reader else None
+        eligibility = Eligibility(request, now, reader, self.settings, self.catalogue, self.signals)
+        context = Context(
+            request,
+            now,
+            eligibility.fresh_since,
+            (self.catalogue.category_of(request.article) if request.article else None) or request.category,
+            reader,
+            self.signals,
+            self.catalogue.births,
+            eligibility.allows,
+        )
+        return select(strategy, context, eligibility, self.catalogue, self.settings)
+
+    def apply(self, event: AnyEvent) -> None:
+        if event.event_id is not None and self._is_duplicate(event.event_id):
+            self.totals.counts["duplicates"] += 1
+            return
+        if isinstance(event, Served):
+            self._on_served(event)
+            return
+        if event.time > self.now:
+            self.now = event.time
+        elif not self.totals.periods and not isinstance(event, ArticleUpdate):
+            self._meet_old_capture(event.time)
+        match event:
+            case View():
+                self._on_view(event)
+            case Shown():
+                self._on_shown(event)
+            case Click():
+                self._on_click(event)
+            case Engage():
+                self._on_engage(event)
+            case ArticleUpdate():
+                self._on_article(event)
+            case Interest():
+                self._on_interest(event)
+        if len(self.catalogue.articles) > self.settings.max_articles:
+            for article_id in self.catalogue.evict_surplus():
+                self.signals.on_new_category(article_id)
+        if self.now - self.swept_at >= SWEEP_EVERY:
+            self._sweep()
+
+    def settle(self) -> None:
+        self.signals.settle()
+        self.catalogue.births.settle()
+
+    def _is_duplicate(self, event_id: str) -> bool:
+        if event_id in self.event_ids:
+            return True
+        self.event_ids[event_id] = None
+        while len(self.event_ids) > self.settings.max_event_ids:
+            self.event_ids.popitem(last=False)
+        return False
+
+    def _meet_old_capture(self, time: int) -> None:
+        """A catalogue loaded today, ahead of an old capture, takes the date of the capture's first event."""
+        if time < self.now - self.settings.max_age:
+            self.now = self.swept_at = time
+            for article_id in list(self.catalogue.articles):
+                self.catalogue.see(article_id, time)
+
+    def _sweep(self) -> None:
+        self.swept_at = self.now
+        self.catalogue.sweep(self.now)
+        self.readers.sweep(self.now)
+
+    def _on_view(self, view: View) -> None:
+        time = view.time
+        article = self.catalogue.see(view.article, time)
+        if view.category is not None and article.category is None:
+            self.catalogue.categorise(article, view.category)
+            self.signals.on_new_category(article.id)
+        self.totals.add_traffic("views", time)
+        self.hours.add("views", article.id, time, view.team is not None)
+
+        previous = view.previous
+        if view.reader is not None:
+            reader = self.readers.see(view.reader, time)
+            page_before = reader.open_page(article.id, time)
+            previous = previous or page_before
+            if not reader.record(article.id, time, self.settings.history_length):
+                return
+        if self._may_rank(article, time):
+            self.signals.on_view(article, time, None if previous == article.id else previous)
+
+    def _on_click(self, click: Click) -> None:
+        article = self.catalogue.see(click.article, click.time)
+        self.totals.add_traffic("clicks", click.time)
+        self.hours.add("clicks", article.id, click.time, click.team is not None)
+        self.contest.on_click(click)
+        if self._counts(click, "click", article):
+            self.signals.on_click(article, click.time)
+
+    def _on_engage(self, engage: Engage) -> None:
+        article = self.catalogue.see(engage.article, engage.time)
+        self.totals.add_traffic("engagements", engage.time)
+        self._counts(engage, engage.action, article)
+
+    def _on_shown(self, shown: Shown) -> None:
+        self.totals.add_traffic("shown", shown.time)
+        self.contest.on_shown(shown)
+
+    def _on_article(self, update: ArticleUpdate) -> None:
+        self.totals.counts["article_updates"] += 1
+        self.signals.on_new_category(self.catalogue.describe(update).id)
+
+    def _on_interest(self, interest: Interest) -> None:
+        self.totals.counts["interests"] += 1
+        if interest.reader is not None:
+            self.readers.see(interest.reader, interest.time).set_interest(interest.tag, interest.weight)
+
+    def _on_served(self, served: Served) -> None:
+        counts = self.totals.counts
+        counts["requests"] += 1
+        counts["slots"] += len(served.articles)
+        counts["filler_slots"] += served.filler
+        if served.strategy:
+            self.contest.on_served(served, served.strategy)
+
+    def _counts(self, event: Click | Engage, action: str, article: Article) -> bool:
+        """Records a reader's action, and says whether rankings should count it."""
+        if event.reader is not None:
+            reader = self.readers.see(event.reader, event.time)
+            if not reader.record_action(action, article.id, event.time, self.settings.history_length):
+                return False
+        return self._may_rank(article, event.time)
+
+    def _may_rank(self, article: Article, time: int) -> bool:
+        """A crawl of the archive must not push live articles out of the counters."""
+        return time - article.born <= self.settings.max_age

@@ -1,0 +1,29 @@
+"""What is known of one article."""
+
+from msgspec import Struct
+
+
+class Article(Struct, omit_defaults=True, gc=False):
+    id: str
+    first_seen: int
+    last_seen: int
+    published_at: int | None = None
+    expires_at: int | None = None
+    recommendable: bool = True
+    category: str | None = None
+    title: str | None = None
+    text: str | None = None
+    url: str | None = None
+    image: str | None = None
+    tags: tuple[str, ...] = ()
+    source: str | None = None
+    language: str | None = None
+    premium: bool = False
+    video: bool = False
+    # An `article` event has been seen, and not only traffic.
+    described: bool = False
+
+    @property
+    def born(self) -> int:
+        """When its age starts."""
+        return self.first_seen if self.published_at is None else self.published_at

@@ -1,0 +1,104 @@
+"""A dict of scores beside a sorted index: the structure under every counter.
+
+The index catches up with the dict when it is next read, so a batch of events that hits one article
+a hundred times moves it once. What is read never depends on when that happened.
+"""
+
+import math
+from collections.abc import Callable, Iterable, Iterator
+
+from sortedcontainers import SortedList
+
+from edgerec.state import Kept, Stateful
+
+GroupOf = Callable[[str], str | None]
+
+
+class Ranking(Stateful):
+    """Keys by falling score, ties by key. With `group_of`, each group can be read on its own too."""
+
+    scores: Kept[dict[str, float]]
+
+    def __init__(self, group_of: GroupOf | None = None) -> None:
+        self.scores = {}
+        self._group_of = group_of
+        self._moved: set[str] = set()
+        self._indexed: dict[str, tuple[str | None, float]] = {}
+        self._index: SortedList[tuple[float, str]] = SortedList()
+        self._group_index: SortedList[tuple[str, float, str]] = SortedList()
+
+    def restored(self) -> None:
+        self._moved.update(self.scores)
+        self.settle()
+
+    def __len__(self) -> int:
+        return len(self.scores)
+
+    def put(self, key: str, score: float) -> None:
+        """O(1) now, and O(log n) when the index catches up."""
+        self.scores[key] = score
+        self._moved.add(key)
+
+    def count(self, key: str, change: int) -> None:
+        """Adds to a score; a key that comes to zero leaves."""
+        total = self.scores.get(key, 0) + change
+        if total:
+            self.scores[key] = total
+            self._moved.add(key)
+        else:
+            self.discard(key)
+
+    def discard(self, key: str) -> None:
+        self.scores.pop(key, None)
+        if key in self._indexed:
+            self._moved.add(key)
+        else:
+            self._moved.discard(key)
+
+    def regroup(self, key: str) -> None:
+        """Says that `group_of(key)` has changed."""
+        if key in self.scores:
+            self._moved.add(key)
+
+    def keep_best(self, size: int) -> None:
+        self.settle()
+        for _, key in self._index[size:]:
+            self.discard(key)
+
+    def best(self, group: str | None = None, at_most: float = math.inf) -> Iterator[tuple[str, float]]:
+        """O(log n) to start, then O(1) for each key. Do not change scores while reading."""
+        if self._moved:
+            self.settle()
+        if group is not None:
+            within = self._group_index.irange((group, -at_most, ""), (group, math.inf, ""))
+            return ((key, -negated) for _, negated, key in within)
+        entries: Iterable[tuple[float, str]] = self._index
+        if at_most != math.inf:
+            entries = self._index.irange((-at_most, ""))
+        return ((key, -negated) for negated, key in entries)
+
+    def is_among_best(self, key: str, size: int) -> bool:
+        """O(1) for a small `size`."""
+        if self._moved:
+            self.settle()
+        if key not in self.scores or size == 0:
+            return False
+        return len(self._index) <= size or (-self.scores[key], key) <= self._index[size - 1]
+
+    def settle(self) -> None:
+        """Brings the index up to date, so that the next reader need not."""
+        for key in self._moved:
+            score = self.scores.get(key)
+            new = None if score is None else (self._group_of(key) if self._group_of else None, -score)
+            old = self._indexed.pop(key, None)
+            if old and old != new:
+                self._index.remove((old[1], key))
+                if old[0] is not None:
+                    self._group_index.remove((old[0], old[1], key))
+            if new:
+                self._indexed[key] = new
+                if old != new:
+                    self._index.add((new[1], key))
+                    if new[0] is not None:
+                        self._group_index.add((new[0], new[1], key))
+        self._moved.clear()

@@ -1,0 +1,47 @@
+"""What a strategy is given, and what it gives back.
+
+A strategy only ranks: it yields picks, best first, for as long as it is asked for more. The engine
+drops what is not eligible and fills the list up. Ranking must change no state.
+"""
+
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass
+
+from edgerec.events import Request
+from edgerec.signals.board import Signals
+from edgerec.signals.ranking import Ranking
+from edgerec.signals.reader import Reader
+from edgerec.times import MAX_SKEW
+
+# The article, its score, and the reason in words.
+Pick = tuple[str, float, str]
+
+
+@dataclass(slots=True)
+class Context:
+    request: Request
+    now: int
+    # An article born before this is past `fresh_for`.
+    fresh_since: int
+    # The open article's category, if known.
+    category: str | None
+    reader: Reader | None
+    signals: Signals
+    # Articles by the time when their age starts, grouped by category.
+    births: Ranking
+    is_eligible: Callable[[str], bool]
+
+    def newest(self, category: str | None = None) -> Iterator[tuple[str, float]]:
+        """Articles with their birth times. Starts past those under a long embargo."""
+        return self.births.best(category, at_most=self.now + MAX_SKEW)
+
+
+@dataclass(frozen=True)
+class Strategy:
+    name: str
+    description: str
+    rank: Callable[[Context], Iterable[Pick]]
+
+
+def because(reason: str, scored: Iterable[tuple[str, float]]) -> Iterator[Pick]:
+    return ((article, score, reason) for article, score in scored)

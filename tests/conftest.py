@@ -1,0 +1,40 @@
+import os
+from pathlib import Path
+
+import pytest
+from hypothesis import settings
+from kit import Site
+from servers import serving
+
+settings.register_profile("seeded", derandomize=True, database=None, deadline=None)
+settings.load_profile("seeded")
+
+
+def need(present, what):
+    """Skips a test that lacks something, except in CI, where nothing may skip."""
+    if not present:
+        (pytest.fail if os.environ.get("CI") else pytest.skip)(f"needs {what}")
+
+
+@pytest.fixture(scope="session")
+def shared():
+    folder = Path(__file__).parents[2] / "shared"
+    need((folder / "data").is_dir(), "the research data sets in ../shared, which may not be redistributed")
+    return folder
+
+
+@pytest.fixture(autouse=True)
+def no_settings_from_the_shell(monkeypatch):
+    for name in [name for name in os.environ if name.startswith("EDGEREC_")]:
+        monkeypatch.delenv(name)
+
+
+@pytest.fixture
+def site():
+    return Site()
+
+
+@pytest.fixture
+async def api(tmp_path):
+    async with serving(tmp_path / "data") as started:
+        yield started

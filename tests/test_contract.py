@@ -1,0 +1,186 @@
+"""What holds for every answer, from every strategy in the registry."""
+
+import random
+
+import pytest
+from kit import T0, Site, random_traffic
+
+from edgerec.engine import Engine
+from edgerec.engine.eligibility import Eligibility
+from edgerec.events import Request
+from edgerec.strategies import STRATEGIES
+from edgerec.times import DAY, HOUR, MINUTE
+
+pytestmark = pytest.mark.parametrize("strategy", STRATEGIES)
+OTHERS = [f"other{number}" for number in range(8)]
+
+
+@pytest.fixture
+def site():
+    """`star` leads by every measure."""
+    site = Site()
+    site.publish("page", *OTHERS, category="world", tags=("flood",))
+    site.now += 1
+    site.publish("star", category="world", tags=("flood",))
+    site.view("page", reader="ann")
+    site.visit("page", "star", times=20)
+    site.click("star", times=5)
+    return site
+
+
+def assert_full_without(article, ids):
+    assert len(set(ids)) == len(ids) == 6
+    assert article not in ids
+
+
+def test_the_leader_is_offered(site, strategy):
+    assert "star" in site.ask(strategy, article="page", reader="ann")
+
+
+def test_never_the_open_page(site, strategy):
+    assert_full_without("star", site.ask(strategy, article="star"))
+
+
+def test_never_an_excluded_article(site, strategy):
+    assert_full_without("star", site.ask(strategy, article="page", exclude=("star",)))
+
+
+@pytest.mark.parametrize("act", [Site.view, Site.click])
+def test_never_what_the_reader_has_read(site, strategy, act):
+    act(site, "star", reader="ann")
+    assert_full_without("star", site.ask(strategy, article="page", reader="ann"))
+
+
+@pytest.mark.parametrize(
+    "fields",
+    [
+        {"recommendable": False},
+        {"published_at": T0 + MINUTE},
+        {"expires_at": T0},
+        {"published_at": T0 - 15 * DAY},
+    ],
+    ids=["unrecommendable", "embargoed", "expired", "too old"],
+)
+def test_never_an_article_that_is_out_of_bounds(site, strategy, fields):
+    site.publish("star", **fields)
+    site.publish("star", title="A later change leaves the other fields alone")
+    assert_full_without("star", site.ask(strategy, article="page", reader="ann"))
+
+
+def test_embargo_and_expiry_need_no_event(site, strategy):
+    site.publish("star", published_at=T0 + 10 * MINUTE, expires_at=T0 + 20 * MINUTE)
+    site.now = T0 + 10 * MINUTE
+    assert "star" in site.ask(strategy, limit=20)
+    site.now = T0 + 20 * MINUTE
+    assert_full_without("star", site.ask(strategy))
+
+
+def test_never_another_publishers_article(site, strategy):
+    rival = Site("rival", site.engine)
+    rival.view("theirs", times=100, reader="ann")
+    assert_full_without("theirs", site.ask(strategy))
+    assert rival.ask(strategy) == ["theirs"]
+    assert Site("unknown", site.engine).ask(strategy) == []
+
+
+def test_filler_says_so(strategy):
+    site = Site()
+    site.publish(*OTHERS)
+    answer = site.answer(strategy)
+    assert answer.filler == 6
+    assert all("filler" in offer.reason for offer in answer.offers)
+
+
+def test_past_fresh_for_only_while_readers_go_on_to_it(site, strategy):
+    site.now += 4 * DAY
+    site.view("other0", times=50)
+    assert site.ask(strategy) == []
+    site.visit("page", "star")
+    assert site.ask(strategy) == ["star"]
+    site.now += 2 * DAY
+    assert site.ask(strategy) == []
+
+
+def test_an_archive_article_stays_out_however_many_come(site, strategy):
+    site.publish("archive", published_at=T0 - 9 * 365 * DAY, category="world")
+    site.visit("page", "archive", times=500)
+    assert_full_without("archive", site.ask(strategy, article="page"))
+
+
+def test_eviction_does_not_make_an_article_new_or_recommendable(strategy):
+    site = Site(max_articles=3)
+    site.view("old")
+    site.now += 20 * DAY
+    site.publish("withdrawn", recommendable=False)
+    site.publish("a", "b", "c")
+    site.view("old")
+    site.view("withdrawn")
+    assert site.ask(strategy) == ["c"]
+
+
+def test_full_when_hundreds_of_leaders_are_withdrawn(site, strategy):
+    for number in range(400):
+        site.view(f"gone{number}", times=2, category="world")
+        site.publish(f"gone{number}", recommendable=False)
+    assert len(site.ask(strategy, article="page")) == 6
+
+
+def test_numeric_ids_only_when_asked(site, strategy):
+    site.publish("12", "0", "007", "1" * 30)
+    assert site.ask(strategy, numeric_ids=True) == ["12"]
+
+
+def test_no_lookup_walks_the_catalogue(strategy, monkeypatch):
+    site, looked_at = Site(), []
+    for number in range(3000):
+        site.view(f"stale{number}")
+        site.publish(f"expired{number}", published_at=T0 + 4 * DAY, expires_at=T0 + 4 * DAY + HOUR)
+        site.publish(f"embargoed{number}", published_at=T0 + 9 * DAY)
+    site.now += 5 * DAY
+    site.view("fresh")
+    allows = Eligibility.allows
+    monkeypatch.setattr(Eligibility, "allows", lambda self, id: looked_at.append(id) or allows(self, id))
+    assert site.ask(strategy) == ["fresh"]
+    assert len(looked_at) < 1000
+
+
+def test_random_traffic_gives_full_lists_and_asking_or_restarting_changes_nothing(strategy):
+    rng, asked, quiet = random.Random(1), Site(fresh_for="3h"), Site(fresh_for="3h")
+    for number, event in enumerate(random_traffic(rng, 2000)):
+        asked.engine.apply(event)
+        quiet.engine.apply(event)
+        fields = {
+            "reader": str(rng.randrange(30)),
+            "article": str(rng.randrange(20)),
+            "limit": rng.randint(1, 9),
+        }
+        asked.now = quiet.now = asked.state.now
+        if number % 7 == 0:
+            ids = asked.ask(strategy, **fields)
+            eligible = eligible_articles(asked, Request(**fields))
+            assert len(set(ids) & eligible) == len(ids) == min(len(eligible), fields["limit"])
+            asked.now += 2 * HOUR
+            asked.ask(strategy)
+            asked.now = quiet.now
+        if number % 400 == 399:
+            asked.restart()
+            assert asked.answer(strategy, **fields) == quiet.answer(strategy, **fields)
+
+
+def eligible_articles(site, request):
+    state = site.state
+    reader = state.readers.by_id.get(request.reader)
+    read = reader.known_articles() if reader else set()
+    return {
+        id
+        for id, article in state.catalogue.articles.items()
+        if article.recommendable and id not in read and id != request.article
+        if site.now - article.born <= 3 * HOUR or state.signals.is_still_read(id, site.now)
+    }
+
+
+def test_an_anonymous_request_stores_nothing(strategy):
+    site = Site(engine=Engine())
+    site.publish(*OTHERS)
+    assert len(site.serve(strategy, article="other0")) == 6
+    assert not site.state.readers.by_id
