@@ -1,0 +1,67 @@
+"""Events in, recommendations out."""
+
+from aiohttp import web
+
+from edgerec.clock import Turn
+from edgerec.errors import BadInput
+from edgerec.events import Offer
+from edgerec.formats import native, values
+from edgerec.server.http import Route, publisher_of, read_body, reply
+from edgerec.server.service import Service
+from edgerec.strategies import STRATEGIES
+
+
+async def post_events(service: Service, request: web.Request) -> web.Response:
+    limits, default_publisher = service.config.limits, request.query.get("publisher")
+    parts = native.split_body(await read_body(service, request), limits)
+    accepted, rejected, turn = [], [], Turn()
+    for index, part in enumerate(parts):
+        try:
+            fields = values.json_object(bytes(part), limits)
+            fields.setdefault("publisher", default_publisher)
+            accepted.append(service.admit(native.parse_event(fields, limits)))
+        except BadInput as error:
+            rejected.append({"index": index, "kind": error.kind, "reason": str(error)})
+        if turn.is_over():
+            await turn.next()
+    if not accepted:
+        return reply({"accepted": 0, "rejected": rejected, "error": rejected[0]["reason"]}, status=400)
+    await service.recorder.record(accepted)
+    return reply({"accepted": len(accepted), "rejected": rejected})
+
+
+async def get_recommend(service: Service, request: web.Request) -> web.Response:
+    publisher = publisher_of(service, request)
+    request_id, answer = service.answer(publisher, native.parse_request(request.query, service.config.limits))
+    articles = [_format_offer(offer) for offer in answer.offers]
+    return reply({"request_id": request_id, "strategy": answer.strategy, "articles": articles})
+
+
+def _format_offer(offer: Offer) -> dict[str, object]:
+    fields: dict[str, object] = {
+        "id": offer.id,
+        "score": offer.score,
+        "reason": offer.reason,
+        "title": offer.title,
+        "url": offer.url,
+        "image": offer.image,
+    }
+    if offer.signals is not None:
+        fields["signals"] = offer.signals
+    return fields
+
+
+async def get_strategies(service: Service, request: web.Request) -> web.Response:
+    default = service.config.of(request.query.get("publisher", "")).strategy
+    strategies = [
+        {"name": name, "description": strategy.description, "default": name == default}
+        for name, strategy in STRATEGIES.items()
+    ]
+    return reply({"strategies": strategies})
+
+
+ROUTES = (
+    Route("POST", "/v1/events", post_events),
+    Route("GET", "/v1/recommend", get_recommend),
+    Route("GET", "/v1/strategies", get_strategies),
+)

@@ -1,0 +1,45 @@
+"""What every route shares: the engine, its clock, and the way events get into it."""
+
+from dataclasses import dataclass
+
+from msgspec.structs import replace
+
+from edgerec.clock import wall_time
+from edgerec.engine import Engine
+from edgerec.engine.admission import Admission
+from edgerec.events import Answer, AnyEvent, Click, Request
+from edgerec.server.request_ids import RequestIds
+from edgerec.store.recorder import Recorder
+
+
+@dataclass(frozen=True, repr=False)
+class Tokens:
+    api: str
+    orp: str
+
+
+class Service:
+    def __init__(self, engine: Engine, recorder: Recorder, tokens: Tokens) -> None:
+        self.engine = engine
+        self.config = engine.config
+        self.recorder = recorder
+        self.tokens = tokens
+        self.admission = Admission(engine, engine.config.server.clock)
+        self._request_ids = RequestIds(tokens.api)
+
+    def now(self, publisher: str) -> int:
+        return self.admission.now(publisher, wall_time())
+
+    def admit(self, event: AnyEvent) -> AnyEvent:
+        if isinstance(event, Click) and event.request_id:
+            event = replace(event, strategy=self._request_ids.strategy_of(event.publisher, event.request_id))
+        return self.admission.admit(event, wall_time())
+
+    def answer(self, publisher: str, request: Request) -> tuple[str, Answer]:
+        """Returns the request id and the answer. Asking does not bring a publisher into being."""
+        now = self.now(publisher)
+        answer = self.engine.recommend(publisher, request, now)
+        request_id = self._request_ids.issue(publisher, answer.strategy, now)
+        if self.admission.knows(publisher):
+            self.recorder.note(answer.as_event(publisher, now, request, request_id))
+        return request_id, answer

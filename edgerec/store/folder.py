@@ -1,0 +1,95 @@
+"""The data folder: its lock, its tokens, and where things lie in it."""
+
+import fcntl
+import os
+import secrets
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import BinaryIO
+
+from edgerec.errors import UserError
+
+TOKEN_FILE, ORP_TOKEN_FILE = "token", "orp-token"
+TOKEN_VARIABLES = {TOKEN_FILE: "EDGEREC_TOKEN", ORP_TOKEN_FILE: "EDGEREC_ORP_TOKEN"}
+
+
+def private(path: str | Path, flags: int) -> int:
+    """An opener for files that only their owner may read."""
+    return os.open(path, flags, 0o600)
+
+
+def sync_directory(path: Path) -> None:
+    descriptor = os.open(path, os.O_RDONLY)
+    try:
+        os.fsync(descriptor)
+    finally:
+        os.close(descriptor)
+
+
+@contextmanager
+def replacing(path: Path) -> Iterator[BinaryIO]:
+    """Writes a file so that a crash leaves either the old one or the whole new one."""
+    draft = path.with_name(f".{path.name}.draft")
+    try:
+        with open(draft, "wb", opener=private) as file:
+            yield file
+            file.flush()
+            os.fsync(file.fileno())
+        draft.replace(path)
+        sync_directory(path.parent)
+    finally:
+        draft.unlink(missing_ok=True)
+
+
+def read_token(path: Path) -> str:
+    try:
+        return checked_token(path.read_text(encoding="utf-8-sig"), str(path))
+    except OSError as error:
+        raise UserError(
+            f"cannot read the token at {path}: {error.strerror}; "
+            "set EDGEREC_TOKEN, --data-dir or --token-file"
+        ) from None
+    except UnicodeDecodeError:
+        raise UserError(f"the token at {path} is not UTF-8 text") from None
+
+
+def checked_token(token: str, origin: str) -> str:
+    token = token.strip()
+    if not (token and token.isascii() and token.isprintable()):
+        raise UserError(f"{origin} must hold a token: one line of ASCII characters")
+    return token
+
+
+class DataFolder:
+    """Holds the folder's lock until closed, or until the process dies."""
+
+    def __init__(self, path: Path) -> None:
+        self.path = path
+        self.journal = path / "journal"
+        try:
+            path.mkdir(mode=0o700, parents=True, exist_ok=True)
+            self.journal.mkdir(mode=0o700, exist_ok=True)
+            self._lock = private(path / "lock", os.O_RDWR | os.O_CREAT)
+        except OSError as error:
+            raise UserError(f"cannot use {path} as the data folder: {error.strerror}") from None
+        try:
+            fcntl.flock(self._lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
+        except BlockingIOError:
+            self.close()
+            raise UserError(f"another edgerec is using {path}: stop it, or choose another folder") from None
+        for draft in path.rglob(".*.draft"):
+            draft.unlink()
+
+    def token(self, name: str) -> str:
+        """From the environment, else from the folder, where it is made on first use."""
+        variable = TOKEN_VARIABLES[name]
+        if os.environ.get(variable):
+            return checked_token(os.environ[variable], variable)
+        if not (self.path / name).exists():
+            with replacing(self.path / name) as file:
+                file.write(secrets.token_hex(24).encode() + b"\n")
+        return read_token(self.path / name)
+
+    def close(self) -> None:
+        os.close(self._lock)

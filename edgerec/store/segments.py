@@ -1,0 +1,58 @@
+"""The journal's format: numbered JSON Lines, in segment files that are named for their first number.
+
+    {"seq":12,"crc":"1a2b3c4d","type":"view","publisher":"news",...}
+
+`crc` is the CRC-32 of all that follows it on the line.
+"""
+
+import re
+from dataclasses import dataclass
+from pathlib import Path
+from zlib import crc32
+
+import msgspec
+
+from edgerec.events import AnyEvent
+
+_encode = msgspec.json.Encoder().encode
+_decode = msgspec.json.Decoder(AnyEvent).decode
+_head = re.compile(rb'\{"seq":([0-9]{1,18}),"crc":"([0-9a-f]{8})",').match
+_name = re.compile(r"([0-9]{12,18})\.jsonl(\.gz)?").fullmatch
+
+
+def encode_line(seq: int, event: AnyEvent) -> bytes:
+    fields = _encode(event)[1:]
+    return b'{"seq":%d,"crc":"%08x",%b\n' % (seq, crc32(fields), fields)
+
+
+def checked_number(line: bytes) -> int | None:
+    """A line's number, or None if the line is not as it was written."""
+    head = _head(line)
+    if head and line.endswith(b"\n") and int(head[2], 16) == crc32(line[head.end() : -1]):
+        return int(head[1])
+    return None
+
+
+def decode_line(line: bytes) -> AnyEvent:
+    event: AnyEvent = _decode(line)
+    return event
+
+
+@dataclass(frozen=True, order=True)
+class Segment:
+    first: int
+    path: Path
+
+    @property
+    def is_packed(self) -> bool:
+        return self.path.suffix == ".gz"
+
+
+def segment_path(folder: Path, first: int) -> Path:
+    return folder / f"{first:012}.jsonl"
+
+
+def list_segments(folder: Path) -> list[Segment]:
+    """Oldest first. While a segment is being gzipped it has two files, and the plain one is listed."""
+    found = sorted(Segment(int(name[1]), path) for path in folder.iterdir() if (name := _name(path.name)))
+    return sorted({segment.first: segment for segment in reversed(found)}.values())

@@ -1,0 +1,160 @@
+import json
+import stat
+
+import pytest
+from kit import T0
+from servers import serving
+
+from edgerec.clock import wall_time
+from edgerec.server.app import ROUTES
+from edgerec.strategies import STRATEGIES
+from edgerec.times import HOUR, iso
+
+VIEW = {"type": "view", "publisher": "news", "article": "a"}
+
+
+async def test_an_acknowledged_event_is_in_the_next_answer(api):
+    await api.send({"type": "article", "article": 7, "title": "Flood", "url": "/flood"}, {"article": 7})
+    answer = await api.get("/v1/recommend", strategy="popular", reader="")
+    assert answer["strategy"] == "popular"
+    assert answer["articles"] == [
+        {
+            "id": "7",
+            "score": pytest.approx(1, abs=0.01),
+            "reason": "popular now",
+            "title": "Flood",
+            "url": "/flood",
+            "image": None,
+        }
+    ]
+    assert await api.ask(exclude="6,7") == []
+    stats = await api.get("/v1/stats")
+    assert (stats["views"], stats["clicks"], stats["requests"]) == (1, 0, 2)
+
+
+@pytest.mark.parametrize(
+    "body",
+    [
+        json.dumps([VIEW, VIEW], indent=2),
+        f"{json.dumps(VIEW)}\n{json.dumps(VIEW)}",
+        f"\ufeff{json.dumps(VIEW)}\r\n\r\n{json.dumps(VIEW)}\r\n",
+    ],
+)
+async def test_a_batch_is_an_array_or_json_lines(api, body):
+    assert await api.call("POST", "/v1/events", data=body.encode()) == (200, {"accepted": 2, "rejected": []})
+
+
+async def test_one_object_may_span_lines_and_ids_keep_every_digit(api):
+    await api.call("POST", "/v1/events", data=json.dumps({**VIEW, "article": 2**70 + 1}, indent=2))
+    assert await api.ask() == [str(2**70 + 1)]
+
+
+@pytest.mark.parametrize(
+    ("fields", "reason"),
+    [
+        ({"type": "veiw"}, "use one of article, view"),
+        ({"type": "served"}, "use one of"),
+        ({"article": None}, "`article` is missing"),
+        ({"publisher": ""}, "`publisher` is missing"),
+        ({"article": 1.5}, "a string or an integer"),
+        ({"reader": True}, "a string or an integer"),
+        ({"time": "yesterday"}, "ISO 8601"),
+        ({"time": T0}, "--clock events"),
+        ({"time": "2999-01-01"}, "5 minutes ahead"),
+        ({"type": "click", "position": 0}, "`position`"),
+        ({"type": "engage", "action": "love"}, "finish, like or share"),
+        ({"type": "interest", "tag": "x", "weight": 2}, "from -1 to 1"),
+    ],
+)
+async def test_a_bad_event_is_refused_with_its_reason_and_the_rest_are_kept(api, fields, reason):
+    status, reply = await api.post(VIEW, {**VIEW, **fields})
+    assert (status, reply["accepted"], reply["rejected"][0]["index"]) == (200, 1, 1)
+    assert reason in reply["rejected"][0]["reason"]
+    status, reply = await api.post({**VIEW, **fields})
+    assert (status, reply["accepted"]) == (400, 0)
+    assert reason in reply["error"]
+
+
+async def test_times_are_milliseconds_seconds_or_iso(tmp_path):
+    async with serving(tmp_path, {"clock": "events"}) as api:
+        times = (T0, T0 / 1000, str(T0), "2017-10-02T02:00:00+02:00", "2017-10-02 00:00", None)
+        await api.send(*({"article": "a", "time": time} for time in times))
+        assert (await api.get("/v1/stats"))["periods"] == [{"start": iso(T0), "end": iso(T0)}]
+        assert await api.ask() == ["a"]
+        assert (await api.post({"article": "a", "time": wall_time() + HOUR}))[0] == 400
+
+
+@pytest.mark.parametrize(
+    ("path", "status", "error"),
+    [
+        ("/v1/recommend", 400, "`publisher` is missing"),
+        ("/v1/recommend?publisher=p&limit=0", 400, "from 1 to 100"),
+        ("/v1/recommend?publisher=p&limit=six", 400, "`limit`"),
+        ("/v1/recommend?publisher=p&strategy=best", 400, "most-clicked"),
+        ("/v1/hours?publisher=p&by=likes", 400, "clicks or views"),
+        ("/v1/events", 405, "POST"),
+        ("/v2/recommend", 404, "no such route"),
+    ],
+)
+async def test_errors_are_json(api, path, status, error):
+    got, reply = await api.call("GET", path)
+    assert got == status
+    assert error in reply["error"]
+
+
+async def test_asking_about_an_unknown_publisher_does_not_create_it(api):
+    assert await api.ask() == []
+    assert (await api.get("/v1/stats"))["views"] == 0
+    assert (await api.get("/v1/hours"))["hours"] == []
+    assert (await api.get("/v1/publishers"))["publishers"] == []
+    assert [entry["name"] for entry in (await api.get("/v1/strategies"))["strategies"]] == list(STRATEGIES)
+
+
+@pytest.mark.parametrize("route", ROUTES, ids=lambda route: f"{route.method} {route.path}")
+async def test_each_token_opens_its_own_routes_only(api, route):
+    is_open = route.path in ("/healthz", "/readyz")
+    path = route.path.replace("{orp_token}", api.token)
+    for token in (None, "wrong", "wröng", api.service.tokens.orp):
+        headers = {"Authorization": f"Bearer {token}"} if token else {}
+        assert (await api.call(route.method, path, headers))[0] == (200 if is_open else 401)
+
+
+async def test_tokens_are_private_and_last(tmp_path, monkeypatch):
+    async with serving(tmp_path) as api:
+        first = api.service.tokens
+    assert {stat.S_IMODE((tmp_path / name).stat().st_mode) for name in ("token", "orp-token")} == {0o600}
+    monkeypatch.setenv("EDGEREC_TOKEN", "chosen")
+    async with serving(tmp_path) as api:
+        assert (api.token, api.service.tokens.orp) == ("chosen", first.orp)
+
+
+async def test_a_signed_request_id_earns_the_click_even_after_a_restart(tmp_path):
+    async with serving(tmp_path) as api:
+        await api.send({"article": "a"})
+        request_id = (await api.get("/v1/recommend", strategy="newest"))["request_id"]
+    async with serving(tmp_path) as api:
+        click = {"type": "click", "article": "a"}
+        await api.send(
+            {**click, "request_id": request_id},
+            {**click, "request_id": request_id.replace("newest", "popular")},
+            {**click, "request_id": request_id, "publisher": "other"},
+            {**click, "strategy": "popular"},
+        )
+        rows = (await api.get("/v1/contest"))["strategies"]
+        assert [(row["strategy"], row["requests"], row["clicks"]) for row in rows] == [("newest", 1, 1)]
+        assert (await api.get("/v1/contest", publisher="other"))["clicks"] == 0
+
+
+async def test_a_restart_gives_the_same_answers_and_totals(tmp_path):
+    async def picture(api):
+        paths = ("/v1/stats", "/v1/hours", "/v1/contest")
+        return [await api.get(path) for path in paths]
+
+    async with serving(tmp_path, {"clock": "events"}) as api:
+        await api.send(*({"article": n % 7, "reader": n % 5, "time": T0 + n * 60_000} for n in range(99)))
+        answer = (await api.get("/v1/recommend", reader="9"))["articles"]
+        await api.send({"type": "shown", "articles": [1], "team": 3})
+        before = await picture(api)
+    async with serving(tmp_path, {"clock": "events"}) as api:
+        assert await picture(api) == before
+        assert (await api.get("/v1/recommend", reader="9"))["articles"] == answer
