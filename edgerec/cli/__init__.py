@@ -1,0 +1,39 @@
+"""The `edgerec` command."""
+
+import sys
+from typing import Annotated
+
+import typer
+
+from edgerec import __version__
+from edgerec.cli import monitor, replay, serve
+from edgerec.errors import UserError
+from edgerec.terminal import printable
+
+app = typer.Typer(
+    no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None
+)
+for command in (serve.serve, monitor.monitor, replay.replay):
+    app.command()(command)
+
+
+def _show_version(wanted: bool) -> None:
+    if wanted:
+        print(f"edgerec {__version__}")
+        raise typer.Exit
+
+
+@app.callback()
+def _edgerec(
+    version: Annotated[
+        bool, typer.Option("--version", callback=_show_version, help="Show the version.")
+    ] = False,
+) -> None:
+    """A real-time news recommender: what should this reader open next?"""
+
+
+def main() -> None:
+    try:
+        app(prog_name="edgerec")
+    except (UserError, OSError) as error:
+        sys.exit(f"edgerec: {printable(str(error))}")

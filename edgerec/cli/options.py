@@ -1,0 +1,95 @@
+"""Options that several commands share. A flag beats its `EDGEREC_*` variable, which beats the config file."""
+
+import codecs
+import os
+from pathlib import Path
+from typing import Annotated, Literal
+from zoneinfo import ZoneInfo
+
+from msgspec.structs import replace
+from typer import Argument, Option
+
+from edgerec.config import Config, PublisherSettings, load_config
+from edgerec.errors import UserError, quoted
+from edgerec.formats.capture import Capture, ReadOptions
+from edgerec.store.folder import TOKEN_FILE, checked_token, read_token
+from edgerec.times import Span
+
+ConfigFile = Annotated[
+    Path | None,
+    Option("--config", envvar="EDGEREC_CONFIG", metavar="FILE", help="Settings, as in config.toml."),
+]
+DataDir = Annotated[
+    str | None,
+    Option(envvar="EDGEREC_DATA_DIR", metavar="DIR", help="The server's folder. [default: edgerec-data]"),
+]
+TokenFile = Annotated[Path | None, Option(metavar="FILE", help="A file that holds the server's token.")]
+AsJson = Annotated[bool, Option("--json", help="Print JSON, for scripts.")]
+
+Files = Annotated[
+    list[Path],
+    Argument(metavar="FILE...", help="Captures: files, gzipped or not, folders, a data folder, or -."),
+]
+Publisher = Annotated[str | None, Option(metavar="NAME", help="The publisher, where a file names none.")]
+Columns = Annotated[
+    list[str] | None,
+    Option("--column", metavar="FIELD=HEADER", help="Map a table's column, as in time=timestamp."),
+]
+Timezone = Annotated[str, Option(metavar="ZONE", help="The zone of times that name none.")]
+DateOrder = Annotated[
+    Literal["day-first", "month-first"] | None, Option(help="How to read a date like 01/02/2024.")
+]
+Encoding = Annotated[str, Option(metavar="NAME", help="The files' text encoding.")]
+Window = Annotated[str, Option(metavar="SPAN", help="Put events in time order within this span.")]
+DEFAULT_WINDOW = str(Span(ReadOptions().window))
+
+
+def configured(path: Path | None, **server_flags: object) -> Config:
+    config = load_config(path)
+    given = {name: value for name, value in server_flags.items() if value is not None}
+    return replace(config, server=replace(config.server, **given))
+
+
+def find_token(config: Config, token_file: Path | None, data_dir: str | None) -> str:
+    """The folder's token file is not used by a server that has EDGEREC_TOKEN, so the variable comes first."""
+    if token_file is None and os.environ.get("EDGEREC_TOKEN"):
+        return checked_token(os.environ["EDGEREC_TOKEN"], "EDGEREC_TOKEN")
+    return read_token(token_file or Path(data_dir or config.server.data_dir) / TOKEN_FILE)
+
+
+def local_url(config: Config) -> str:
+    host = config.server.host
+    return f"http://[{host}]:{config.server.port}" if ":" in host else f"http://{host}:{config.server.port}"
+
+
+def open_capture(
+    files: list[Path],
+    config: Config,
+    publisher: str | None,
+    columns: list[str] | None,
+    timezone: str,
+    date_order: Literal["day-first", "month-first"] | None,
+    encoding: str,
+    window: str,
+) -> Capture:
+    mapping = {}
+    for column in columns or ():
+        field, _, header = column.partition("=")
+        if not field or not header:
+            raise UserError(f"--column takes FIELD=HEADER, as in time=click_timestamp, not {quoted(column)}")
+        mapping[field] = header
+    try:
+        codecs.lookup(encoding)
+        zone, span = ZoneInfo(PublisherSettings(timezone=timezone).timezone), Span.parse(window)
+    except (ValueError, LookupError) as error:
+        raise UserError(str(error)) from None
+    options = ReadOptions(
+        publisher=publisher,
+        columns=mapping,
+        timezone=zone,
+        date_order=date_order,
+        encoding=encoding,
+        window=span,
+        limits=config.limits,
+    )
+    return Capture(files, options)

@@ -1,0 +1,184 @@
+"""`edgerec replay`."""
+
+import asyncio
+import math
+import sys
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager, closing
+from pathlib import Path
+from typing import Annotated, Any, Literal
+
+import orjson
+from rich.console import Console
+from rich.table import Table
+from typer import Option, confirm
+
+from edgerec.analytics.latency import Latency
+from edgerec.cli import options
+from edgerec.cli.progress import CaptureProgress, messages, print_problems, problems_as_json
+from edgerec.client import Client
+from edgerec.config import Config
+from edgerec.engine import Engine
+from edgerec.errors import UserError, quoted
+from edgerec.events import Served
+from edgerec.formats.capture import Capture
+from edgerec.offline.replay import Replay, Summary
+from edgerec.offline.targets import LocalTarget, Period, ServerTarget, Target
+from edgerec.store.folder import DataFolder
+from edgerec.store.journal import Journal
+from edgerec.store.recovery import recover
+from edgerec.terminal import plain, printable
+from edgerec.times import iso
+
+Overlap = Literal["ask", "skip", "send"]
+BUSIEST = 6
+
+
+def replay(
+    files: options.Files,
+    to: Annotated[str | None, Option(metavar="URL", help="Send to a running server.")] = None,
+    into: Annotated[
+        Path | None, Option(metavar="DATA_DIR", help="Warm up a stopped server's folder.")
+    ] = None,
+    speed: Annotated[str, Option(metavar="N|max", help="A multiple of real time.")] = "max",
+    as_now: Annotated[bool, Option("--as-now", help="Stamp each event with the moment it is sent.")] = False,
+    overlap: Annotated[
+        Overlap, Option(help="What to do with a period that the target already holds.")
+    ] = "ask",
+    publisher: options.Publisher = None,
+    columns: options.Columns = None,
+    timezone: options.Timezone = "UTC",
+    date_order: options.DateOrder = None,
+    encoding: options.Encoding = "utf-8-sig",
+    window: options.Window = options.DEFAULT_WINDOW,
+    config: options.ConfigFile = None,
+    data_dir: options.DataDir = None,
+    token_file: options.TokenFile = None,
+    as_json: options.AsJson = False,
+) -> None:
+    """Play a capture in process, at a server, or into a data folder."""
+    if to and into:
+        raise UserError("choose one of --to and --into")
+    settings, multiple = options.configured(config), parse_speed(speed)
+    capture = options.open_capture(
+        files, settings, publisher, columns, timezone, date_order, encoding, window
+    )
+    client = Client(to, options.find_token(settings, token_file, data_dir)) if to else None
+    progress = ReplayProgress(capture, overlap)
+
+    async def play() -> Summary:
+        async with _target(settings, client, into) as target:
+            player = Replay(target, progress, multiple, as_now)
+            try:
+                with progress.bar:
+                    await player.play(capture)
+            except (UserError, OSError, asyncio.CancelledError):
+                if player.summary.by_type and (to or into):
+                    messages.print("Stopped part of the way; --overlap skip goes on from here.")
+                    _print_summary(player.summary, capture, messages)
+                raise
+            return player.summary
+
+    summary = asyncio.run(play())
+    if as_json:
+        print(orjson.dumps(_as_json(summary) | problems_as_json(capture)).decode())
+    else:
+        _print_summary(summary, capture, Console(highlight=False))
+    if not summary.by_type and not summary.already_held:
+        raise UserError("no event could be played")
+
+
+def parse_speed(text: str) -> float | None:
+    try:
+        speed = math.inf if text == "max" else float(text.removesuffix("x"))
+    except ValueError:
+        speed = 0
+    if not speed > 0:
+        raise UserError(f"--speed takes a number above 0 or max, not {quoted(text)}")
+    return None if speed == math.inf else speed
+
+
+class ReplayProgress(CaptureProgress):
+    def __init__(self, capture: Capture, overlap: Overlap) -> None:
+        super().__init__(capture, "Replaying")
+        self._overlap = overlap
+
+    def may_double(self, publisher: str, period: Period) -> bool:
+        warning = (
+            f"warning: the target already holds traffic of {quoted(publisher)} from {iso(period[0])} "
+            f"to {iso(period[1])}, and sending it again would double the counts"
+        )
+        if self._overlap != "ask":
+            messages.print(plain(warning, "yellow"))
+            return self._overlap == "send"
+        if not (sys.stdin.isatty() and messages.is_terminal):
+            raise UserError(f"{warning}; choose --overlap skip or --overlap send")
+        self.bar.stop()
+        doubles = confirm(f"{printable(warning)}.\nSend that period too?", err=True)
+        self.bar.start()
+        return doubles
+
+
+@asynccontextmanager
+async def _target(config: Config, client: Client | None, into: Path | None) -> AsyncIterator[Target]:
+    engine = Engine(config)
+    if client:
+        async with client:
+            yield ServerTarget(client)
+    elif into:
+        with (
+            closing(DataFolder(into)) as folder,
+            closing(Journal(folder.journal, recover(folder, engine))) as journal,
+        ):
+            yield LocalTarget(engine, journal)
+    else:
+        yield LocalTarget(engine)
+
+
+def _as_json(summary: Summary) -> dict[str, Any]:
+    requests = summary.by_type[Served]
+    return {
+        "events": summary.by_type.total() - requests,
+        "requests": requests,
+        "by_type": {
+            kind.__struct_config__.tag: count for kind, count in summary.by_type.items() if kind is not Served
+        },
+        "short_lists": summary.short_lists,
+        "already_held": summary.already_held,
+        "seconds": round(summary.seconds, 3),
+        "event_latency": summary.event_latency.summary(),
+        "request_latency": summary.request_latency.summary(),
+        "busiest": [
+            {"publisher": publisher, "id": article, "count": count}
+            for (publisher, article), count in summary.attention.most_common(BUSIEST)
+        ],
+    }
+
+
+def _print_summary(summary: Summary, capture: Capture, console: Console) -> None:
+    figures = _as_json(summary)
+    rate = summary.by_type.total() / max(summary.seconds, 1e-6)
+    console.print(
+        f"[bold]Replayed {figures['events']:,} events and {figures['requests']:,} requests[/] "
+        f"in {summary.seconds:.1f} s ({rate:,.0f} a second); skipped {capture.problems.total:,}"
+    )
+    rows = Table.grid(padding=(0, 2))
+    if summary.by_type:
+        rows.add_row("Period", f"{iso(summary.first_time)} to {iso(summary.last_time)}")
+    if figures["events"]:
+        rows.add_row("Events", ", ".join(f"{count:,} {kind}" for kind, count in figures["by_type"].items()))
+        rows.add_row("Event latency", f"{_percentiles(summary.event_latency)} (each the mean of a batch)")
+    if figures["requests"]:
+        rows.add_row("Request latency", _percentiles(summary.request_latency))
+        rows.add_row("Short lists", f"{summary.short_lists:,} (too few eligible articles at the time)")
+    if summary.already_held:
+        rows.add_row("Already held", f"{summary.already_held:,} left out")
+    for rank, entry in enumerate(figures["busiest"]):
+        text = f"{entry['count']:>9,}  {entry['id']}  ({entry['publisher']})"
+        rows.add_row("" if rank else "Busiest articles", plain(text))
+    console.print(rows)
+    print_problems(capture, console)
+
+
+def _percentiles(latency: Latency) -> str:
+    return ", ".join(f"{name.removesuffix('_ms')} {value:g} ms" for name, value in latency.summary().items())

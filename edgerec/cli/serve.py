@@ -1,0 +1,66 @@
+"""`edgerec serve`."""
+
+import asyncio
+import gc
+import logging
+import os
+import shlex
+import signal
+from pathlib import Path
+from typing import Annotated
+
+import uvloop
+from typer import Option
+
+from edgerec import __version__
+from edgerec.cli.options import ConfigFile, DataDir, configured
+from edgerec.config import Clock, Config
+from edgerec.server.run import Server, running
+from edgerec.store.folder import ORP_TOKEN_FILE, TOKEN_FILE, TOKEN_VARIABLES
+
+
+def serve(
+    config: ConfigFile = None,
+    host: Annotated[str | None, Option(envvar="EDGEREC_HOST", help="[default: 127.0.0.1]")] = None,
+    port: Annotated[
+        int | None,
+        Option(envvar="EDGEREC_PORT", min=0, max=65535, help="0 takes any free port. [default: 8080]"),
+    ] = None,
+    data_dir: DataDir = None,
+    clock: Annotated[
+        Clock | None,
+        Option(
+            envvar="EDGEREC_CLOCK",
+            help="With events, now is the newest event: for old captures. [default: wall]",
+        ),
+    ] = None,
+) -> None:
+    """Serve recommendations. Needs no config."""
+    logging.basicConfig(level=logging.INFO, format="%(asctime)s %(levelname)s %(message)s")
+    uvloop.run(_serve(configured(config, host=host, port=port, data_dir=data_dir, clock=clock)))
+
+
+async def _serve(config: Config) -> None:
+    async with running(config) as server:
+        # Spares the collector from walking all that recovery loaded, again and again.
+        gc.freeze()
+        stop = asyncio.Event()
+        for number in (signal.SIGTERM, signal.SIGINT):
+            asyncio.get_running_loop().add_signal_handler(number, stop.set)
+        print(_greeting(server, config), flush=True)
+        await stop.wait()
+
+
+def _greeting(server: Server, config: Config) -> str:
+    """Tokens appear as shell expressions, so that the lines work when pasted and no log holds a secret."""
+    folder = Path(config.server.data_dir).resolve()
+
+    def token(name: str) -> str:
+        variable = TOKEN_VARIABLES[name]
+        return f"${variable}" if os.environ.get(variable) else f"$(cat {shlex.quote(str(folder / name))})"
+
+    return (
+        f"edgerec {__version__} is serving on {server.url} ({config.server.clock} clock, data in {folder})\n"
+        f'  curl -H "Authorization: Bearer {token(TOKEN_FILE)}" "{server.url}/v1/recommend?publisher=news"\n'
+        f"  ORP endpoint: {server.url}/orp/{token(ORP_TOKEN_FILE)}"
+    )

@@ -1,0 +1,114 @@
+"""Where a replay goes: an engine in this process, perhaps with a journal behind it, or a server."""
+
+import asyncio
+from collections.abc import Callable
+from datetime import datetime
+from typing import Any, Protocol
+
+import msgspec
+
+from edgerec.client import Busy, Client, Refused
+from edgerec.clock import wall_time
+from edgerec.engine import Engine
+from edgerec.engine.admission import Admission
+from edgerec.errors import BadInput
+from edgerec.events import AnyEvent, Served
+from edgerec.store.journal import Journal
+from edgerec.store.segments import encode_line
+from edgerec.times import from_datetime
+
+Period = tuple[int, int]
+# Is told of each event that a target would not take.
+OnRefusal = Callable[[AnyEvent, BadInput], None]
+BUSY_RETRIES = 30
+
+
+class Target(Protocol):
+    async def periods(self, publisher: str) -> list[Period]:
+        """The stretches of time in which it already holds traffic."""
+
+    async def send(self, events: list[AnyEvent], on_refusal: OnRefusal) -> None: ...
+
+    async def ask(self, served: Served) -> int:
+        """Asks a captured request again, and returns the length of the list. May raise BadInput."""
+
+
+class LocalTarget:
+    def __init__(self, engine: Engine, journal: Journal | None = None) -> None:
+        self.engine = engine
+        self._journal = journal
+        self._admission = Admission(engine, "events")
+
+    async def periods(self, publisher: str) -> list[Period]:
+        return [(start, end) for start, end in self.engine.publisher(publisher).totals.periods]
+
+    async def send(self, events: list[AnyEvent], on_refusal: OnRefusal) -> None:
+        admitted, wall = [], wall_time()
+        for event in events:
+            try:
+                admitted.append(self._admission.admit(event, wall))
+            except BadInput as error:
+                on_refusal(event, error)
+        self._commit(admitted)
+
+    async def ask(self, served: Served) -> int:
+        self._admission.admit(served, wall_time())
+        answer = self.engine.recommend(served.publisher, served.request, served.time)
+        # The capture's clicks were earned by the list that readers really saw, so that one is kept.
+        self._commit(
+            [served if served.strategy else answer.as_event(served.publisher, served.time, served.request)]
+        )
+        return len(answer.offers)
+
+    def _commit(self, events: list[AnyEvent]) -> None:
+        if self._journal and events:
+            first = self._journal.position + 1
+            self._journal.append([encode_line(seq, event) for seq, event in enumerate(events, start=first)])
+        for event in events:
+            self.engine.apply(event)
+
+
+class ServerTarget:
+    def __init__(self, client: Client) -> None:
+        self._client = client
+
+    async def periods(self, publisher: str) -> list[Period]:
+        held = (await self._client.get("/v1/stats", publisher=publisher))["periods"]
+        return [(_time(period["start"]), _time(period["end"])) for period in held]
+
+    async def send(self, events: list[AnyEvent], on_refusal: OnRefusal) -> None:
+        try:
+            reply = await self._post(msgspec.json.encode(events))
+        except Refused as refusal:
+            reply = refusal.reply
+        if "rejected" in reply:
+            for rejected in reply["rejected"]:
+                on_refusal(events[rejected["index"]], BadInput(rejected["kind"], rejected["reason"]))
+        elif len(events) == 1:
+            on_refusal(events[0], BadInput("over a limit", reply["error"]))
+        else:
+            # The batch as a whole was past one of the server's limits.
+            await self.send(events[: len(events) // 2], on_refusal)
+            await self.send(events[len(events) // 2 :], on_refusal)
+
+    async def ask(self, served: Served) -> int:
+        fields = msgspec.to_builtins(served.request).items()
+        query = {name: ",".join(value) if name == "exclude" else str(value) for name, value in fields}
+        try:
+            return len(
+                (await self._client.get("/v1/recommend", publisher=served.publisher, **query))["articles"]
+            )
+        except Refused as refusal:
+            raise BadInput("refused request", str(refusal)) from None
+
+    async def _post(self, body: bytes) -> dict[str, Any]:
+        for _ in range(BUSY_RETRIES):
+            try:
+                return await self._client.call("POST", "/v1/events", body=body)
+            except Busy as busy:
+                await asyncio.sleep(busy.retry_after)
+        return await self._client.call("POST", "/v1/events", body=body)
+
+
+def _time(text: str) -> int:
+    return from_datetime(datetime.fromisoformat(text))
