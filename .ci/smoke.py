@@ -1,0 +1,60 @@
+"""Uses an installed `edgerec` from an empty folder: a replay, a server, a request and the dashboard."""
+
+import json
+import os
+import pty
+import re
+import select
+import subprocess
+import sys
+import tempfile
+import time
+import urllib.request
+from pathlib import Path
+
+TITLE = "Harbour reopens"
+
+
+def dashboard_shows(edgerec, url, text):
+    screen, terminal = pty.openpty()
+    environment = {**os.environ, "TERM": "xterm-256color", "COLUMNS": "120", "LINES": "30"}
+    streams = dict.fromkeys(("stdin", "stdout", "stderr"), terminal)
+    monitor = subprocess.Popen([edgerec, "monitor", url], env=environment, **streams)
+    drawn, deadline = b"", time.monotonic() + 60
+    while text.encode() not in drawn and time.monotonic() < deadline and monitor.poll() is None:
+        if select.select([screen], [], [], 0.2)[0]:
+            drawn += os.read(screen, 65536)
+    os.write(screen, b"q")
+    while monitor.poll() is None and time.monotonic() < deadline:
+        if select.select([screen], [], [], 0.2)[0]:
+            os.read(screen, 65536)
+    monitor.kill()
+    assert text.encode() in drawn and monitor.wait() == 0, drawn[-2000:]
+
+
+def main(edgerec):
+    events = [{"type": "article", "title": TITLE}, {"type": "view"}]
+    lines = [
+        json.dumps({"publisher": "news", "article": "a1", "time": time.time(), **event}) for event in events
+    ]
+    Path("capture.jsonl").write_text("\n".join(lines))
+    with subprocess.Popen([edgerec, "serve", "--port", "0"], stdout=subprocess.PIPE, text=True) as server:
+        try:
+            url = re.search(r"http://\S+", server.stdout.readline())[0]
+            subprocess.run([edgerec, "replay", "capture.jsonl", "--to", url], check=True)
+            headers = {"Authorization": f"Bearer {Path('edgerec-data/token').read_text().strip()}"}
+            request = urllib.request.Request(f"{url}/v1/recommend?publisher=news", headers=headers)
+            with urllib.request.build_opener(urllib.request.ProxyHandler({})).open(request) as response:
+                assert [article["title"] for article in json.load(response)["articles"]] == [TITLE]
+            dashboard_shows(edgerec, url, TITLE)
+        finally:
+            server.terminate()
+    assert server.returncode == 0
+    print(f"{edgerec} serves, replays and draws its dashboard")
+
+
+if __name__ == "__main__":
+    command = str(Path(sys.argv[1]).resolve())
+    with tempfile.TemporaryDirectory() as folder:
+        os.chdir(folder)
+        main(command)

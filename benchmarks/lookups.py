@@ -1,0 +1,46 @@
+"""Lookup latency of each strategy, in process, all through a capture.
+
+    python benchmarks/lookups.py FILE...
+
+After every 100th view, that reader asks on that page. The strategies take turns, so each lookup finds
+the caches as ingest left them. A capture of views alone would leave `most-clicked` nothing to rank, so
+each view that follows another in a visit is also sent as a click.
+"""
+
+import sys
+from collections import defaultdict
+from itertools import cycle
+from time import perf_counter_ns
+
+from common import PUBLISHER, percentile, read
+
+from edgerec.engine import Engine
+from edgerec.events import Click, Request
+from edgerec.signals.reader import VISIT_GAP
+from edgerec.strategies import STRATEGIES
+
+
+def main(paths):
+    engine, turns, timings, last_view = Engine(), cycle(STRATEGIES), defaultdict(list), {}
+    for number, view in enumerate(read(paths)):
+        if view.time - last_view.get(view.reader, 0) <= VISIT_GAP:
+            engine.apply(Click(publisher=PUBLISHER, time=view.time, article=view.article, reader=view.reader))
+        last_view[view.reader] = view.time
+        engine.apply(view)
+        if number % 100 == 0:
+            # As the server does after each batch.
+            engine.settle()
+            fields = {
+                name: getattr(view, name) for name in ("reader", "article", "device", "region", "referrer")
+            }
+            request = Request(strategy=next(turns), **fields)
+            started = perf_counter_ns()
+            engine.recommend(PUBLISHER, request, view.time)
+            timings[request.strategy].append((perf_counter_ns() - started) / 1000)
+    print(f"{'strategy':28}{'lookups':>8}{'p50 µs':>9}{'p99 µs':>9}")
+    for name, taken in timings.items():
+        print(f"{name:28}{len(taken):8}{percentile(taken, 0.5):9.1f}{percentile(taken, 0.99):9.1f}")
+
+
+if __name__ == "__main__":
+    main(sys.argv[1:])
