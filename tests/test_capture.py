@@ -14,8 +14,7 @@ from hypothesis import strategies as st
 from edgerec.config import Limits
 from edgerec.errors import UserError
 from edgerec.events import ArticleUpdate, Click, Request, Served, View
-from edgerec.formats import lines, ordering
-from edgerec.formats.capture import Capture, ReadOptions
+from edgerec.formats.capture import Capture, ReadOptions, lines, ordering
 
 T = 1_454_281_200_000  # 2016-02-01 00:00 in Berlin
 CONTEXT = {"context": {"simple": {"27": 1, "25": 2, "57": 3}}}

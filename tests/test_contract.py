@@ -138,8 +138,8 @@ def test_no_lookup_walks_the_catalogue(strategy, monkeypatch):
         site.publish(f"embargoed{number}", published_at=T0 + 9 * DAY)
     site.now += 5 * DAY
     site.view("fresh")
-    allows = Eligibility.allows
-    monkeypatch.setattr(Eligibility, "allows", lambda self, id: looked_at.append(id) or allows(self, id))
+    check = Eligibility.objection
+    monkeypatch.setattr(Eligibility, "objection", lambda self, id: looked_at.append(id) or check(self, id))
     assert site.ask(strategy) == ["fresh"]
     assert len(looked_at) < 1000
 

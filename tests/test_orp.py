@@ -111,14 +111,14 @@ async def test_every_real_request_gets_a_valid_list(shared, tmp_path):
             about = json.loads(entities)
             seen = viewed.setdefault(about["domainID"], set())
             if kind == "impression":
-                seen.add(about["itemID"])
+                seen.update([about["itemID"], *json.loads(body)["recs"]["ints"]["3"]])
             else:
                 ids = reply["recs"]["ints"]["3"]
                 assert len(set(ids)) == len(ids)
                 assert set(ids) <= seen - {0, about["itemID"]}
                 full += len(ids) == 6
         assert sum([(await api.get("/v1/stats", publisher=name))["requests"] for name in viewed]) == 136
-        assert full > 120
+        assert full == 134
         for line in (shared / "data/orp/2016-01-21.messages.tsv").read_text().splitlines():
             kind, body = line.split("\t")
             assert (await api.orp(kind, json.loads(body)))[0] == 200

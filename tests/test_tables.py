@@ -7,9 +7,8 @@ from hypothesis import strategies as st
 from edgerec.config import Limits
 from edgerec.errors import UserError
 from edgerec.events import ArticleUpdate, Click, Engage, Shown, View
-from edgerec.formats import lines
-from edgerec.formats.capture import Capture, ReadOptions
-from edgerec.formats.tables import Table
+from edgerec.formats.capture import Capture, ReadOptions, lines
+from edgerec.formats.capture.tables import Table
 
 T = 1_707_904_800_000  # 2024-02-14 10:00 UTC
 CLEAN = f"time,article,reader\n{T},11,ann\n{T + 1000},12,\n"

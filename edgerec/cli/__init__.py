@@ -1,5 +1,6 @@
 """The `edgerec` command."""
 
+import io
 import sys
 from typing import Annotated
 
@@ -33,6 +34,8 @@ def _edgerec(
 
 
 def main() -> None:
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")
     try:
         app(prog_name="edgerec")
     except (UserError, OSError) as error:

@@ -1,6 +1,5 @@
 """Options that several commands share. A flag beats its `EDGEREC_*` variable, which beats the config file."""
 
-import codecs
 import os
 from pathlib import Path
 from typing import Annotated, Literal
@@ -79,9 +78,8 @@ def open_capture(
             raise UserError(f"--column takes FIELD=HEADER, as in time=click_timestamp, not {quoted(column)}")
         mapping[field] = header
     try:
-        codecs.lookup(encoding)
         zone, span = ZoneInfo(PublisherSettings(timezone=timezone).timezone), Span.parse(window)
-    except (ValueError, LookupError) as error:
+    except ValueError as error:
         raise UserError(str(error)) from None
     options = ReadOptions(
         publisher=publisher,

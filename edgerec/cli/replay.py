@@ -167,7 +167,7 @@ def _print_summary(summary: Summary, capture: Capture, console: Console) -> None
         rows.add_row("Period", f"{iso(summary.first_time)} to {iso(summary.last_time)}")
     if figures["events"]:
         rows.add_row("Events", ", ".join(f"{count:,} {kind}" for kind, count in figures["by_type"].items()))
-        rows.add_row("Event latency", f"{_percentiles(summary.event_latency)} (each the mean of a batch)")
+        rows.add_row("Event latency", f"{_percentiles(summary.event_latency)}")
     if figures["requests"]:
         rows.add_row("Request latency", _percentiles(summary.request_latency))
         rows.add_row("Short lists", f"{summary.short_lists:,} (too few eligible articles at the time)")

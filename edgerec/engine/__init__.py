@@ -4,6 +4,8 @@ The engine does no I/O and reads no clock: time comes with each event and reques
 the same order give the same answers, and `recommend` changes nothing that a later answer depends on.
 """
 
+import gc
+
 import msgspec
 
 from edgerec.config import Config
@@ -36,9 +38,12 @@ class Engine:
         return self.publishers[publisher].recommend(request, now)
 
     def settle(self) -> None:
-        """Sorts now what the next lookup would have to. No answer depends on whether this is called."""
+        """Does now what the next lookup would have to. No answer depends on whether this is called."""
         while self._unsettled:
             self._unsettled.pop().settle()
+        # Events replace as many tuples as they make, so young objects pile up unnoticed by the
+        # collector's count, until a lookup tips it over and pays a millisecond for them all.
+        gc.collect(0)
 
     def publisher(self, name: str) -> Publisher:
         """For reports. One that has sent nothing reads as empty."""

@@ -163,6 +163,8 @@ class Publisher(Stateful):
         self._counts(engage, engage.action, article)
 
     def _on_shown(self, shown: Shown) -> None:
+        for article_id in shown.articles:
+            self.catalogue.see(article_id, shown.time)
         self.totals.add_traffic("shown", shown.time)
         self.contest.on_shown(shown)
 

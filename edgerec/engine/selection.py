@@ -20,15 +20,15 @@ def select(
     catalogue: Catalogue,
     settings: PublisherSettings,
 ) -> Answer:
-    limit = context.request.limit
-    depth = limit + len(eligibility.ruled_out) + PATIENCE
+    limit, ruled_out, articles = context.request.limit, eligibility.ruled_out, catalogue.articles
+    depth = limit + len(ruled_out) + PATIENCE
     offers: list[Offer] = []
 
     def take(picks: Iterable[Pick]) -> None:
         for article_id, score, reason in picks:
-            if eligibility.allows(article_id):
-                eligibility.ruled_out.add(article_id)
-                article = catalogue.articles[article_id]
+            if article_id not in ruled_out and not eligibility.objection(article_id):
+                ruled_out.add(article_id)
+                article = articles[article_id]
                 offers.append(Offer(article_id, score, reason, article.title, article.url, article.image))
                 if len(offers) == limit:
                     return

@@ -7,7 +7,7 @@ from functools import lru_cache
 from dateutil import parser
 
 from edgerec.errors import BadInput, quoted
-from edgerec.formats.reading import DateOrder, ReadOptions
+from edgerec.formats.capture.reading import DateOrder, ReadOptions
 from edgerec.times import SECOND, from_datetime, parse_time
 
 TIME_FIELDS = ("time", "published_at", "expires_at")

@@ -8,13 +8,13 @@ from typing import Any
 
 from edgerec.errors import BadInput
 from edgerec.events import AnyEvent, View
-from edgerec.formats.cells import plain_column, read_cell
-from edgerec.formats.dates import read_time
-from edgerec.formats.headers import Header
-from edgerec.formats.lines import Chunk
-from edgerec.formats.logs import parse_fields
-from edgerec.formats.reading import Batch, ReadOptions, Report
-from edgerec.formats.rows import Rows, RowSplitter
+from edgerec.formats.capture.cells import plain_column, read_cell
+from edgerec.formats.capture.dates import read_time
+from edgerec.formats.capture.headers import Header
+from edgerec.formats.capture.lines import Chunk
+from edgerec.formats.capture.logs import parse_fields
+from edgerec.formats.capture.reading import Batch, ReadOptions, Report
+from edgerec.formats.capture.rows import Rows, RowSplitter
 from edgerec.times import parse_time
 
 DEFAULT_PUBLISHER = "default"

@@ -6,11 +6,12 @@ import msgspec
 
 from edgerec.errors import BadInput
 from edgerec.events import AnyEvent
-from edgerec.formats import orp_logs, values
-from edgerec.formats.dates import with_times_read
-from edgerec.formats.lines import Chunk
+from edgerec.formats import values
+from edgerec.formats.capture import orp_logs
+from edgerec.formats.capture.dates import with_times_read
+from edgerec.formats.capture.lines import Chunk
+from edgerec.formats.capture.reading import Batch, ReadOptions, Report
 from edgerec.formats.native import parse_event
-from edgerec.formats.reading import Batch, ReadOptions, Report
 from edgerec.times import parse_time
 
 _JOURNAL_START = '{"seq":'

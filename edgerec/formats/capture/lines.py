@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 
 from edgerec.errors import BadInput, UserError
 from edgerec.formats import values
-from edgerec.formats.reading import ReadOptions, Report
+from edgerec.formats.capture.reading import ReadOptions, Report
 
 CHUNK_CHARACTERS = 2**16
 

@@ -6,8 +6,8 @@ from itertools import chain
 from typing import NamedTuple
 
 from edgerec.errors import BadInput
-from edgerec.formats.lines import Chunk
-from edgerec.formats.reading import Report
+from edgerec.formats.capture.lines import Chunk
+from edgerec.formats.capture.reading import Report
 
 MAX_ROW_LINES = 1000
 

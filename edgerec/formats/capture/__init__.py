@@ -10,10 +10,11 @@ from pathlib import Path
 
 from edgerec.errors import BadInput, UserError, quoted
 from edgerec.events import AnyEvent
-from edgerec.formats import headers, values
-from edgerec.formats.ordering import ReorderBuffer, time_of
-from edgerec.formats.reading import Batch, Problems, ReadOptions, Report
-from edgerec.formats.sources import Source, find_sources
+from edgerec.formats import values
+from edgerec.formats.capture import headers
+from edgerec.formats.capture.ordering import ReorderBuffer, time_of
+from edgerec.formats.capture.reading import Batch, Problems, ReadOptions, Report
+from edgerec.formats.capture.sources import Source, find_sources
 from edgerec.times import SECOND
 
 __all__ = ["Capture", "Problems", "ReadOptions"]

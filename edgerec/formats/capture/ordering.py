@@ -6,7 +6,7 @@ from operator import attrgetter, itemgetter
 from typing import NamedTuple
 
 from edgerec.events import AnyEvent
-from edgerec.formats.reading import Batch
+from edgerec.formats.capture.reading import Batch
 
 MAX_EVENTS = 100_000
 MAX_CHARACTERS = 2**26

@@ -12,10 +12,10 @@ from typing import cast
 from msgspec.structs import replace
 
 from edgerec.errors import UserError
-from edgerec.formats import headers, logs
-from edgerec.formats.lines import Chunk, read_chunks
-from edgerec.formats.reading import Batch, ReadOptions, Report
-from edgerec.formats.tables import Table
+from edgerec.formats.capture import headers, logs
+from edgerec.formats.capture.lines import Chunk, read_chunks
+from edgerec.formats.capture.reading import Batch, ReadOptions, Report
+from edgerec.formats.capture.tables import Table
 
 STDIN = Path("-")
 JOURNAL_FOLDER = "journal"
