@@ -34,9 +34,7 @@ def dashboard_shows(edgerec, url, text):
 
 def main(edgerec):
     events = [{"type": "article", "title": TITLE}, {"type": "view"}]
-    lines = [
-        json.dumps({"publisher": "news", "article": "a1", "time": time.time(), **event}) for event in events
-    ]
+    lines = [json.dumps({"publisher": "news", "article": "a1", "time": time.time(), **event}) for event in events]
     Path("capture.jsonl").write_text("\n".join(lines))
     with subprocess.Popen([edgerec, "serve", "--port", "0"], stdout=subprocess.PIPE, text=True) as server:
         try:

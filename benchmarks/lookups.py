@@ -30,9 +30,7 @@ def main(paths):
         if number % 100 == 0:
             # As the server does after each batch.
             engine.settle()
-            fields = {
-                name: getattr(view, name) for name in ("reader", "article", "device", "region", "referrer")
-            }
+            fields = {name: getattr(view, name) for name in ("reader", "article", "device", "region", "referrer")}
             request = Request(strategy=next(turns), **fields)
             started = perf_counter_ns()
             engine.recommend(PUBLISHER, request, view.time)

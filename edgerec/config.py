@@ -45,13 +45,19 @@ class Limits(Section, frozen=True):
 
 
 class PublisherSettings(Section, frozen=True):
-    strategy: str = "popular"
+    strategy: str = "blend"
     timezone: str = "UTC"
     team: str | int = ""
     fresh_for: Span = Span(72 * HOUR)
     max_age: Span = Span(14 * DAY)
     still_read: Annotated[int, Meta(ge=0, le=1000)] = 50
     half_life: Span = Span(HOUR)
+    finish_weight: Weight = 5
+    like_weight: Weight = 5
+    share_weight: Weight = 10
+    bot_reads: Count = 100
+    active_articles: Annotated[int, Meta(ge=16, le=65_000)] = 2048
+    learn_every: Span = Span(4 * SECOND)
     view_window: Count = 2000
     click_window: Span = Span(HOUR)
     attribution_window: Span = Span(30 * MINUTE)
@@ -63,6 +69,8 @@ class PublisherSettings(Section, frozen=True):
     max_teams: Count = 100
 
     def __post_init__(self) -> None:
+        if self.bot_reads >= self.history_length:
+            raise ValueError("history_length must be above bot_reads, or no bot could be noticed")
         try:
             ZoneInfo(self.timezone)
         except (ZoneInfoNotFoundError, ValueError, OSError):

@@ -10,6 +10,8 @@ from functools import cache
 from typing import Annotated, Any, TypeVar, get_type_hints
 
 import msgspec
+import numpy as np
+from numpy.typing import NDArray
 
 T = TypeVar("T")
 _KEPT = "kept"
@@ -34,6 +36,9 @@ class Stateful:
         current, kind = getattr(self, name), self._kept_types()[name]
         if isinstance(current, Stateful):
             current.load(raw)
+        elif isinstance(current, np.ndarray):
+            shape, cells = msgspec.msgpack.decode(raw)
+            setattr(self, name, np.frombuffer(cells, current.dtype).reshape(shape).copy())
         elif isinstance(current, deque):
             current.extend(msgspec.msgpack.decode(raw, type=list[*kind.__args__]))  # type: ignore[valid-type]
         elif isinstance(current, OrderedDict):
@@ -51,6 +56,12 @@ class Stateful:
         return {name: hint.__origin__ for name, hint in hints if _KEPT in getattr(hint, "__metadata__", ())}
 
 
+def realigned(array: NDArray[Any], saved: list[str], wanted: list[str], axis: int) -> NDArray[Any]:
+    """An array saved with one list of names along an axis, for another list. A new name gets zeros."""
+    padded = np.insert(array, len(saved), 0, axis)
+    return padded.take([saved.index(name) if name in saved else len(saved) for name in wanted], axis)
+
+
 def split_by_name(saved: bytes | msgspec.Raw) -> dict[str, msgspec.Raw]:
     return _by_name(saved)
 
@@ -58,6 +69,8 @@ def split_by_name(saved: bytes | msgspec.Raw) -> dict[str, msgspec.Raw]:
 def _plain(value: object) -> object:
     if isinstance(value, Stateful):
         return value.dump()
+    if isinstance(value, np.ndarray):
+        return value.shape, value.tobytes()
     if isinstance(value, OrderedDict):
         return dict(value.items())
     return list(value) if isinstance(value, deque) else value

@@ -44,9 +44,7 @@ def _parse_iso(text: str, zone: tzinfo) -> int:
 
 
 def _not_a_time(value: object) -> BadInput:
-    return BadInput(
-        "bad time", f"{quoted(value)} is not a time: use epoch milliseconds or seconds, or ISO 8601"
-    )
+    return BadInput("bad time", f"{quoted(value)} is not a time: use epoch milliseconds or seconds, or ISO 8601")
 
 
 def from_datetime(moment: datetime, zone: tzinfo = UTC) -> int:

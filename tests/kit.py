@@ -82,9 +82,7 @@ def random_traffic(rng, count, start=T0, publisher="news", step=20_000):
         device, team = rng.choice(["phone", "desk"]), rng.choice([None, "7", "9"])
         kind = rng.random()
         if kind < 0.7:
-            yield View(
-                article=article, reader=reader, category=f"c{int(article) % 3}", device=device, **common
-            )
+            yield View(article=article, reader=reader, category=f"c{int(article) % 3}", device=device, **common)
         elif kind < 0.8:
             position = rng.randint(1, 3)
             yield Click(article=article, reader=reader, team=team, widget="w", position=position, **common)

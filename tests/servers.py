@@ -87,9 +87,7 @@ class Process:
 @contextmanager
 def server_process(folder, *arguments, **options):
     command = [*EDGEREC, "serve", "--port", "0", "--data-dir", str(folder), *map(str, arguments)]
-    with subprocess.Popen(
-        command, stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True, **options
-    ) as process:
+    with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True, **options) as process:
         try:
             yield Process(process, folder)
         finally:

@@ -34,16 +34,12 @@ ORP_LINES = [
 
 
 def native(*times, name="a"):
-    views = (
-        {"type": "view", "publisher": "p", "time": at, "article": f"{name}{n}"} for n, at in enumerate(times)
-    )
+    views = ({"type": "view", "publisher": "p", "time": at, "article": f"{name}{n}"} for n, at in enumerate(times))
     return "".join(json.dumps(view) + "\n" for view in views).encode()
 
 
 def journal(*events):
-    return b"".join(
-        b'{"seq":1,"crc":"00000000",' + msgspec.json.encode(event)[1:] + b"\n" for event in events
-    )
+    return b"".join(b'{"seq":1,"crc":"00000000",' + msgspec.json.encode(event)[1:] + b"\n" for event in events)
 
 
 def read(*paths, **options):
@@ -207,9 +203,7 @@ SAMPLES = [
     f"time\tarticle\n{T}\t1\n{T}\t2\n".encode(),
     *(f"{line}\n{line}\n".encode() for line, _ in ORP_LINES),
 ]
-DAMAGE = st.binary(max_size=3) | st.sampled_from(
-    [b'"', b"\n", b"\t", b",", b"{", b"[", b"-", b"9" * 30, b"e999"]
-)
+DAMAGE = st.binary(max_size=3) | st.sampled_from([b'"', b"\n", b"\t", b",", b"{", b"[", b"-", b"9" * 30, b"e999"])
 
 
 @settings(max_examples=400)

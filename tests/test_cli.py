@@ -36,9 +36,7 @@ def test_the_printed_curl_line_works_and_holds_no_token(tmp_path):
     need(shutil.which("curl"), "curl")
     with server_process(tmp_path / "my data") as server:
         assert server.token not in "".join(server.greeting)
-        curl = subprocess.run(
-            server.greeting[1], shell=True, capture_output=True, env={**os.environ, "no_proxy": "*"}
-        )
+        curl = subprocess.run(server.greeting[1], shell=True, capture_output=True, env={**os.environ, "no_proxy": "*"})
         assert json.loads(curl.stdout)["articles"] == []
 
 

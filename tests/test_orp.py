@@ -31,9 +31,7 @@ async def test_handshake(api, method):
 
 async def test_a_live_exchange_from_item_to_attributed_click(api):
     for item, flag in ((11, 0), (12, "0"), (13, 8)):
-        await api.orp(
-            "item_update", {"id": str(item), "domainid": "1677", "title": "A &amp; B", "flag": flag}
-        )
+        await api.orp("item_update", {"id": str(item), "domainid": "1677", "title": "A &amp; B", "flag": flag})
     await api.orp("event_notification", message(page=12, reader=0, type="impression", recs=[11], team=7))
     await api.orp("event_notification", message(page=0, notification_type="impression_empty"))
     await api.send({"publisher": 1677, "article": "not-a-number"})

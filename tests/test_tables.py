@@ -167,12 +167,8 @@ def test_a_stray_quote_costs_one_line(read, monkeypatch, chunk, last_title):
     assert bad_lines(capture) == [(5, "stray quote")]
 
 
-IDS = st.sampled_from(
-    ["a", "7"] * 8 + ["", " b ", "NULL", "7.0", "1 000", "1E+12", "x" * 9, "a.b", '"a\nb"', "-1"]
-)
-TIMES = st.sampled_from(
-    [str(T)] * 8 + ["", "0" * 13, "17", "45000", "2024-02-14", "1960-01-01", "6000-01-01"]
-)
+IDS = st.sampled_from(["a", "7"] * 8 + ["", " b ", "NULL", "7.0", "1 000", "1E+12", "x" * 9, "a.b", '"a\nb"', "-1"])
+TIMES = st.sampled_from([str(T)] * 8 + ["", "0" * 13, "17", "45000", "2024-02-14", "1960-01-01", "6000-01-01"])
 
 
 @given(st.lists(st.tuples(TIMES, IDS, IDS, IDS, st.sampled_from(["", "", "", "-1", "4"])), max_size=3))

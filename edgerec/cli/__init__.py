@@ -7,14 +7,12 @@ from typing import Annotated
 import typer
 
 from edgerec import __version__
-from edgerec.cli import monitor, replay, serve
+from edgerec.cli import evaluate, monitor, replay, serve
 from edgerec.errors import UserError
 from edgerec.terminal import printable
 
-app = typer.Typer(
-    no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None
-)
-for command in (serve.serve, monitor.monitor, replay.replay):
+app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
+for command in (serve.serve, monitor.monitor, replay.replay, evaluate.evaluate):
     app.command()(command)
 
 
@@ -26,9 +24,7 @@ def _show_version(wanted: bool) -> None:
 
 @app.callback()
 def _edgerec(
-    version: Annotated[
-        bool, typer.Option("--version", callback=_show_version, help="Show the version.")
-    ] = False,
+    version: Annotated[bool, typer.Option("--version", callback=_show_version, help="Show the version.")] = False,
 ) -> None:
     """A real-time news recommender: what should this reader open next?"""
 

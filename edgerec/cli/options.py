@@ -35,9 +35,7 @@ Columns = Annotated[
     Option("--column", metavar="FIELD=HEADER", help="Map a table's column, as in time=timestamp."),
 ]
 Timezone = Annotated[str, Option(metavar="ZONE", help="The zone of times that name none.")]
-DateOrder = Annotated[
-    Literal["day-first", "month-first"] | None, Option(help="How to read a date like 01/02/2024.")
-]
+DateOrder = Annotated[Literal["day-first", "month-first"] | None, Option(help="How to read a date like 01/02/2024.")]
 Encoding = Annotated[str, Option(metavar="NAME", help="The files' text encoding.")]
 Window = Annotated[str, Option(metavar="SPAN", help="Put events in time order within this span.")]
 DEFAULT_WINDOW = str(Span(ReadOptions().window))

@@ -51,6 +51,4 @@ def print_problems(capture: Capture, console: Console) -> None:
     for kind, count in problems.counts.most_common():
         console.print(plain(f"Skipped {count:,}: {kind}", "yellow"))
         for file, line, reason in problems.examples[kind]:
-            console.print(
-                plain(f"  {file}, line {line}: {reason}" if file else f"  {reason}"), soft_wrap=True
-            )
+            console.print(plain(f"  {file}, line {line}: {reason}" if file else f"  {reason}"), soft_wrap=True)

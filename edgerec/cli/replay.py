@@ -37,14 +37,10 @@ BUSIEST = 6
 def replay(
     files: options.Files,
     to: Annotated[str | None, Option(metavar="URL", help="Send to a running server.")] = None,
-    into: Annotated[
-        Path | None, Option(metavar="DATA_DIR", help="Warm up a stopped server's folder.")
-    ] = None,
+    into: Annotated[Path | None, Option(metavar="DATA_DIR", help="Warm up a stopped server's folder.")] = None,
     speed: Annotated[str, Option(metavar="N|max", help="A multiple of real time.")] = "max",
     as_now: Annotated[bool, Option("--as-now", help="Stamp each event with the moment it is sent.")] = False,
-    overlap: Annotated[
-        Overlap, Option(help="What to do with a period that the target already holds.")
-    ] = "ask",
+    overlap: Annotated[Overlap, Option(help="What to do with a period that the target already holds.")] = "ask",
     publisher: options.Publisher = None,
     columns: options.Columns = None,
     timezone: options.Timezone = "UTC",
@@ -60,9 +56,7 @@ def replay(
     if to and into:
         raise UserError("choose one of --to and --into")
     settings, multiple = options.configured(config), parse_speed(speed)
-    capture = options.open_capture(
-        files, settings, publisher, columns, timezone, date_order, encoding, window
-    )
+    capture = options.open_capture(files, settings, publisher, columns, timezone, date_order, encoding, window)
     client = Client(to, options.find_token(settings, token_file, data_dir)) if to else None
     progress = ReplayProgress(capture, overlap)
 
@@ -140,9 +134,7 @@ def _as_json(summary: Summary) -> dict[str, Any]:
     return {
         "events": summary.by_type.total() - requests,
         "requests": requests,
-        "by_type": {
-            kind.__struct_config__.tag: count for kind, count in summary.by_type.items() if kind is not Served
-        },
+        "by_type": {kind.__struct_config__.tag: count for kind, count in summary.by_type.items() if kind is not Served},
         "short_lists": summary.short_lists,
         "already_held": summary.already_held,
         "seconds": round(summary.seconds, 3),

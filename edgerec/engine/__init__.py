@@ -55,6 +55,7 @@ class Engine:
     def load(self, saved: bytes) -> None:
         for name, raw in split_by_name(saved).items():
             self._add(name).load(raw)
+            self.publishers[name].settle()
 
     def _add(self, name: str) -> Publisher:
         self.publishers[name] = Publisher(self.config.of(name))

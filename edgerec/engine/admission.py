@@ -31,9 +31,7 @@ class Admission:
     def admit_publisher(self, publisher: str) -> None:
         if publisher not in self._newest:
             if len(self._newest) >= (most := self._engine.config.limits.publishers):
-                raise BadInput(
-                    "over a limit", f"a new publisher is over the limit of {most} (limits.publishers)"
-                )
+                raise BadInput("over a limit", f"a new publisher is over the limit of {most} (limits.publishers)")
             self._newest[publisher] = UNSTAMPED
 
     def admit(self, event: AnyEvent, wall: int) -> AnyEvent:
@@ -44,9 +42,7 @@ class Admission:
                 f"{iso(time)} is over 5 minutes ahead of this machine's clock: "
                 "check the sender's clock and time zone, or leave `time` out",
             )
-        if self._clock == "wall" and UNSTAMPED < time < wall - (
-            max_age := self._engine.config.of(publisher).max_age
-        ):
+        if self._clock == "wall" and UNSTAMPED < time < wall - (max_age := self._engine.config.of(publisher).max_age):
             raise BadInput(
                 "too old",
                 f"{iso(time)} is older than max_age ({max_age}): to play an old capture, "

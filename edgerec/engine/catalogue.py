@@ -18,9 +18,7 @@ REMEMBER_FOR = 90 * DAY
 REMEMBERED_PER_ARTICLE = 10
 # The journal has the whole text; memory holds the lead.
 LEAD_LENGTH = 2000
-_DESCRIPTION = [
-    name for name in ArticleUpdate.__struct_fields__ if name not in (*Event.__struct_fields__, "article")
-]
+_DESCRIPTION = [name for name in ArticleUpdate.__struct_fields__ if name not in (*Event.__struct_fields__, "article")]
 
 
 class Catalogue(Stateful):
@@ -41,7 +39,6 @@ class Catalogue(Stateful):
     def restored(self) -> None:
         for article in self.articles.values():
             self._index(article)
-        self.births.settle()
 
     def category_of(self, article_id: str) -> str | None:
         article = self.articles.get(article_id)

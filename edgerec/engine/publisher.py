@@ -28,6 +28,9 @@ from edgerec.events import (
 )
 from edgerec.signals.article import Article
 from edgerec.signals.board import Signals
+from edgerec.signals.reader import Reader
+from edgerec.signals.situation import Situation, referrer_site, situation_of
+from edgerec.signals.votes import vote_weight
 from edgerec.state import Kept, Stateful
 from edgerec.strategies import find_strategy
 from edgerec.strategies.base import Context
@@ -55,7 +58,7 @@ class Publisher(Stateful):
         self.event_ids = OrderedDict()
         self.catalogue = Catalogue(settings)
         self.readers = Readers(settings)
-        self.signals = Signals(settings, self.catalogue.category_of)
+        self.signals = Signals(settings, self.catalogue.articles, self.catalogue.category_of)
         self.totals = Totals()
         self.hours = Hours(self.zone)
         self.contest = Contest(settings)
@@ -72,7 +75,9 @@ class Publisher(Stateful):
             reader,
             self.signals,
             self.catalogue.births,
+            eligibility.ruled_out,
             eligibility.allows,
+            {},
         )
         return select(strategy, context, eligibility, self.catalogue, self.settings)
 
@@ -102,7 +107,7 @@ class Publisher(Stateful):
                 self._on_interest(event)
         if len(self.catalogue.articles) > self.settings.max_articles:
             for article_id in self.catalogue.evict_surplus():
-                self.signals.on_new_category(article_id)
+                self.signals.on_article_change(article_id)
         if self.now - self.swept_at >= SWEEP_EVERY:
             self._sweep()
 
@@ -135,19 +140,28 @@ class Publisher(Stateful):
         article = self.catalogue.see(view.article, time)
         if view.category is not None and article.category is None:
             self.catalogue.categorise(article, view.category)
-            self.signals.on_new_category(article.id)
+            self.signals.on_article_change(article.id)
         self.totals.add_traffic("views", time)
         self.hours.add("views", article.id, time, view.team is not None)
 
-        previous = view.previous
-        if view.reader is not None:
-            reader = self.readers.see(view.reader, time)
-            page_before = reader.open_page(article.id, time)
-            previous = previous or page_before
+        reader = None if view.reader is None else self.readers.see(view.reader, time)
+        before = self._situation_before(view, reader)
+        weight = 1.0
+        if reader:
+            reader.open_page(article.id, time, view.referrer and referrer_site(view.referrer))
             if not reader.record(article.id, time, self.settings.history_length):
                 return
+            weight = vote_weight(reader, time, self.settings.bot_reads)
         if self._may_rank(article, time):
-            self.signals.on_view(article, time, None if previous == article.id else previous)
+            self.signals.on_view(article, before, weight)
+
+    def _situation_before(self, view: View, reader: Reader | None) -> Situation:
+        """Where the reader stood when they chose this article."""
+        page = view.previous or (reader.page_before(view.time) if reader else None)
+        if page == view.article:
+            page = None
+        category = self.catalogue.category_of(page) if page else None
+        return situation_of(reader, page, view.time, category, view.device, view.region, None)
 
     def _on_click(self, click: Click) -> None:
         article = self.catalogue.see(click.article, click.time)
@@ -160,7 +174,12 @@ class Publisher(Stateful):
     def _on_engage(self, engage: Engage) -> None:
         article = self.catalogue.see(engage.article, engage.time)
         self.totals.add_traffic("engagements", engage.time)
-        self._counts(engage, engage.action, article)
+        if self._counts(engage, engage.action, article):
+            reader = self.readers.by_id.get(engage.reader or "")
+            weight: float = getattr(self.settings, f"{engage.action}_weight")
+            if reader:
+                weight *= vote_weight(reader, engage.time, self.settings.bot_reads)
+            self.signals.on_engage(article, situation_of(reader, None, engage.time), weight)
 
     def _on_shown(self, shown: Shown) -> None:
         for article_id in shown.articles:
@@ -170,7 +189,7 @@ class Publisher(Stateful):
 
     def _on_article(self, update: ArticleUpdate) -> None:
         self.totals.counts["article_updates"] += 1
-        self.signals.on_new_category(self.catalogue.describe(update).id)
+        self.signals.on_article_change(self.catalogue.describe(update).id)
 
     def _on_interest(self, interest: Interest) -> None:
         self.totals.counts["interests"] += 1

@@ -14,11 +14,7 @@ Report = dict[str, Any]
 def publishers(engine: Engine) -> Report:
     """The busiest first."""
     views = {name: publisher.totals.counts["views"] for name, publisher in engine.publishers.items()}
-    return {
-        "publishers": [
-            {"name": name, "views": views[name]} for name in sorted(views, key=lambda n: -views[n])
-        ]
-    }
+    return {"publishers": [{"name": name, "views": views[name]} for name in sorted(views, key=lambda n: -views[n])]}
 
 
 def stats(publisher: Publisher) -> Report:
@@ -31,9 +27,7 @@ def stats(publisher: Publisher) -> Report:
         "evicted_articles": publisher.catalogue.evictions,
         "evicted_readers": publisher.readers.evictions,
         "last_event": iso(publisher.now, zone) if publisher.now else None,
-        "periods": [
-            {"start": iso(start, zone), "end": iso(end, zone)} for start, end in publisher.totals.periods
-        ],
+        "periods": [{"start": iso(start, zone), "end": iso(end, zone)} for start, end in publisher.totals.periods],
     }
 
 
@@ -65,9 +59,7 @@ def contest(publisher: Publisher) -> Report:
     scores = publisher.contest
     ours = {"team": scores.team, "ours": True, **_score(scores.ours, "requests")}
     rivals = [{"team": team, "ours": False, **_score(score, "lists")} for team, score in scores.teams.items()]
-    strategies = [
-        {"strategy": name, **_score(score, "requests")} for name, score in scores.strategies.items()
-    ]
+    strategies = [{"strategy": name, **_score(score, "requests")} for name, score in scores.strategies.items()]
     return {
         **_score(scores.ours, "requests"),
         "teams": sorted([ours, *rivals], key=_by_ctr),

@@ -29,7 +29,8 @@ def select(
             if article_id not in ruled_out and not eligibility.objection(article_id):
                 ruled_out.add(article_id)
                 article = articles[article_id]
-                offers.append(Offer(article_id, score, reason, article.title, article.url, article.image))
+                signals = context.explanations.get(article_id, {}) if context.request.explain else None
+                offers.append(Offer(article_id, score, reason, article.title, article.url, article.image, signals))
                 if len(offers) == limit:
                     return
 

@@ -44,9 +44,7 @@ _CHECKS: dict[str, Check] = {
     **dict.fromkeys(("time", "published_at", "expires_at"), _time),
     **dict.fromkeys(("title", "url", "image", "referrer"), values.label),
     **dict.fromkeys(("articles", "tags"), values.identifiers),
-    **dict.fromkeys(
-        ("premium", "video", "recommendable", "explain"), lambda name, value, _: values.flag(name, value)
-    ),
+    **dict.fromkeys(("premium", "video", "recommendable", "explain"), lambda name, value, _: values.flag(name, value)),
     "text": values.text,
     "action": _action,
     "team": _team,
@@ -66,8 +64,7 @@ def _checks_for(kind: type[msgspec.Struct], internal: str) -> dict[str, Check]:
 _EVENT_CHECKS = {name: _checks_for(kind, internal="strategy") for name, kind in EVENT_TYPES.items()}
 _REQUEST_CHECKS = _checks_for(Request, internal="numeric_ids")
 _REQUIRED = {
-    name: [field.name for field in msgspec.structs.fields(kind) if field.required]
-    for name, kind in EVENT_TYPES.items()
+    name: [field.name for field in msgspec.structs.fields(kind) if field.required] for name, kind in EVENT_TYPES.items()
 }
 
 

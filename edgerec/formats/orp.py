@@ -128,9 +128,7 @@ def _click(message: Message, limits: Limits) -> AnyEvent:
     context, listed = _context(message), _listed(message)
     if not listed:
         raise BadInput("missing field", "the clicked article (recs.ints.3) is missing")
-    return parse_event(
-        {**context, "type": "click", "article": listed[0], "previous": context["article"]}, limits
-    )
+    return parse_event({**context, "type": "click", "article": listed[0], "previous": context["article"]}, limits)
 
 
 def _item(message: Message, limits: Limits) -> AnyEvent:

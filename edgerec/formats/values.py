@@ -21,9 +21,7 @@ def missing_field(name: str) -> BadInput:
 
 
 def over_limit(what: str, setting: str, limits: Limits) -> BadInput:
-    return BadInput(
-        "over a limit", f"{what} is over the limit of {getattr(limits, setting)} (limits.{setting})"
-    )
+    return BadInput("over a limit", f"{what} is over the limit of {getattr(limits, setting)} (limits.{setting})")
 
 
 def json_object(raw: bytes | str, limits: Limits) -> dict[str, Any]:
@@ -47,9 +45,7 @@ def _depth(value: object) -> int:
     level: list[Any] = [value]
     while level:
         depth += 1
-        children = (
-            child for parent in level for child in (parent.values() if type(parent) is dict else parent)
-        )
+        children = (child for parent in level for child in (parent.values() if type(parent) is dict else parent))
         level = [child for child in children if type(child) in _CONTAINERS]
     return depth
 
@@ -92,9 +88,7 @@ def _string(name: str, value: object, limits: Limits, setting: str) -> str:
 def number(name: str, value: object, least: float, most: float) -> float:
     """Tables and query strings hold numbers as text, so text is taken too."""
     try:
-        result = (
-            float(value) if isinstance(value, int | float | str) and type(value) is not bool else math.nan
-        )
+        result = float(value) if isinstance(value, int | float | str) and type(value) is not bool else math.nan
     except (ValueError, OverflowError):
         result = math.nan
     if not least <= result <= most:

@@ -55,9 +55,7 @@ class Summary:
 
 
 class Replay:
-    def __init__(
-        self, target: Target, listener: Listener, speed: float | None = None, as_now: bool = False
-    ) -> None:
+    def __init__(self, target: Target, listener: Listener, speed: float | None = None, as_now: bool = False) -> None:
         """`speed` is a multiple of real time; None is as fast as the target goes."""
         self.summary = Summary()
         self._target = target
@@ -97,9 +95,7 @@ class Replay:
         """An article's description may be sent any number of times."""
         if self._doubles or isinstance(event, ArticleUpdate):
             return False
-        period = next(
-            (held for held in self._held[event.publisher] if held[0] <= event.time <= held[1]), None
-        )
+        period = next((held for held in self._held[event.publisher] if held[0] <= event.time <= held[1]), None)
         if period and self._doubles is None and not isinstance(event, Served):
             self._doubles = self._listener.may_double(event.publisher, period)
         return period is not None and not self._doubles

@@ -55,9 +55,7 @@ class LocalTarget:
         self._admission.admit(served, wall_time())
         answer = self.engine.recommend(served.publisher, served.request, served.time)
         # The capture's clicks were earned by the list that readers really saw, so that one is kept.
-        self._commit(
-            [served if served.strategy else answer.as_event(served.publisher, served.time, served.request)]
-        )
+        self._commit([served if served.strategy else answer.as_event(served.publisher, served.time, served.request)])
         return len(answer.offers)
 
     def _commit(self, events: list[AnyEvent]) -> None:
@@ -95,9 +93,7 @@ class ServerTarget:
         fields = msgspec.to_builtins(served.request).items()
         query = {name: ",".join(value) if name == "exclude" else str(value) for name, value in fields}
         try:
-            return len(
-                (await self._client.get("/v1/recommend", publisher=served.publisher, **query))["articles"]
-            )
+            return len((await self._client.get("/v1/recommend", publisher=served.publisher, **query))["articles"])
         except Refused as refusal:
             raise BadInput("refused request", str(refusal)) from None
 

@@ -45,9 +45,7 @@ def _may_enter(service: Service, route: Route, request: web.Request) -> bool:
     if route.access == "orp":
         return _matches(request.match_info["orp_token"], service.tokens.orp)
     scheme, _, token = request.headers.get("Authorization", "").partition(" ")
-    return route.access == "open" or (
-        scheme.lower() == "bearer" and _matches(token.strip(), service.tokens.api)
-    )
+    return route.access == "open" or (scheme.lower() == "bearer" and _matches(token.strip(), service.tokens.api))
 
 
 def _matches(given: str, token: str) -> bool:

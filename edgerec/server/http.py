@@ -35,9 +35,7 @@ class Refusal(BadInput):
 
 
 def reply(body: object, status: int = 200, headers: Mapping[str, str] | None = None) -> web.Response:
-    return web.Response(
-        body=orjson.dumps(body), status=status, headers=headers, content_type="application/json"
-    )
+    return web.Response(body=orjson.dumps(body), status=status, headers=headers, content_type="application/json")
 
 
 async def read_body(service: Service, request: web.Request) -> bytes:
@@ -49,13 +47,9 @@ async def read_body(service: Service, request: web.Request) -> bytes:
     except web.HTTPRequestEntityTooLarge:
         pass
     except TimeoutError:
-        raise Refusal(
-            408, "too slow", f"the body did not arrive within {timeout} (server.client_timeout)"
-        ) from None
+        raise Refusal(408, "too slow", f"the body did not arrive within {timeout} (server.client_timeout)") from None
     except (web.RequestPayloadError, HttpProcessingError, ConnectionError):
-        raise Refusal(
-            400, "bad body", "the body is cut off, or does not match its Content-Encoding"
-        ) from None
+        raise Refusal(400, "bad body", "the body is cut off, or does not match its Content-Encoding") from None
     error = values.over_limit("the body's size in bytes", "body_bytes", limits)
     raise Refusal(413, error.kind, str(error))
 

@@ -29,9 +29,7 @@ async def post_message(service: Service, request: web.Request) -> web.Response:
         raise values.missing_field("body" if kind else "type")
     message = values.json_object(body, service.config.limits)
     if kind == orp.ERROR:
-        log.warning(
-            "ORP reports error %s: %s", quoted(message.get("code")), quoted(message.get("message"), 200)
-        )
+        log.warning("ORP reports error %s: %s", quoted(message.get("code")), quoted(message.get("message"), 200))
     events = orp.parse_message(kind, message, service.config.limits)
     if events and isinstance(asked := events[0], Served):
         service.admission.admit_publisher(asked.publisher)

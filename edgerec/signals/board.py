@@ -3,14 +3,20 @@
 Only events that count arrive here: the publisher has already dropped a reader's repeats.
 """
 
+from collections.abc import Mapping
+
 from edgerec.config import PublisherSettings
 from edgerec.signals.article import Article
+from edgerec.signals.blend import Blend
 from edgerec.signals.decayed import DecayedCounter
 from edgerec.signals.ranking import GroupOf
+from edgerec.signals.situation import Situation
 from edgerec.signals.windows import CountWindow, TimeWindow
 from edgerec.state import Kept, Stateful
 from edgerec.times import HOUR
 
+# `rising` compares half-lives this many times shorter and longer than that of `popular`.
+RISING_SPREAD = 4
 ONWARD_HALF_LIFE = HOUR
 # One reader going on to an article keeps it alive for a day at most.
 _LEAST_ONWARD = 2.0**-24
@@ -20,28 +26,48 @@ class Signals(Stateful):
     views: Kept[CountWindow]
     clicks: Kept[TimeWindow]
     votes: Kept[DecayedCounter]
+    fast_votes: Kept[DecayedCounter]
+    slow_votes: Kept[DecayedCounter]
     onward: Kept[DecayedCounter]
+    blend: Kept[Blend]
 
-    def __init__(self, settings: PublisherSettings, category_of: GroupOf) -> None:
+    def __init__(self, settings: PublisherSettings, articles: Mapping[str, Article], category_of: GroupOf) -> None:
         self._settings = settings
         self.views = CountWindow(settings.view_window, category_of)
         self.clicks = TimeWindow(settings.click_window)
         self.votes = DecayedCounter(settings.half_life)
+        self.fast_votes = DecayedCounter(settings.half_life // RISING_SPREAD + 1)
+        self.slow_votes = DecayedCounter(settings.half_life * RISING_SPREAD)
         # Clicks, and views that came from another article.
         self.onward = DecayedCounter(ONWARD_HALF_LIFE)
+        self.blend = Blend(settings, articles)
 
-    def on_view(self, article: Article, time: int, previous: str | None) -> None:
-        self.views.add(article.id, time)
-        self.votes.add(article.id, time)
-        if previous:
-            self.onward.add(article.id, time)
+    def on_view(self, article: Article, before: Situation, weight: float) -> None:
+        """`weight` is that of the reader's vote: 0 for a bot."""
+        self.views.add(article.id, before.time)
+        if weight:
+            self._vote(article.id, before.time, weight)
+            if before.page:
+                self.onward.add(article.id, before.time)
+            self.blend.on_view(article, before, weight)
+
+    def on_engage(self, article: Article, situation: Situation, weight: float) -> None:
+        if weight:
+            self._vote(article.id, situation.time, weight)
+            self.blend.on_engage(article, situation, weight)
+
+    def _vote(self, article: str, time: int, weight: float) -> None:
+        self.votes.add(article, time, weight)
+        self.fast_votes.add(article, time, weight)
+        self.slow_votes.add(article, time, weight)
 
     def on_click(self, article: Article, time: int) -> None:
         self.clicks.add(article.id, time)
         self.onward.add(article.id, time)
 
-    def on_new_category(self, article: str) -> None:
+    def on_article_change(self, article: str) -> None:
         self.views.counts.regroup(article)
+        self.blend.on_article_change(article)
 
     def is_still_read(self, article: str, now: int) -> bool:
         """Whether readers have lately been going on to this article."""
@@ -51,5 +77,5 @@ class Signals(Stateful):
         )
 
     def settle(self) -> None:
-        for ranking in (self.views.counts, self.clicks.counts, self.votes, self.onward):
+        for ranking in (self.views.counts, self.clicks.counts, self.votes, self.fast_votes, self.onward):
             ranking.settle()

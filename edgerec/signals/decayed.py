@@ -41,14 +41,11 @@ class DecayedCounter(Ranking):
             self.newest = time
         score = time / self.half_life + log2(weight)
         old = self.scores.get(key)
-        if old is None:
-            self.put(key, score)
-            if len(self.scores) > self._capacity * 1.25:
-                self.keep_best(self._capacity)
-        elif score > old:
-            self.put(key, score + log2(1 + exp2(old - score)))
-        else:
-            self.put(key, old + log2(1 + exp2(score - old)))
+        if old is not None:
+            score = score + log2(1 + exp2(old - score)) if score > old else old + log2(1 + exp2(score - old))
+        self.put(key, score)
+        if old is None and len(self.scores) > self._capacity * 1.25:
+            self.keep_best(self._capacity)
 
     def value(self, key: str, now: int) -> float:
         score = self.scores.get(key)

@@ -29,7 +29,6 @@ class Ranking(Stateful):
 
     def restored(self) -> None:
         self._moved.update(self.scores)
-        self.settle()
 
     def __len__(self) -> int:
         return len(self.scores)
@@ -61,8 +60,8 @@ class Ranking(Stateful):
             self._moved.add(key)
 
     def keep_best(self, size: int) -> None:
-        self.settle()
-        for _, key in self._index[size:]:
+        """O(n log n). It leaves the index alone, so a ranking that is never read never builds one."""
+        for key in sorted(self.scores, key=self.scores.__getitem__, reverse=True)[size:]:
             self.discard(key)
 
     def best(self, group: str | None = None, at_most: float = math.inf) -> Iterator[tuple[str, float]]:

@@ -61,16 +61,26 @@ class Reader(Trail):
     active_at: int = 0
     page: str | None = None
     page_time: int = 0
+    page_referrer: str | None = None
+    # Pages opened in this visit, and when the visit before it ended.
+    depth: int = 0
+    last_visit: int = 0
     actions: dict[str, Trail] | None = None
     interests: dict[str, float] | None = None
 
-    def open_page(self, article: str, time: int) -> str | None:
-        """Moves on to a page, and returns the one before it in this visit. A late view moves nothing."""
+    def page_before(self, time: int) -> str | None:
+        """The page that they have open, if a view at this time goes on from it."""
+        return self.page if 0 <= time - self.page_time <= VISIT_GAP else None
+
+    def open_page(self, article: str, time: int, referrer: str | None) -> None:
+        """A late view moves nothing."""
         if time < self.page_time:
-            return None
-        previous = self.page if time - self.page_time <= VISIT_GAP else None
-        self.page, self.page_time = article, time
-        return previous
+            return
+        if time - self.page_time > VISIT_GAP:
+            self.depth, self.last_visit = 1, self.page_time
+        elif article != self.page:
+            self.depth += 1
+        self.page, self.page_time, self.page_referrer = article, time, referrer
 
     def record_action(self, action: str, article: str, time: int, length: int) -> bool:
         if self.actions is None:

@@ -29,7 +29,6 @@ class CountWindow(Stateful):
             self.hits.popleft()
         for _, key in self.hits:
             self.counts.count(key, 1)
-        self.counts.settle()
 
     def add(self, key: str, time: int) -> None:
         """O(1) for a hit in time order."""
@@ -63,7 +62,6 @@ class TimeWindow(Stateful):
     def restored(self) -> None:
         for _, key in self.inside:
             self.counts.count(key, 1)
-        self.counts.settle()
 
     def add(self, key: str, time: int) -> None:
         inside, aside = self.inside, self.aside
@@ -77,9 +75,7 @@ class TimeWindow(Stateful):
             self.counts.count(key, 1)
         newest = (inside or aside)[-1][0]
         self._slide_past(newest - self._span)
-        while aside and (
-            aside[0][0] <= newest - self._span - MAX_SKEW or len(aside) + len(inside) > self._size
-        ):
+        while aside and (aside[0][0] <= newest - self._span - MAX_SKEW or len(aside) + len(inside) > self._size):
             aside.popleft()
         if len(inside) > self._size:
             self.counts.count(inside.popleft()[1], -1)

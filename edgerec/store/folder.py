@@ -47,8 +47,7 @@ def read_token(path: Path) -> str:
         return checked_token(path.read_text(encoding="utf-8-sig"), str(path))
     except OSError as error:
         raise UserError(
-            f"cannot read the token at {path}: {error.strerror}; "
-            "set EDGEREC_TOKEN, --data-dir or --token-file"
+            f"cannot read the token at {path}: {error.strerror}; set EDGEREC_TOKEN, --data-dir or --token-file"
         ) from None
     except UnicodeDecodeError:
         raise UserError(f"the token at {path} is not UTF-8 text") from None

@@ -11,6 +11,7 @@ from edgerec.events import Request
 from edgerec.signals.board import Signals
 from edgerec.signals.ranking import Ranking
 from edgerec.signals.reader import Reader
+from edgerec.signals.situation import Situation, referrer_site, situation_of
 from edgerec.times import MAX_SKEW
 
 # The article, its score, and the reason in words.
@@ -29,7 +30,18 @@ class Context:
     signals: Signals
     # Articles by the time when their age starts, grouped by category.
     births: Ranking
+    # What this request has read or excluded, to pass over early. The engine checks again.
+    ruled_out: set[str]
     is_eligible: Callable[[str], bool]
+    # A strategy that can explain its scores puts each article's signals here, if the request asks.
+    explanations: dict[str, dict[str, float]]
+
+    def situation(self) -> Situation:
+        request = self.request
+        referrer = request.referrer and referrer_site(request.referrer)
+        return situation_of(
+            self.reader, request.article, self.now, self.category, request.device, request.region, referrer
+        )
 
     def newest(self, category: str | None = None) -> Iterator[tuple[str, float]]:
         """Articles with their birth times. Starts past those under a long embargo."""

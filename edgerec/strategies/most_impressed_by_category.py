@@ -9,9 +9,7 @@ from edgerec.strategies.base import Context, Pick, Strategy, because
 def rank(context: Context) -> Iterator[Pick]:
     if context.category is None:
         return most_impressed.rank(context)
-    return because(
-        "among the most viewed in this category", context.signals.views.counts.best(context.category)
-    )
+    return because("among the most viewed in this category", context.signals.views.counts.best(context.category))
 
 
 STRATEGY = Strategy(

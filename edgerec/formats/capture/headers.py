@@ -8,9 +8,7 @@ from dataclasses import dataclass
 from edgerec.errors import UserError, quoted
 from edgerec.formats.native import EVENT_TYPES
 
-FIELDS = sorted(
-    {"type", *(name for kind in EVENT_TYPES.values() for name in kind.__struct_fields__)} - {"strategy"}
-)
+FIELDS = sorted({"type", *(name for kind in EVENT_TYPES.values() for name in kind.__struct_fields__)} - {"strategy"})
 
 _DELIMITERS = ",\t;|"
 _MOST_HEADERS_LISTED = 40
@@ -58,9 +56,7 @@ def check_header(header: Header, columns: Mapping[str, str], file: str) -> None:
 
 def _split(line: str, delimiter: str, columns: Mapping[str, str]) -> Header:
     try:
-        names = [
-            name.strip() for name in next(csv.reader([line], delimiter=delimiter, skipinitialspace=True))
-        ]
+        names = [name.strip() for name in next(csv.reader([line], delimiter=delimiter, skipinitialspace=True))]
     except csv.Error:
         names = []
     keys = [_key(name) for name in names]

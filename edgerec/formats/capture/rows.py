@@ -25,9 +25,7 @@ class _OutOfLines(Exception):
 class RowSplitter:
     """`is_row` says whether cells make a row of their own, in which case no quoted cell may swallow them."""
 
-    def __init__(
-        self, delimiter: str, longest: int, is_row: Callable[[list[str]], bool], report: Report
-    ) -> None:
+    def __init__(self, delimiter: str, longest: int, is_row: Callable[[list[str]], bool], report: Report) -> None:
         self._delimiter = delimiter
         self._longest = longest
         self._is_row = is_row
@@ -39,9 +37,7 @@ class RowSplitter:
         unfinished = Chunk(0, [])
         for chunk in chain(chunks, [None]):
             lines = unfinished.lines + (chunk.lines if chunk else [])
-            whole = Chunk(
-                chunk.first_line if chunk and not unfinished.lines else unfinished.first_line, lines
-            )
+            whole = Chunk(chunk.first_line if chunk and not unfinished.lines else unfinished.first_line, lines)
             if (cells := self._one_row_a_line(lines)) is not None:
                 yield Rows(range(whole.first_line, whole.first_line + len(lines)), cells, whole.characters)
                 unfinished = Chunk(0, [])
@@ -85,8 +81,6 @@ class RowSplitter:
                     raise _OutOfLines
                 return
             length += len(lines[index])
-            if index > start and (
-                length > self._longest or self._is_row(lines[index].split(self._delimiter))
-            ):
+            if index > start and (length > self._longest or self._is_row(lines[index].split(self._delimiter))):
                 return
             yield lines[index] + "\n"

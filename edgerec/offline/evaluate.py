@@ -1,0 +1,178 @@
+"""Compares strategies on a capture, asking before the engine learns what came next.
+
+The next-read task: a view is a case when the same reader's next view comes within 30 minutes and is
+of another article. A hit is that article being among the six offered. This is not a CTR: nobody saw
+these lists.
+"""
+
+from array import array
+from collections.abc import Callable, Iterable, Sequence
+from time import perf_counter_ns
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from edgerec.analytics.latency import Latency
+from edgerec.clock import wall_time
+from edgerec.engine import Engine
+from edgerec.engine.admission import Admission
+from edgerec.errors import BadInput
+from edgerec.events import Answer, AnyEvent, Request, Served, View
+from edgerec.offline.cases import Outcome, with_outcomes
+
+LIMIT = 6
+RESAMPLES = 500
+Figures = dict[str, Any]
+
+
+class Scorecard:
+    """One strategy's results."""
+
+    def __init__(self) -> None:
+        # For each case, the rank of the next article, or 0 for a miss.
+        self.ranks = array("B")
+        self.newsreel_hits = 0
+        self.slots = self.filler = 0
+        self.offered: set[tuple[str, str]] = set()
+        self.latency = Latency()
+
+    def add_case(self, publisher: str, answer: Answer, next_article: str) -> None:
+        ids = [offer.id for offer in answer.offers]
+        self.ranks.append(ids.index(next_article) + 1 if next_article in ids else 0)
+        self.slots += len(ids)
+        self.filler += answer.filler
+        self.offered.update((publisher, article) for article in ids)
+
+
+class Evaluation:
+    def __init__(self, engine: Engine, strategies: Sequence[str], every: int, warm_up: int) -> None:
+        """Asks every `every`th case after the first `warm_up` milliseconds."""
+        self.cards = {name: Scorecard() for name in strategies}
+        self.events = 0
+        self._engine = engine
+        self._every, self._warm_up = every, warm_up
+        self._cases_seen = self._views_seen = self._newsreel_requests = 0
+        self._reader_numbers: dict[tuple[str, str | None], int] = {}
+        self._readers, self._is_returning = array("L"), array("B")
+        self._viewed: set[tuple[str, str]] = set()
+
+    def run(
+        self,
+        events: Iterable[AnyEvent],
+        on_refusal: Callable[[BadInput], None],
+        on_progress: Callable[[int], None],
+    ) -> None:
+        admission, wall, start = Admission(self._engine, "events"), wall_time(), None
+        for event, outcome in with_outcomes(event for event in events if not isinstance(event, Served)):
+            try:
+                self._engine.apply(admission.admit(event, wall))
+            except BadInput as error:
+                on_refusal(error)
+                continue
+            self.events += 1
+            if self.events % 1000 == 0:
+                on_progress(self.events)
+            if isinstance(event, View):
+                start = start or event.time + self._warm_up
+                if event.time >= start:
+                    self._viewed.add((event.publisher, event.article))
+                    if outcome:
+                        self._consider(event, outcome)
+
+    def _consider(self, view: View, outcome: Outcome) -> None:
+        """NewsREEL's score is over all views, not only those that another follows, so it has its own sample."""
+        is_case = outcome.next_article is not None and self._cases_seen % self._every == 0
+        is_newsreel_request = self._views_seen % self._every == 0
+        self._cases_seen += outcome.next_article is not None
+        self._views_seen += 1
+        self._newsreel_requests += is_newsreel_request
+        if is_case:
+            key = (view.publisher, view.reader)
+            self._readers.append(self._reader_numbers.setdefault(key, len(self._reader_numbers)))
+            reader = self._engine.publisher(view.publisher).readers.by_id.get(view.reader or "")
+            self._is_returning.append(bool(reader and reader.last_visit))
+        elif not (is_newsreel_request and outcome.soon_viewed):
+            return
+        if len(self.cards) > 1:
+            # Or the first strategy would be charged for sorting on behalf of the others.
+            self._engine.settle()
+        for strategy, card in self.cards.items():
+            answer = self._ask(view, strategy, card)
+            if is_case and outcome.next_article:
+                card.add_case(view.publisher, answer, outcome.next_article)
+            if is_newsreel_request:
+                card.newsreel_hits += sum(offer.id in outcome.soon_viewed for offer in answer.offers)
+
+    def _ask(self, view: View, strategy: str, card: Scorecard) -> Answer:
+        request = Request(
+            reader=view.reader,
+            article=view.article,
+            limit=LIMIT,
+            strategy=strategy,
+            device=view.device,
+            region=view.region,
+            referrer=view.referrer,
+        )
+        now, started = self._engine.publisher(view.publisher).now, perf_counter_ns()
+        answer = self._engine.recommend(view.publisher, request, now)
+        card.latency.add(perf_counter_ns() - started)
+        return answer
+
+    @property
+    def cases(self) -> int:
+        return len(self._readers)
+
+    def figures(self, baseline: str) -> Figures:
+        """Needs at least one case."""
+        readers, is_returning = np.array(self._readers, np.intp), np.array(self._is_returning, np.bool_)
+        base_hits, base_reciprocals = _hits_and_reciprocals(self.cards[baseline])
+        strategies = {}
+        for name, card in self.cards.items():
+            hits, reciprocals = _hits_and_reciprocals(card)
+            measures = {
+                "hit_rate": hits,
+                "mrr": reciprocals,
+                "hit_rate_gain": hits - base_hits,
+                "mrr_gain": reciprocals - base_reciprocals,
+            }
+            strategies[name] = {
+                **_means_with_intervals(measures, readers),
+                "hit_rate_first_time": _mean(hits[~is_returning]),
+                "hit_rate_returning": _mean(hits[is_returning]),
+                "newsreel_score": card.newsreel_hits / (LIMIT * self._newsreel_requests),
+                "articles_offered": len(card.offered),
+                "coverage": len(card.offered & self._viewed) / len(self._viewed),
+                "filler_share": card.filler / card.slots if card.slots else None,
+                "latency": card.latency.summary(),
+            }
+        return {
+            "events": self.events,
+            "cases": self.cases,
+            "returning_cases": int(is_returning.sum()),
+            "readers": len(self._reader_numbers),
+            "baseline": baseline,
+            "strategies": strategies,
+        }
+
+
+def _hits_and_reciprocals(card: Scorecard) -> tuple[NDArray[np.float64], NDArray[np.float64]]:
+    ranks = np.array(card.ranks, np.float64)
+    hits = (ranks > 0).astype(np.float64)
+    return hits, hits / np.maximum(ranks, 1)
+
+
+def _mean(values: NDArray[np.float64]) -> float | None:
+    return float(values.mean()) if len(values) else None
+
+
+def _means_with_intervals(measures: dict[str, NDArray[np.float64]], readers: NDArray[np.intp]) -> Figures:
+    """One reader's cases are alike, so the bootstrap draws whole readers."""
+    sums = np.array([np.bincount(readers), *(np.bincount(readers, values) for values in measures.values())])
+    count, rng = sums.shape[1], np.random.default_rng(0)
+    draws = np.array([sums @ np.bincount(rng.integers(count, size=count), minlength=count) for _ in range(RESAMPLES)])
+    intervals = np.quantile(draws[:, 1:] / draws[:, :1], [0.025, 0.975], axis=0).T
+    figures: Figures = {}
+    for (name, values), interval in zip(measures.items(), intervals, strict=True):
+        figures |= {name: _mean(values), f"{name}_interval": interval.tolist() if count > 1 else None}
+    return figures

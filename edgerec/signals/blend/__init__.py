@@ -1,0 +1,154 @@
+"""The counts and the model behind `blend` and `also-read`.
+
+Just before a view is counted, the model is asked what it would have offered where that reader stood,
+and takes one step toward what they chose. So it learns from views alone. Steps are paid from a budget
+that fills with event time, which bounds their cost at any event rate and is the same in every replay.
+"""
+
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Mapping
+from math import exp2
+
+import numpy as np
+
+from edgerec.config import PublisherSettings
+from edgerec.signals.article import Article
+from edgerec.signals.blend.active import ActiveArticles
+from edgerec.signals.blend.associations import Associations
+from edgerec.signals.blend.evidence import INPUTS, Evidence
+from edgerec.signals.blend.features import EARLIER_READS, LINKS, READ_EARLIER, READ_LATER, TABLES
+from edgerec.signals.blend.kinds import Floats
+from edgerec.signals.blend.model import Model
+from edgerec.signals.blend.pace import TrafficClock
+from edgerec.signals.situation import Situation
+from edgerec.state import Kept, Stateful
+
+CANDIDATES = 48
+MOST_SAVED_STEPS = 1000
+# Lists are mostly asked for on an article, so only one in this many first pages of a visit is learned from.
+ENTRY_SAMPLING = 8
+
+
+class Blend(Stateful):
+    clock: Kept[TrafficClock]
+    active: Kept[ActiveArticles]
+    associations: Kept[Associations]
+    model: Kept[Model]
+    saved_steps: Kept[float]
+    entries: Kept[int]
+
+    def __init__(self, settings: PublisherSettings, articles: Mapping[str, Article]) -> None:
+        self.clock = TrafficClock()
+        self.active = ActiveArticles(settings.active_articles)
+        self.associations = Associations()
+        self.model = Model(list(INPUTS))
+        self.saved_steps, self.entries = MOST_SAVED_STEPS, 0
+        self._articles = articles
+        self._learn_every = settings.learn_every
+
+    def on_view(self, article: Article, before: Situation, vote: float) -> None:
+        if before.time > self.clock.newest:
+            earned = (before.time - self.clock.newest) / self._learn_every
+            self.saved_steps = min(self.saved_steps + earned, MOST_SAVED_STEPS)
+        lateness = self.clock.advance(before.time)
+        self.entries += before.page is None
+        if self.saved_steps >= 1 and (before.page or self.entries % ENTRY_SAMPLING == 0):
+            self._learn(article.id, before)
+        self._count(article, before, 1.0, vote, lateness)
+
+    def on_engage(self, article: Article, situation: Situation, vote: float) -> None:
+        self._count(article, situation, vote, vote, self.clock.advance(situation.time))
+
+    def on_article_change(self, article_id: str) -> None:
+        if article_id in self.active.slots and article_id in self._articles:
+            self.active.describe(self.active.slots[article_id], self._articles[article_id])
+
+    def rank(
+        self,
+        situation: Situation,
+        ruled_out: set[str],
+        limit: int,
+        explanations: dict[str, dict[str, float]] | None,
+    ) -> Iterator[tuple[str, float, str]]:
+        """Candidates, best first, each with its chance of being the one chosen, and a reason."""
+        evidence = self._evidence(situation, ruled_out, max(CANDIDATES, 2 * limit))
+        if not len(evidence.slots):
+            return
+        inputs = evidence.inputs(self._articles)
+        scores = self.model.score(inputs)
+        order = (-scores).argsort(kind="stable").tolist()
+        odds = np.exp(scores - scores[order[0]])
+        chances, slots, links = (
+            (odds / odds.sum()).tolist(),
+            evidence.slots.tolist(),
+            evidence.reasons(inputs),
+        )
+        page = self._articles.get(situation.page or "")
+        page_name = (page and page.title) or situation.page or ""
+        parts = None if explanations is None else self.model.contributions(inputs)
+        for column in order:
+            article = self.active.ids[slots[column]]
+            if explanations is not None and parts is not None:
+                explanations[article] = _by_feature(parts[:, column] - parts.mean(axis=1))
+            reason = LINKS[links[column]].reason.replace("{page}", page_name) if links[column] >= 0 else "popular now"
+            yield article, chances[column], reason
+
+    def also_read(self, articles: Iterable[str]) -> Iterator[tuple[str, float]]:
+        """What the readers of these articles read besides, by fading votes."""
+        associations, tick = self.associations, self.clock.tick
+        votes = np.zeros(len(self.active.ids))
+        for article in articles:
+            for table in (READ_LATER, READ_EARLIER):
+                if row := associations.row_of(table.name, article):
+                    counts = np.bincount(associations.slots[row], associations.counts[row], len(votes))
+                    votes += counts * associations.fading(row, tick, table.half_life)
+        votes[0] = 0
+        slots = (votes > 0).nonzero()[0]
+        for slot in slots[(-votes[slots]).argsort(kind="stable")]:
+            yield self.active.ids[slot], float(votes[slot])
+
+    def _evidence(self, situation: Situation, ruled_out: Iterable[str], size: int) -> Evidence:
+        return Evidence(self.active, self.associations, self.clock.tick, situation, ruled_out, size)
+
+    def _learn(self, chosen: str, before: Situation) -> None:
+        slot = self.active.slots.get(chosen)
+        if slot is None or chosen in before.read:
+            return
+        self.saved_steps -= 1
+        evidence = self._evidence(before, (*before.read, *before.recent[:1]), CANDIDATES)
+        slots = evidence.slots.tolist()
+        if slot in slots and len(slots) > 1:
+            self.model.learn(evidence.inputs(self._articles), slots.index(slot))
+
+    def _count(self, article: Article, before: Situation, weight: float, vote: float, lateness: float) -> None:
+        slot, tick, add = (
+            self.active.slots.get(article.id) or self._admit(article),
+            self.clock.tick,
+            self.associations.add,
+        )
+        self.active.count(slot, weight, before.page is not None, tick, lateness)
+        for table in TABLES:
+            amount = vote if table.by_votes else weight
+            if lateness:
+                amount *= exp2(-lateness / table.half_life)
+            for key in table.keys(before):
+                if key:
+                    add(table.name, key, slot, amount, tick, table.half_life, table.most_keys)
+        table = READ_EARLIER
+        amount = vote * exp2(-lateness / table.half_life)
+        for earlier in filter(None, map(self.active.slots.get, before.recent[:EARLIER_READS])):
+            add(table.name, article.id, earlier, amount, tick, table.half_life, table.most_keys)
+
+    def _admit(self, article: Article) -> int:
+        if self.active.is_full:
+            self.associations.forget(self.active.evict())
+        return self.active.admit(article)
+
+
+def _by_feature(parts: Floats) -> dict[str, float]:
+    """How far each feature moves a candidate's log-odds from the average candidate's, the largest first."""
+    sums = defaultdict[str, float](float)
+    for feature, part in zip(INPUTS.values(), parts.tolist(), strict=True):
+        sums[feature] += part
+    largest = sorted(sums.items(), key=lambda entry: -abs(entry[1]))
+    return {feature: round(part, 3) for feature, part in largest if abs(part) >= 0.0005}

@@ -1,0 +1,109 @@
+"""What `blend` looks at. To add a signal, add a line to one of these lists.
+
+The model learns each one's worth on each site. A snapshot from before the change opens with the new
+input at zero. docs/blend.md has what each is worth on real traffic.
+"""
+
+from collections.abc import Callable
+from functools import lru_cache
+from math import log, log1p
+from zlib import crc32
+
+import numpy as np
+from numpy.typing import NDArray
+
+from edgerec.signals.blend.kinds import Candidates, Link, Pulse, Table, Trait
+from edgerec.signals.situation import Situation
+from edgerec.times import HOUR, MINUTE
+
+CATEGORY_CODES = 1024
+# How many of a reader's last articles are paired with a new one.
+CO_READS = 8
+EARLIER_READS = 3
+
+VIEWS_SLOW = Pulse("views_3h", 3 * HOUR, mix=0.03)
+ONWARD = Pulse("onward_25m", 25 * MINUTE, onward=True, mix=0.09)
+ONWARD_SLOW = Pulse("onward_3h", 3 * HOUR, onward=True)
+PULSES = [
+    Pulse("views_1m", MINUTE),
+    Pulse("views_5m", 5 * MINUTE, mix=0.03),
+    Pulse("views_25m", 25 * MINUTE, mix=0.03),
+    VIEWS_SLOW,
+    Pulse("onward_1m", MINUTE, onward=True),
+    Pulse("onward_5m", 5 * MINUTE, onward=True, mix=0.12),
+    ONWARD,
+    ONWARD_SLOW,
+]
+
+NEXT = Table("next", 15 * MINUTE, lambda s: (s.page,), most_keys=2000)
+NEXT_SLOW = Table("next_slow", 3 * HOUR, lambda s: (s.page,), most_keys=4000)
+READ_LATER = Table("read_later", 4 * HOUR, lambda s: s.recent[:CO_READS], most_keys=6000, by_votes=True)
+# The mirror of READ_LATER, and written with it.
+READ_EARLIER = Table("read_earlier", 4 * HOUR, lambda s: (), most_keys=4000, by_votes=True)
+REGION = Table("region", 3 * HOUR, lambda s: (s.region,), most_keys=500)
+DEVICE = Table("device", 25 * MINUTE, lambda s: (s.page and s.device,), most_keys=50)
+REFERRER = Table("referrer", 25 * MINUTE, lambda s: (s.referrer,), most_keys=200)
+CATEGORY = Table("category", 25 * MINUTE, lambda s: (s.category,), most_keys=500)
+TABLES = [NEXT, NEXT_SLOW, READ_LATER, READ_EARLIER, REGION, DEVICE, REFERRER, CATEGORY]
+
+
+def _recent(steps_back: int) -> Callable[[Situation], str | None]:
+    return lambda s: s.recent[steps_back] if len(s.recent) > steps_back else None
+
+
+# No reason names an article from the reader's history.
+_LIKE_MINDED = "read by readers with similar interests"
+LINKS = [
+    Link("next", NEXT, lambda s: s.page, ONWARD, "often read after {page}", mix=0.3, notable=0.5),
+    Link("next_slow", NEXT_SLOW, lambda s: s.page, ONWARD_SLOW, "often read after {page}", mix=0.1, notable=0.5),
+    Link("next_of_previous", NEXT, _recent(1), ONWARD, _LIKE_MINDED),
+    Link("read_earlier", READ_EARLIER, lambda s: s.page, VIEWS_SLOW, "read by readers of {page}", mix=0.02),
+    *(
+        Link(f"co_read_{steps}", READ_LATER, _recent(steps), ONWARD_SLOW, _LIKE_MINDED, mix=0.04 * 0.8**steps)
+        for steps in range(CO_READS)
+    ),
+    Link("region", REGION, lambda s: s.region, VIEWS_SLOW, "popular in this region", mix=0.1),
+    Link("device", DEVICE, lambda s: s.device, ONWARD, "popular on this kind of device"),
+    Link("referrer", REFERRER, lambda s: s.referrer, ONWARD, "popular with readers who came the same way"),
+    Link("category", CATEGORY, lambda s: s.category, ONWARD, "often read after this category", mix=0.05),
+]
+
+
+@lru_cache(maxsize=4096)
+def category_code(category: str | None) -> int:
+    return 1 + crc32(category.encode()) % (CATEGORY_CODES - 1) if category else 0
+
+
+def _category_habit(c: Candidates) -> NDArray[np.float64]:
+    """The reader's recent articles in the candidate's category, against what any reader would have."""
+    read = [category_code(article.category) for article in map(c.articles.get, c.situation.recent) if article]
+    counts = np.bincount(read or [0], minlength=CATEGORY_CODES).take(c.category)
+    return np.log((counts + 0.5) / (len(read) * c.category_share + 0.5))
+
+
+def _new_since_last_visit(c: Candidates) -> NDArray[np.float64] | float:
+    last_visit = c.situation.last_visit
+    return np.tanh((c.born - last_visit) / (2 * HOUR)) if last_visit else 0
+
+
+def _age_gap(c: Candidates) -> NDArray[np.float64] | float:
+    page = c.articles.get(c.situation.page or "")
+    return np.arcsinh((c.born - page.born) / (2 * HOUR)) / 2 if page else 0
+
+
+def _time_away(c: Candidates) -> float:
+    last_visit = c.situation.last_visit
+    return log1p(max(c.situation.time - last_visit, 0) / HOUR) / 2 if last_visit else -1
+
+
+TRAITS = [
+    Trait("age", lambda c: np.arcsinh((c.situation.time - c.born) / (2 * HOUR)) - 2),
+    Trait("age_gap", _age_gap),
+    Trait("new_since_last_visit", _new_since_last_visit),
+    Trait("lifetime_views", lambda c: np.log1p(c.views) / 2 - 2),
+    Trait("same_category", lambda c: c.category == (category_code(c.situation.category) or -1)),
+    Trait("category_habit", _category_habit),
+    Trait("visit_depth", lambda c: log(c.situation.depth) if c.situation.page else -2),
+    Trait("history_length", lambda c: log1p(len(c.situation.read)) - 1.5),
+    Trait("time_away", _time_away),
+]

@@ -1,0 +1,76 @@
+"""The kinds of thing that features.py lists. Half-lives are in ticks of the traffic clock."""
+
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+
+from edgerec.signals.article import Article
+from edgerec.signals.situation import Situation
+
+Floats = NDArray[np.float32]
+
+
+@dataclass(frozen=True, slots=True)
+class Pulse:
+    """A fading count of each article's views. `mix` is its weight in choosing candidates."""
+
+    name: str
+    half_life: int
+    # Counts only views that came from another article.
+    onward: bool = False
+    mix: float = 0
+
+
+@dataclass(frozen=True, slots=True)
+class Table:
+    """Fading counts of the articles opened in each kind of situation."""
+
+    name: str
+    half_life: int
+    # The keys to count a view under, given the situation just before it.
+    keys: Callable[[Situation], Iterable[str | None]]
+    most_keys: int
+    # Counts Relap's weighted votes, engagement too, and not plain views.
+    by_votes: bool = False
+
+
+@dataclass(frozen=True, slots=True)
+class Link:
+    """One row of a table, chosen by the situation, and set against what `baseline` would predict."""
+
+    name: str
+    table: Table
+    key: Callable[[Situation], str | None]
+    baseline: Pulse
+    # May name the open page as {page}.
+    reason: str
+    mix: float = 0
+    # How many times the baseline the counts must be, for this to be given as the reason.
+    notable: float = 1.5
+
+
+@dataclass(slots=True)
+class Candidates:
+    """What a trait may look at. Each array has one value for each candidate."""
+
+    situation: Situation
+    slots: NDArray[np.intp]
+    # When their age starts, and their views since they last became active.
+    born: NDArray[np.float64]
+    views: NDArray[np.float64]
+    # Small codes; 0 is no category.
+    category: NDArray[np.intp]
+    # By category code, its share of the site's recent views.
+    category_share: Floats
+    articles: Mapping[str, Article]
+    ids: list[str]
+
+
+@dataclass(frozen=True, slots=True)
+class Trait:
+    """Any other input: one number for each candidate, or one for all. Keep it within about -3 to 3."""
+
+    name: str
+    measure: Callable[[Candidates], NDArray[np.floating] | NDArray[np.bool_] | float]
