@@ -50,7 +50,9 @@ class ActiveArticles(Stateful):
         self.pulses, self.pulse_names = realigned(self.pulses, self.pulse_names, names, axis=0), names
         self.slots = {article: slot for slot, article in enumerate(self.ids) if article}
         # A memoryview reaches a single cell several times faster than NumPy does.
-        self._pulse_cells = [(pulse, row.data.cast("B").cast("f")) for pulse, row in zip(PULSES, self.pulses, strict=True)]
+        self._pulse_cells = [
+            (pulse, row.data.cast("B").cast("f")) for pulse, row in zip(PULSES, self.pulses, strict=True)
+        ]
         self._view_cells, self._category_cells = self.views.data.cast("B").cast("d"), self.category.data
         self._category_pulse_cells = self.category_pulse.data.cast("B").cast("f")
 

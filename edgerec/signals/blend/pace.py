@@ -27,7 +27,10 @@ class TrafficClock(Stateful):
     def advance(self, time: int) -> float:
         """Takes a view's time, and returns how many ticks late it is."""
         pace = min(max(sqrt(USUAL_GAP / (self.mean_gap + 1)), SLOWEST), FASTEST)
-        gap = time - (self.newest or time)
+        if not self.newest:
+            self.newest = time
+            return 0.0
+        gap = time - self.newest
         if gap < 0:
             return -gap * pace
         self.tick += gap * pace

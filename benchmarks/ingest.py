@@ -1,0 +1,51 @@
+"""Ingest rate and memory in process, with learning on.
+
+    python benchmarks/ingest.py FILE...                    the capture as it is
+    python benchmarks/ingest.py FILE... --publishers 500   many small sites
+
+Each small site is the first 1,000 views by its own share of the readers.
+"""
+
+import argparse
+from collections import Counter
+from itertools import islice
+from time import perf_counter
+from zlib import crc32
+
+from common import peak_megabytes, read
+from msgspec.structs import replace
+
+from edgerec.engine import Engine
+
+VIEWS_PER_SMALL_SITE = 1000
+
+
+def small_sites(views, count):
+    taken = Counter()
+    for view in views:
+        site = f"site{crc32(view.reader.encode()) % count}"
+        taken[site] += 1
+        if taken[site] <= VIEWS_PER_SMALL_SITE:
+            yield replace(view, publisher=site)
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
+    parser.add_argument("files", nargs="+")
+    parser.add_argument("--publishers", type=int)
+    options = parser.parse_args()
+    events = small_sites(read(options.files), options.publishers) if options.publishers else iter(read(options.files))
+    engine, count, seconds = Engine(), 0, 0
+    while batch := list(islice(events, 500)):
+        started = perf_counter()
+        for event in batch:
+            engine.apply(event)
+        engine.settle()
+        seconds += perf_counter() - started
+        count += len(batch)
+    print(f"{count:,} events for {len(engine.publishers)} publishers: {count / seconds:,.0f} a second")
+    print(f"peak memory {peak_megabytes():.0f} MB")
+
+
+if __name__ == "__main__":
+    main()
