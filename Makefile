@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: run test check
+.PHONY: run test check binary
 
 run: .venv/installed
 	$(BIN)/edgerec serve --config config.toml
@@ -15,6 +15,12 @@ check: .venv/installed
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
+
+binary: .venv/installed
+	$(BIN)/pip install --quiet --editable '.[binary]'
+	$(BIN)/pyinstaller --noconfirm --log-level WARN --onefile --name edgerec --specpath build \
+		--paths . --paths tui --collect-submodules textual.widgets --collect-data tzdata \
+		$(addprefix --exclude-module ,hypothesis mypy pytest setuptools) edgerec/__main__.py
 
 .venv/installed: pyproject.toml
 	$(PYTHON) -m venv .venv

@@ -30,6 +30,14 @@ class ServerSettings(Section, frozen=True):
     idle_timeout: Span = Span(75 * SECOND)
 
 
+class StorageSettings(Section, frozen=True):
+    journal_age: Span = Span(14 * DAY)
+    journal_bytes: Count = 5 * 2**30
+    segment_bytes: Count = 16 * 2**20
+    snapshot_events: Count = 30_000
+    snapshot_every: Span = Span(10 * MINUTE)
+
+
 class Limits(Section, frozen=True):
     """What one message may hold, and how many publishers one server takes."""
 
@@ -48,6 +56,7 @@ class PublisherSettings(Section, frozen=True):
     strategy: str = "blend"
     timezone: str = "UTC"
     team: str | int = ""
+    stale_after: Span = Span(10 * MINUTE)
     fresh_for: Span = Span(72 * HOUR)
     max_age: Span = Span(14 * DAY)
     still_read: Annotated[int, Meta(ge=0, le=1000)] = 50
@@ -67,6 +76,10 @@ class PublisherSettings(Section, frozen=True):
     max_articles: Count = 100_000
     max_event_ids: Count = 200_000
     max_teams: Count = 100
+    max_categories: Count = 1000
+    max_regions: Count = 1000
+    max_referrers: Count = 200
+    max_devices: Count = 50
 
     def __post_init__(self) -> None:
         if self.bot_reads >= self.history_length:
@@ -79,6 +92,7 @@ class PublisherSettings(Section, frozen=True):
 
 class Config(Section, frozen=True):
     server: ServerSettings = field(default_factory=ServerSettings)
+    storage: StorageSettings = field(default_factory=StorageSettings)
     limits: Limits = field(default_factory=Limits)
     defaults: PublisherSettings = field(default_factory=PublisherSettings)
     publishers: dict[str, PublisherSettings] = field(default_factory=dict)

@@ -9,8 +9,8 @@ _PER_LOG = 1 / log(_GROWTH)
 
 
 class Latency:
-    def __init__(self) -> None:
-        self._buckets: Counter[int] = Counter()
+    def __init__(self, *parts: "Latency") -> None:
+        self._buckets: Counter[int] = sum((part._buckets for part in parts), Counter())
 
     def __len__(self) -> int:
         return self._buckets.total()

@@ -24,6 +24,7 @@ from edgerec.events import Served
 from edgerec.formats.capture import Capture
 from edgerec.offline.replay import Replay, Summary
 from edgerec.offline.targets import LocalTarget, Period, ServerTarget, Target
+from edgerec.store.chores import do_chores
 from edgerec.store.folder import DataFolder
 from edgerec.store.journal import Journal
 from edgerec.store.recovery import recover
@@ -120,11 +121,10 @@ async def _target(config: Config, client: Client | None, into: Path | None) -> A
         async with client:
             yield ServerTarget(client)
     elif into:
-        with (
-            closing(DataFolder(into)) as folder,
-            closing(Journal(folder.journal, recover(folder, engine))) as journal,
-        ):
-            yield LocalTarget(engine, journal)
+        with closing(DataFolder(into)) as folder:
+            with closing(Journal(folder.journal, recover(folder, engine), config.storage)) as journal:
+                yield LocalTarget(engine, journal)
+            do_chores(folder, engine, journal.position)
     else:
         yield LocalTarget(engine)
 

@@ -34,14 +34,19 @@ def serve(
             help="With events, now is the newest event: for old captures. [default: wall]",
         ),
     ] = None,
+    skip_damaged: Annotated[
+        bool, Option("--skip-damaged", help="Start even though events in the journal are damaged, without them.")
+    ] = False,
 ) -> None:
     """Serve recommendations. Needs no config."""
     logging.basicConfig(level=logging.INFO, format="%(asctime)s %(levelname)s %(message)s")
-    uvloop.run(_serve(configured(config, host=host, port=port, data_dir=data_dir, clock=clock)))
+    # Until the server is up there is nothing to drain.
+    signal.signal(signal.SIGTERM, lambda *_: os._exit(0))
+    uvloop.run(_serve(configured(config, host=host, port=port, data_dir=data_dir, clock=clock), skip_damaged))
 
 
-async def _serve(config: Config) -> None:
-    async with running(config) as server:
+async def _serve(config: Config, skip_damaged: bool) -> None:
+    async with running(config, skip_damaged) as server:
         # Spares the collector from walking all that recovery loaded, again and again.
         gc.freeze()
         stop = asyncio.Event()
@@ -49,6 +54,7 @@ async def _serve(config: Config) -> None:
             asyncio.get_running_loop().add_signal_handler(number, stop.set)
         print(_greeting(server, config), flush=True)
         await stop.wait()
+        logging.info("stopping: finishing requests and taking a snapshot")
 
 
 def _greeting(server: Server, config: Config) -> str:

@@ -115,6 +115,12 @@ class Publisher(Stateful):
         self.signals.settle()
         self.catalogue.births.settle()
 
+    def evictions(self) -> dict[str, int]:
+        """How many things have been forgotten to stay within a bound, by kind."""
+        keys = self.signals.blend.associations.evictions
+        contexts = {kind: keys.get(kind, 0) for kind in ("category", "region", "referrer", "device")}
+        return {"article": self.catalogue.evictions, "reader": self.readers.evictions, **contexts}
+
     def _is_duplicate(self, event_id: str) -> bool:
         if event_id in self.event_ids:
             return True

@@ -24,8 +24,7 @@ def stats(publisher: Publisher) -> Report:
         "filler_share": counts["filler_slots"] / counts["slots"] if counts["slots"] else None,
         "articles": len(publisher.catalogue.articles),
         "readers": len(publisher.readers.by_id),
-        "evicted_articles": publisher.catalogue.evictions,
-        "evicted_readers": publisher.readers.evictions,
+        "evictions": publisher.evictions(),
         "last_event": iso(publisher.now, zone) if publisher.now else None,
         "periods": [{"start": iso(start, zone), "end": iso(end, zone)} for start, end in publisher.totals.periods],
     }

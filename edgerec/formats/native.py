@@ -1,6 +1,8 @@
 """edgerec's own JSON events and query strings. A null counts as absent, and unknown fields are ignored."""
 
+import re
 from collections.abc import Callable, Mapping, Sequence
+from itertools import islice
 from typing import Any, get_args
 
 import msgspec
@@ -17,6 +19,7 @@ EVENT_TYPES: dict[str, type[AnyEvent]] = {
     str(kind.__struct_config__.tag): kind for kind in (ArticleUpdate, View, Shown, Click, Engage, Interest)
 }
 _split_array = msgspec.json.Decoder(list[msgspec.Raw]).decode
+_lines = re.compile(rb"\S[^\n]*").finditer
 _one_value = msgspec.json.Decoder(msgspec.Raw).decode
 
 
@@ -39,9 +42,10 @@ def _team(name: str, value: object, limits: Limits) -> str | None:
     return None if team == "-1" else team
 
 
+TIME_FIELDS = ("time", "published_at", "expires_at")
 # A field that is not named here is an id.
 _CHECKS: dict[str, Check] = {
-    **dict.fromkeys(("time", "published_at", "expires_at"), _time),
+    **dict.fromkeys(TIME_FIELDS, _time),
     **dict.fromkeys(("title", "url", "image", "referrer"), values.label),
     **dict.fromkeys(("articles", "tags"), values.identifiers),
     **dict.fromkeys(("premium", "video", "recommendable", "explain"), lambda name, value, _: values.flag(name, value)),
@@ -63,9 +67,18 @@ def _checks_for(kind: type[msgspec.Struct], internal: str) -> dict[str, Check]:
 # A sender cannot claim a click for a strategy: only a signed request id does that.
 _EVENT_CHECKS = {name: _checks_for(kind, internal="strategy") for name, kind in EVENT_TYPES.items()}
 _REQUEST_CHECKS = _checks_for(Request, internal="numeric_ids")
+REQUEST_FIELDS = list(_REQUEST_CHECKS)
 _REQUIRED = {
     name: [field.name for field in msgspec.structs.fields(kind) if field.required] for name, kind in EVENT_TYPES.items()
 }
+
+
+def fields_of(event_type: str) -> list[str]:
+    return list(_EVENT_CHECKS[event_type])
+
+
+def is_id(field: str) -> bool:
+    return _CHECKS.get(field) in (None, _team)
 
 
 def _checked(given: Mapping[str, object], checks: dict[str, Check], limits: Limits) -> dict[str, Any]:
@@ -106,9 +119,9 @@ def split_body(body: bytes, limits: Limits) -> Sequence[bytes | msgspec.Raw]:
     except msgspec.DecodeError as error:
         if body.startswith(b"["):
             raise BadInput("bad JSON", f"not valid JSON: {error}") from None
-        parts = list(filter(bytes.strip, body.splitlines()))
+        parts = [line[0] for line in islice(_lines(body), limits.batch_events + 1)]
     if not parts:
         raise BadInput("bad JSON", "the body holds no events: send an object, an array or JSON Lines")
     if len(parts) > limits.batch_events:
-        raise values.over_limit(f"a batch of {len(parts)} events", "batch_events", limits)
+        raise values.over_limit("the number of events in the batch", "batch_events", limits)
     return parts

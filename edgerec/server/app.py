@@ -1,13 +1,16 @@
-"""Puts the routes together, each behind its access check, with every error as JSON."""
+"""Puts the routes together, each timed and behind its access check, with every error as JSON."""
 
-from hmac import compare_digest
+from time import perf_counter
 
 from aiohttp import web
 from aiohttp.typedefs import Handler
 
 from edgerec.errors import BadInput
 from edgerec.server import native_routes, operations_routes, orp_routes, report_routes
+from edgerec.server.access import may_enter
 from edgerec.server.http import Refusal, Route, reply
+from edgerec.server.metrics import METRICS, Metrics
+from edgerec.server.openapi import DESCRIPTION, describe
 from edgerec.server.service import Service
 from edgerec.store.recorder import Unavailable
 
@@ -17,8 +20,9 @@ RETRY_AFTER_SECONDS = "2"
 
 def build_app(service: Service) -> web.Application:
     app = web.Application(client_max_size=service.config.limits.body_bytes)
+    app[METRICS], app[DESCRIPTION] = Metrics(service), describe(ROUTES)
     for route in ROUTES:
-        guarded = _guarded(service, route)
+        guarded = _guarded(service, route, app[METRICS])
         app.router.add_route(route.method, route.path, guarded)
         if route.method == "GET":
             app.router.add_route("HEAD", route.path, guarded)
@@ -26,30 +30,30 @@ def build_app(service: Service) -> web.Application:
     return app
 
 
-def _guarded(service: Service, route: Route) -> Handler:
+def _guarded(service: Service, route: Route, metrics: Metrics) -> Handler:
+    durations, rejections = metrics.durations.labels(f"{route.method} {route.path}"), service.vitals.rejections
+
     async def handle(request: web.Request) -> web.StreamResponse:
-        if not _may_enter(service, route, request):
+        started = perf_counter()
+        if not may_enter(service, route, request):
+            rejections["wrong token"] += 1
             hint = "send `Authorization: Bearer TOKEN`" if route.access == "token" else "check the path"
             return reply({"error": f"wrong or missing token: {hint}"}, 401, {"WWW-Authenticate": "Bearer"})
         try:
             return await route.handler(service, request)
         except BadInput as error:
-            return reply({"error": str(error)}, error.status if isinstance(error, Refusal) else 400)
+            rejections[error.kind] += 1
+            response = reply({"error": str(error)}, error.status if isinstance(error, Refusal) else 400)
+            if not request.content.is_eof():
+                response.force_close()
+            return response
         except Unavailable as error:
+            rejections["storage unavailable"] += 1
             return reply({"error": f"{error}; nothing was stored"}, 503, {"Retry-After": RETRY_AFTER_SECONDS})
+        finally:
+            durations.observe(perf_counter() - started)
 
     return handle
-
-
-def _may_enter(service: Service, route: Route, request: web.Request) -> bool:
-    if route.access == "orp":
-        return _matches(request.match_info["orp_token"], service.tokens.orp)
-    scheme, _, token = request.headers.get("Authorization", "").partition(" ")
-    return route.access == "open" or (scheme.lower() == "bearer" and _matches(token.strip(), service.tokens.api))
-
-
-def _matches(given: str, token: str) -> bool:
-    return given.isascii() and compare_digest(given, token)
 
 
 async def _no_route(request: web.Request) -> web.Response:

@@ -20,9 +20,16 @@ Choice = TypeVar("Choice", bound=str)
 
 @dataclass(frozen=True)
 class Route:
+    """The handler's docstring is the route's summary in the OpenAPI description."""
+
     method: str
     path: str
     handler: Handler
+    # Names between spaces: the query's parameters, with ? after an optional one, and the reply's fields.
+    query: str = ""
+    reply: str = ""
+    # The body's schema, by media type.
+    body: Mapping[str, object] | None = None
     access: Access = "token"
 
 

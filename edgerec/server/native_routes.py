@@ -7,13 +7,16 @@ from edgerec.errors import BadInput
 from edgerec.events import Offer
 from edgerec.formats import native, values
 from edgerec.server.http import Route, publisher_of, read_body, reply
+from edgerec.server.openapi import events_body
 from edgerec.server.service import Service
 from edgerec.strategies import STRATEGIES
 
 
 async def post_events(service: Service, request: web.Request) -> web.Response:
+    """Reports one event, an array of them, or JSON Lines."""
     limits, default_publisher = service.config.limits, request.query.get("publisher")
-    parts = native.split_body(await read_body(service, request), limits)
+    body = await read_body(service, request)
+    parts = native.split_body(body, limits)
     accepted, rejected, turn = [], [], Turn()
     for index, part in enumerate(parts):
         try:
@@ -21,16 +24,18 @@ async def post_events(service: Service, request: web.Request) -> web.Response:
             fields.setdefault("publisher", default_publisher)
             accepted.append(service.admit(native.parse_event(fields, limits)))
         except BadInput as error:
+            service.vitals.rejections[error.kind] += 1
             rejected.append({"index": index, "kind": error.kind, "reason": str(error)})
         if turn.is_over():
             await turn.next()
     if not accepted:
         return reply({"accepted": 0, "rejected": rejected, "error": rejected[0]["reason"]}, status=400)
-    await service.recorder.record(accepted)
+    await service.record(accepted, len(body))
     return reply({"accepted": len(accepted), "rejected": rejected})
 
 
 async def get_recommend(service: Service, request: web.Request) -> web.Response:
+    """What should this reader open next?"""
     publisher = publisher_of(service, request)
     request_id, answer = service.answer(publisher, native.parse_request(request.query, service.config.limits))
     articles = [_format_offer(offer) for offer in answer.offers]
@@ -52,6 +57,7 @@ def _format_offer(offer: Offer) -> dict[str, object]:
 
 
 async def get_strategies(service: Service, request: web.Request) -> web.Response:
+    """The strategies that a request may name."""
     default = service.config.of(request.query.get("publisher", "")).strategy
     strategies = [
         {"name": name, "description": strategy.description, "default": name == default}
@@ -61,7 +67,13 @@ async def get_strategies(service: Service, request: web.Request) -> web.Response
 
 
 ROUTES = (
-    Route("POST", "/v1/events", post_events),
-    Route("GET", "/v1/recommend", get_recommend),
-    Route("GET", "/v1/strategies", get_strategies),
+    Route("POST", "/v1/events", post_events, "publisher?", "accepted rejected", events_body()),
+    Route(
+        "GET",
+        "/v1/recommend",
+        get_recommend,
+        " ".join(["publisher", *(f"{name}?" for name in native.REQUEST_FIELDS)]),
+        "request_id strategy articles",
+    ),
+    Route("GET", "/v1/strategies", get_strategies, "publisher?", "strategies"),
 )

@@ -1,21 +1,69 @@
-"""For supervisors and load balancers."""
+"""For supervisors, load balancers and monitoring."""
 
 from aiohttp import web
+from prometheus_client import CONTENT_TYPE_LATEST, generate_latest
 
+from edgerec import __version__
+from edgerec.clock import wall_time
+from edgerec.server.access import has_api_token
 from edgerec.server.http import Route, reply
+from edgerec.server.metrics import METRICS
+from edgerec.server.openapi import DESCRIPTION
 from edgerec.server.service import Service
+from edgerec.times import SECOND
 
 
 async def get_health(service: Service, request: web.Request) -> web.Response:
-    return reply({"status": "degraded" if service.recorder.failure else "ok"})
+    """Whether input and storage are in order. The status is 200 either way, as lookups go on."""
+    stale = [name for name in service.engine.publishers if service.vitals.is_stale(name)]
+    problems = service.storage_problems()
+    if stale:
+        problems.append(f"input is stale for {len(stale)} of {len(service.engine.publishers)} publishers")
+    # Only the operator may learn who the publishers are.
+    names = {"stale": stale} if stale and has_api_token(service, request) else {}
+    return reply({"status": "degraded" if problems else "ok", "problems": problems, **names})
 
 
 async def get_ready(service: Service, request: web.Request) -> web.Response:
-    """The port opens only after recovery, so a server that answers is ready."""
+    """Answers once recovery is done."""
     return reply({"status": "ready"})
 
 
+async def get_server(service: Service, request: web.Request) -> web.Response:
+    """The server's rates, latency and storage over the last few seconds."""
+    recorder = service.recorder
+    return reply(
+        {
+            "version": __version__,
+            "clock": service.config.server.clock,
+            "uptime_seconds": (wall_time() - service.vitals.started) // SECOND,
+            **service.vitals.recent(),
+            "journal_position": recorder.position,
+            "journal_lag_ms": recorder.lag_seconds * SECOND,
+            "dropped_answers": recorder.dropped_answers,
+            "snapshots": service.housekeeper.snapshots,
+            "snapshot_pause_ms": service.housekeeper.longest_pause * SECOND,
+            "rejected": service.vitals.rejections,
+            "problems": service.storage_problems(),
+        }
+    )
+
+
+async def get_metrics(service: Service, request: web.Request) -> web.Response:
+    """Prometheus metrics."""
+    text = generate_latest(request.app[METRICS].registry)
+    return web.Response(body=text, headers={"Content-Type": CONTENT_TYPE_LATEST})
+
+
+async def get_description(service: Service, request: web.Request) -> web.Response:
+    """This description."""
+    return reply(request.app[DESCRIPTION])
+
+
 ROUTES = (
-    Route("GET", "/healthz", get_health, access="open"),
-    Route("GET", "/readyz", get_ready, access="open"),
+    Route("GET", "/healthz", get_health, reply="status problems", access="open"),
+    Route("GET", "/readyz", get_ready, reply="status", access="open"),
+    Route("GET", "/v1/server", get_server, reply="events_per_second requests_per_second p99_ms problems"),
+    Route("GET", "/metrics", get_metrics),
+    Route("GET", "/openapi.json", get_description, reply="openapi paths"),
 )

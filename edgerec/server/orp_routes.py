@@ -13,14 +13,18 @@ from edgerec.server.service import Service
 
 log = logging.getLogger(__name__)
 _MAX_FORM_FIELDS = 20
+_FORM = {"type": "object", "properties": {"type": {"enum": orp.TYPES}, "body": {"type": "string"}}}
 
 
 async def get_handshake(service: Service, request: web.Request) -> web.Response:
+    """ORP's handshake."""
     return reply({"status": "ok"})
 
 
 async def post_message(service: Service, request: web.Request) -> web.Response:
-    form = _parse_form(await read_body(service, request))
+    """One ORP message. The reply to a request is `{"recs": {"ints": {"3": [...]}, "floats": {"2": [...]}}}`."""
+    raw = await read_body(service, request)
+    form = _parse_form(raw)
     if not any(form.values()):
         return await get_handshake(service, request)
     # The organisers' offline sender calls the body `properties`.
@@ -35,7 +39,7 @@ async def post_message(service: Service, request: web.Request) -> web.Response:
         service.admission.admit_publisher(asked.publisher)
         return reply(orp.format_answer(service.answer(asked.publisher, asked.request)[1]))
     if events:
-        await service.recorder.record([service.admit(event) for event in events])
+        await service.record([service.admit(event) for event in events], len(raw))
     return reply({"accepted": len(events)})
 
 
@@ -47,6 +51,12 @@ def _parse_form(body: bytes) -> dict[str, str]:
 
 
 ROUTES = (
-    Route("POST", "/orp/{orp_token}", post_message, access="orp"),
+    Route(
+        "POST",
+        "/orp/{orp_token}",
+        post_message,
+        body={"application/x-www-form-urlencoded": {"schema": _FORM}},
+        access="orp",
+    ),
     Route("GET", "/orp/{orp_token}", get_handshake, access="orp"),
 )

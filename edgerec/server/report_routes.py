@@ -17,14 +17,20 @@ async def _publisher(service: Service, request: web.Request) -> Publisher:
 
 
 async def get_publishers(service: Service, request: web.Request) -> web.Response:
+    """The publishers, the busiest first."""
     return reply(reports.publishers(service.engine))
 
 
 async def get_stats(service: Service, request: web.Request) -> web.Response:
-    return reply(reports.stats(await _publisher(service, request)))
+    """Totals that survive restarts, and whether input is still coming."""
+    name, stats = publisher_of(service, request), reports.stats(await _publisher(service, request))
+    return reply(
+        stats | {"silent_seconds": service.vitals.silence_seconds(name), "stale": service.vitals.is_stale(name)}
+    )
 
 
 async def get_hours(service: Service, request: web.Request) -> web.Response:
+    """The top six of each hour, oldest first."""
     by, scope = choice(request, "by", MEASURES), choice(request, "scope", SCOPES)
     last = values.whole_number("last", request.query.get("last") or 1000, 1, 1000)
     publisher = await _publisher(service, request)
@@ -32,12 +38,13 @@ async def get_hours(service: Service, request: web.Request) -> web.Response:
 
 
 async def get_contest(service: Service, request: web.Request) -> web.Response:
+    """Requests, clicks and CTR, by team and by strategy."""
     return reply(reports.contest(await _publisher(service, request)))
 
 
 ROUTES = (
-    Route("GET", "/v1/publishers", get_publishers),
-    Route("GET", "/v1/stats", get_stats),
-    Route("GET", "/v1/hours", get_hours),
-    Route("GET", "/v1/contest", get_contest),
+    Route("GET", "/v1/publishers", get_publishers, reply="publishers"),
+    Route("GET", "/v1/stats", get_stats, "publisher", "views clicks requests filler_share evictions stale"),
+    Route("GET", "/v1/hours", get_hours, "publisher by? scope? last?", "hours"),
+    Route("GET", "/v1/contest", get_contest, "publisher", "requests clicks ctr teams strategies"),
 )

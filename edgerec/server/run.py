@@ -1,5 +1,6 @@
 """A server's life: take the folder and the port, recover, serve, drain."""
 
+import asyncio
 import logging
 import socket
 from collections.abc import AsyncIterator
@@ -9,6 +10,7 @@ from pathlib import Path
 from time import perf_counter
 
 from aiohttp import web
+from aiohttp.http import HttpProcessingError
 
 from edgerec.config import Config, ServerSettings
 from edgerec.engine import Engine
@@ -16,6 +18,7 @@ from edgerec.errors import UserError
 from edgerec.server.app import build_app
 from edgerec.server.service import Service, Tokens
 from edgerec.store.folder import ORP_TOKEN_FILE, TOKEN_FILE, DataFolder
+from edgerec.store.housekeeper import Housekeeper
 from edgerec.store.journal import Journal
 from edgerec.store.recorder import Recorder
 from edgerec.store.recovery import recover
@@ -25,6 +28,15 @@ DRAIN_SECONDS = 10
 BACKLOG = 1024
 
 
+def _is_our_fault(record: logging.LogRecord) -> bool:
+    """aiohttp logs a malformed request with its text, which may hold a token or a reader's id."""
+    return not (record.exc_info and isinstance(record.exc_info[1], HttpProcessingError | web.RequestPayloadError))
+
+
+_http_log = logging.getLogger("edgerec.http")
+_http_log.addFilter(_is_our_fault)
+
+
 @dataclass(frozen=True)
 class Server:
     service: Service
@@ -32,7 +44,7 @@ class Server:
 
 
 @asynccontextmanager
-async def running(config: Config) -> AsyncIterator[Server]:
+async def running(config: Config, skip_damaged: bool = False) -> AsyncIterator[Server]:
     """Serves while the block runs. Leaving it finishes the requests under way and syncs the journal."""
     engine = Engine(config)
     async with AsyncExitStack() as stack:
@@ -44,16 +56,21 @@ async def running(config: Config) -> AsyncIterator[Server]:
             raise UserError("the ORP token travels in a URL, so it must differ from the API token")
 
         started = perf_counter()
-        if position := recover(folder, engine):
+        if position := recover(folder, engine, skip_damaged):
             log.info("recovered up to event %d in %.1f s", position, perf_counter() - started)
-        recorder = Recorder(engine, Journal(folder.journal, position))
+        recorder = Recorder(engine, Journal(folder.journal, position, config.storage))
+        housekeeper = Housekeeper(folder, engine, recorder)
+        stack.push_async_callback(housekeeper.close)
         stack.push_async_callback(recorder.close)
 
-        service = Service(engine, recorder, tokens)
+        service = Service(engine, recorder, housekeeper, tokens)
+        stack.callback(asyncio.create_task(service.vitals.watch_loop()).cancel)
         runner = web.AppRunner(
             build_app(service),
             access_log=None,
+            logger=_http_log,
             keepalive_timeout=config.server.idle_timeout / 1000,
+            lingering_time=config.server.client_timeout / 1000,
             shutdown_timeout=DRAIN_SECONDS,
         )
         await runner.setup()
@@ -67,6 +84,9 @@ def _bind(settings: ServerSettings) -> socket.socket:
     listener = socket.socket(socket.AF_INET6 if ":" in settings.host else socket.AF_INET)
     try:
         listener.setsockopt(socket.SOL_SOCKET, socket.SO_REUSEADDR, 1)
+        if hasattr(socket, "TCP_USER_TIMEOUT"):
+            # Drops a client that stops reading its replies.
+            listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_USER_TIMEOUT, int(settings.idle_timeout))
         listener.bind((settings.host, settings.port))
     except (OSError, UnicodeError, TypeError) as error:
         listener.close()

@@ -1,6 +1,7 @@
 """What every route shares: the engine, its clock, and the way events get into it."""
 
 from dataclasses import dataclass
+from time import perf_counter_ns
 
 from msgspec.structs import replace
 
@@ -9,6 +10,8 @@ from edgerec.engine import Engine
 from edgerec.engine.admission import Admission
 from edgerec.events import Answer, AnyEvent, Click, Request
 from edgerec.server.request_ids import RequestIds
+from edgerec.server.vitals import Vitals
+from edgerec.store.housekeeper import Housekeeper
 from edgerec.store.recorder import Recorder
 
 
@@ -19,11 +22,13 @@ class Tokens:
 
 
 class Service:
-    def __init__(self, engine: Engine, recorder: Recorder, tokens: Tokens) -> None:
+    def __init__(self, engine: Engine, recorder: Recorder, housekeeper: Housekeeper, tokens: Tokens) -> None:
         self.engine = engine
         self.config = engine.config
         self.recorder = recorder
+        self.housekeeper = housekeeper
         self.tokens = tokens
+        self.vitals = Vitals(engine)
         self.admission = Admission(engine, engine.config.server.clock)
         self._request_ids = RequestIds(tokens.api)
 
@@ -35,11 +40,19 @@ class Service:
             event = replace(event, strategy=self._request_ids.strategy_of(event.publisher, event.request_id))
         return self.admission.admit(event, wall_time())
 
+    async def record(self, events: list[AnyEvent], size: int) -> None:
+        await self.recorder.record(events, size)
+        self.vitals.on_stored(events)
+
+    def storage_problems(self) -> list[str]:
+        return list(filter(None, (self.recorder.failure, self.housekeeper.failure)))
+
     def answer(self, publisher: str, request: Request) -> tuple[str, Answer]:
         """Returns the request id and the answer. Asking does not bring a publisher into being."""
-        now = self.now(publisher)
+        started, now = perf_counter_ns(), self.now(publisher)
         answer = self.engine.recommend(publisher, request, now)
         request_id = self._request_ids.issue(publisher, answer.strategy, now)
         if self.admission.knows(publisher):
             self.recorder.note(answer.as_event(publisher, now, request, request_id))
+        self.vitals.present.latency.add(perf_counter_ns() - started)
         return request_id, answer

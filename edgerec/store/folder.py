@@ -8,8 +8,10 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import BinaryIO
 
-from edgerec.errors import UserError
+from edgerec.errors import UserError, quoted
 
+# The version of the journal and the snapshots. Adding a field or a signal does not change it.
+FORMAT = 1
 TOKEN_FILE, ORP_TOKEN_FILE = "token", "orp-token"
 TOKEN_VARIABLES = {TOKEN_FILE: "EDGEREC_TOKEN", ORP_TOKEN_FILE: "EDGEREC_ORP_TOKEN"}
 
@@ -19,7 +21,7 @@ def private(path: str | Path, flags: int) -> int:
     return os.open(path, flags, 0o600)
 
 
-def sync_directory(path: Path) -> None:
+def sync_path(path: Path) -> None:
     descriptor = os.open(path, os.O_RDONLY)
     try:
         os.fsync(descriptor)
@@ -37,9 +39,14 @@ def replacing(path: Path) -> Iterator[BinaryIO]:
             file.flush()
             os.fsync(file.fileno())
         draft.replace(path)
-        sync_directory(path.parent)
+        sync_path(path.parent)
     finally:
         draft.unlink(missing_ok=True)
+
+
+def check_format(version: str, path: Path) -> None:
+    if version != str(FORMAT):
+        raise UserError(f"{path} is in format {quoted(version)}, and this edgerec reads {FORMAT}: use a newer release")
 
 
 def read_token(path: Path) -> str:
@@ -65,10 +72,11 @@ class DataFolder:
 
     def __init__(self, path: Path) -> None:
         self.path = path
-        self.journal = path / "journal"
+        self.journal, self.snapshots = path / "journal", path / "snapshots"
         try:
             path.mkdir(mode=0o700, parents=True, exist_ok=True)
-            self.journal.mkdir(mode=0o700, exist_ok=True)
+            for subfolder in (self.journal, self.snapshots):
+                subfolder.mkdir(mode=0o700, exist_ok=True)
             self._lock = private(path / "lock", os.O_RDWR | os.O_CREAT)
         except OSError as error:
             raise UserError(f"cannot use {path} as the data folder: {error.strerror}") from None
@@ -77,8 +85,32 @@ class DataFolder:
         except BlockingIOError:
             self.close()
             raise UserError(f"another edgerec is using {path}: stop it, or choose another folder") from None
-        for draft in path.rglob(".*.draft"):
-            draft.unlink()
+        try:
+            self._prepare()
+        except BaseException:
+            self.close()
+            raise
+
+    def _prepare(self) -> None:
+        # The chores of a server that was killed may still be running.
+        with self.chores_lock():
+            for draft in (*self.journal.glob(".*.draft"), *self.snapshots.glob(".*.draft")):
+                draft.unlink()
+        marker = self.path / "format"
+        if not marker.exists():
+            with replacing(marker) as file:
+                file.write(b"%d\n" % FORMAT)
+        check_format(marker.read_text(errors="replace").strip(), self.path)
+
+    @contextmanager
+    def chores_lock(self) -> Iterator[int]:
+        """Waits for the lock. A child that is forked in the block holds it until it exits."""
+        lock = private(self.path / "chores-lock", os.O_RDWR | os.O_CREAT)
+        try:
+            fcntl.flock(lock, fcntl.LOCK_EX)
+            yield lock
+        finally:
+            os.close(lock)
 
     def token(self, name: str) -> str:
         """From the environment, else from the folder, where it is made on first use."""

@@ -1,13 +1,16 @@
 """The one way into a running engine: events go to the journal first, then are applied in that order.
 
-The disk is written from a thread, so a lookup never waits for it.
+The disk is written from a thread, so a lookup never waits for it. Whatever is refused is neither in
+the journal nor in the engine.
 """
 
 import asyncio
 import logging
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
+from dataclasses import dataclass, field
+from time import monotonic
 
 from edgerec.clock import Turn
 from edgerec.engine import Engine
@@ -18,58 +21,86 @@ from edgerec.store.segments import encode_line
 
 log = logging.getLogger(__name__)
 
-MAX_QUEUED_EVENTS = 100_000
+MAX_QUEUED_BYTES = 64 * 2**20
 MAX_QUEUED_ANSWERS = 20_000
 # Answers wait this long for company, so that a lookup does not cost a write.
 ANSWER_DELAY_SECONDS = 0.05
 CATCH_UP_SECONDS = 0.25
+STALL_SECONDS = 5.0
+STALLED = "the disk is not answering"
 
 
 class Unavailable(Exception):
     """The events were not stored and not applied. They may be sent again."""
 
 
+@dataclass
+class Batch:
+    events: list[AnyEvent] = field(default_factory=list)
+    size: int = 0
+    answers: int = 0
+    since: float = 0.0
+    done: asyncio.Event = field(default_factory=asyncio.Event)
+    failure: str | None = None
+
+
 class Recorder:
     def __init__(self, engine: Engine, journal: Journal) -> None:
         # The number of the last event applied.
         self.position = journal.position
-        self.dropped_answers = 0
+        self.journalled_answers = self.dropped_answers = 0
+        self.is_short_of_space = False
         self.failure: str | None = None
         self._engine = engine
         self._journal = journal
         self._thread = ThreadPoolExecutor(1, thread_name_prefix="journal")
-        self._queue: list[AnyEvent] = []
-        self._waiters: list[asyncio.Future[str | None]] = []
-        self._in_flight = 0
+        self._waiting, self._writing = Batch(), Batch()
         self._wake = asyncio.Event()
         self._is_closing = False
         self._task = asyncio.create_task(self._run())
 
     @property
     def backlog(self) -> int:
-        return len(self._queue) + self._in_flight
+        return len(self._waiting.events) + len(self._writing.events)
 
-    async def record(self, events: Sequence[AnyEvent]) -> None:
-        """Returns once the events are in the journal and in the engine."""
-        if self.backlog >= MAX_QUEUED_EVENTS:
+    @property
+    def lag_seconds(self) -> float:
+        """How long the oldest event that is not yet applied has waited."""
+        return max((monotonic() - batch.since for batch in (self._writing, self._waiting) if batch.events), default=0)
+
+    async def record(self, events: Sequence[AnyEvent], size: int) -> None:
+        """Returns once the events, which came as `size` bytes, are in the journal and in the engine."""
+        if self.failure == STALLED:
+            raise Unavailable(STALLED)
+        if self._waiting.size >= MAX_QUEUED_BYTES:
             raise Unavailable("the journal is not keeping up")
-        self._queue += events
-        if failure := await self._next_commit():
-            raise Unavailable(failure)
+        batch = self._waiting
+        batch.since = batch.since or monotonic()
+        batch.events += events
+        batch.size += size
+        self._wake.set()
+        await batch.done.wait()
+        if batch.failure:
+            raise Unavailable(batch.failure)
 
     def note(self, served: Served) -> None:
         """Best effort: an answer that cannot be written is still counted."""
-        if self.backlog >= MAX_QUEUED_ANSWERS:
+        batch = self._waiting
+        if batch.answers >= MAX_QUEUED_ANSWERS or self.is_short_of_space or self.failure == STALLED:
             self._drop(served)
             return
-        if not self._queue:
+        if not batch.events:
+            batch.since = monotonic()
             asyncio.get_running_loop().call_later(ANSWER_DELAY_SECONDS, self._wake.set)
-        self._queue.append(served)
+        batch.events.append(served)
+        batch.answers += 1
 
     async def catch_up(self) -> None:
         """Lets the answers given so far reach the engine's counts, unless the disk holds them up."""
-        if self.backlog:
-            await asyncio.wait([self._next_commit()], timeout=CATCH_UP_SECONDS)
+        if self._waiting.answers or self._writing.answers:
+            self._wake.set()
+            with suppress(TimeoutError):
+                await asyncio.wait_for(self._waiting.done.wait(), CATCH_UP_SECONDS)
 
     async def close(self) -> None:
         self._is_closing = True
@@ -77,62 +108,73 @@ class Recorder:
         await self._task
         self._thread.shutdown()
 
-    def _next_commit(self) -> asyncio.Future[str | None]:
-        self._waiters.append(asyncio.get_running_loop().create_future())
-        self._wake.set()
-        return self._waiters[-1]
-
-    def _drop(self, served: Served) -> None:
-        self.dropped_answers += 1
-        apply_logged(self._engine, served)
-
     async def _run(self) -> None:
-        while self._queue or not self._is_closing:
+        while self._waiting.events or not self._is_closing:
             with suppress(TimeoutError):
                 async with asyncio.timeout(self._journal.seconds_to_sync()):
                     await self._wake.wait()
             if not self._is_closing:
                 self._wake.clear()
-            events, waiters, self._queue, self._waiters = self._queue, self._waiters, [], []
-            self._in_flight = len(events)
-            await self._commit(events)
-            self._in_flight = 0
-            for waiter in waiters:
-                if not waiter.done():
-                    waiter.set_result(self.failure)
-        try:
-            self._journal.close()
-        except OSError as error:
-            self._report(error)
+            self._writing, self._waiting = self._waiting, Batch()
+            if self._writing.events:
+                await self._commit(self._writing)
+            elif self._journal.seconds_to_sync() == 0:
+                await self._on_disk(self._journal.sync)
+            self._writing.done.set()
+            self._writing = Batch()
+        await self._on_disk(self._journal.close)
 
-    async def _commit(self, events: list[AnyEvent]) -> None:
+    async def _commit(self, batch: Batch) -> None:
         turn, lines = Turn(), []
-        for seq, event in enumerate(events, start=self.position + 1):
+        for seq, event in enumerate(batch.events, start=self.position + 1):
             lines.append(encode_line(seq, event))
             if turn.is_over():
                 await turn.next()
-        loop = asyncio.get_running_loop()
-        try:
-            if lines:
-                await loop.run_in_executor(self._thread, self._journal.append, lines)
-                self._report(None)
-            elif self._journal.seconds_to_sync() == 0:
-                await loop.run_in_executor(self._thread, self._journal.sync)
-        except OSError as error:
-            self._report(error)
-            for event in events:
-                if isinstance(event, Served):
-                    self._drop(event)
+        await self._on_disk(lambda: self._journal.append(lines))
+        if batch.failure:
+            if self._journal.position > self.position:
+                await self._on_disk(self._journal.take_back)
             return
-        for event in events:
+        self._report(None)
+        self.journalled_answers += batch.answers
+        for event in batch.events:
             apply_logged(self._engine, event)
             self.position += 1
             if turn.is_over():
                 await turn.next()
         self._engine.settle()
 
-    def _report(self, error: OSError | None) -> None:
-        failure = f"cannot write the journal: {error.strerror}" if error else None
+    async def _on_disk(self, job: Callable[[], None]) -> None:
+        """If the job fails or stalls, the batch being written is refused."""
+        loop = asyncio.get_running_loop()
+        alarm = loop.call_later(STALL_SECONDS, self._on_stall)
+        try:
+            await loop.run_in_executor(self._thread, job)
+        except OSError as error:
+            self._refuse(self._writing, f"cannot write the journal: {error.strerror}")
+        finally:
+            alarm.cancel()
+        if self.failure == STALLED:
+            self._report(None)
+
+    def _on_stall(self) -> None:
+        self._refuse(self._writing, STALLED)
+        self._refuse(self._waiting, STALLED)
+        self._waiting = Batch()
+
+    def _refuse(self, batch: Batch, failure: str) -> None:
+        self._report(failure)
+        for event in batch.events:
+            if isinstance(event, Served):
+                self._drop(event)
+        batch.events, batch.answers, batch.failure = [], 0, failure
+        batch.done.set()
+
+    def _drop(self, served: Served) -> None:
+        self.dropped_answers += 1
+        apply_logged(self._engine, served)
+
+    def _report(self, failure: str | None) -> None:
         if failure != self.failure:
             log.log(logging.ERROR if failure else logging.INFO, failure or "the journal can be written again")
         self.failure = failure

@@ -1,8 +1,10 @@
-"""Rebuilds the engine from a data folder."""
+"""Rebuilds the engine from a data folder: the newest sound snapshot, then the journal after it."""
 
+import gc
 import gzip
 import logging
 import os
+import zlib
 from collections.abc import Iterator
 
 from edgerec.engine import Engine
@@ -10,6 +12,7 @@ from edgerec.errors import UserError
 from edgerec.events import AnyEvent
 from edgerec.store.folder import DataFolder
 from edgerec.store.segments import Segment, checked_number, decode_line, list_segments
+from edgerec.store.snapshots import Snapshot, list_snapshots, write_snapshot
 
 log = logging.getLogger(__name__)
 
@@ -22,30 +25,78 @@ def apply_logged(engine: Engine, event: AnyEvent) -> None:
         log.exception("could not apply a %s event", type(event).__name__)
 
 
-def recover(folder: DataFolder, engine: Engine) -> int:
-    """Folds the journal into the engine, and returns the number of its last line."""
-    position = 0
+def recover(folder: DataFolder, engine: Engine, skip_damaged: bool = False) -> int:
+    """Returns the number of the last event that the engine now holds."""
+    position, unsound = _load_snapshot(folder, engine)
     segments = list_segments(folder.journal)
-    for segment in segments:
-        for seq, line in _sound_lines(segment, is_last=segment is segments[-1]):
-            if seq != position + 1:
-                raise UserError(f"the journal goes from event {position} to {seq} at {segment.path}")
-            apply_logged(engine, decode_line(line))
-            position = seq
+    first_needed = max((index for index, segment in enumerate(segments) if segment.first <= position + 1), default=0)
+    lost = 0
+
+    def expect(seq: int, where: str) -> None:
+        nonlocal lost
+        if seq > position + 1:
+            problem = f"events {position + 1} to {seq - 1} are damaged or missing, {where}"
+            if not skip_damaged:
+                raise UserError(
+                    f"{problem}. Restore the folder from a backup, or start once with "
+                    "`edgerec serve --skip-damaged` to go on without them"
+                )
+            log.warning("%s; going on without them", problem)
+            lost += seq - position - 1
+
+    for segment in segments[first_needed:]:
+        expect(segment.first, f"before {segment.path}")
+        position = max(position, segment.first - 1)
+        for number, seq, line in _sound_lines(segment, is_last=segment is segments[-1]):
+            if seq > position:
+                expect(seq, f"before line {number} of {segment.path}")
+                apply_logged(engine, decode_line(line))
+                position = seq
+    if unsound:
+        # Each held more than the one that was loaded, and the journal must make up for that.
+        expect(unsound[0].position + 1, f"as is {unsound[0].path}")
+        position = max(position, unsound[0].position)
+    for snapshot in unsound:
+        snapshot.path.rename(snapshot.path.with_suffix(".damaged"))
     engine.settle()
+    if lost:
+        write_snapshot(folder.snapshots, engine, position)
     return position
 
 
-def _sound_lines(segment: Segment, is_last: bool) -> Iterator[tuple[int, bytes]]:
-    sound_bytes = 0
-    with gzip.open(segment.path) if segment.is_packed else segment.path.open("rb") as file:
-        for number, line in enumerate(file, start=1):
-            seq = checked_number(line)
-            if seq is None:
-                if not is_last or line.endswith(b"\n"):
-                    raise UserError(f"line {number} of {segment.path} is damaged")
-                log.warning("dropped a cut-off line at the end of %s", segment.path)
-                os.truncate(segment.path, sound_bytes)
-                return
-            sound_bytes += len(line)
-            yield seq, line
+def _load_snapshot(folder: DataFolder, engine: Engine) -> tuple[int, list[Snapshot]]:
+    """Returns the position reached, and the newer snapshots that were damaged."""
+    unsound: list[Snapshot] = []
+    for snapshot in reversed(list_snapshots(folder.snapshots)):
+        state = snapshot.read()
+        if state is not None:
+            # Loading makes no garbage, and collecting all along doubles its time.
+            gc.disable()
+            try:
+                engine.load(state)
+            finally:
+                gc.enable()
+            return snapshot.position, unsound
+        log.warning("%s is damaged; falling back to what came before it", snapshot.path)
+        unsound.append(snapshot)
+    return 0, unsound
+
+
+def _sound_lines(segment: Segment, is_last: bool) -> Iterator[tuple[int, int, bytes]]:
+    """Line numbers, event numbers and lines. Damage shows as a gap in the event numbers.
+
+    What follows the last sound line of the journal was being written during a crash, and is cut off.
+    """
+    size = sound_size = 0
+    try:
+        with segment.open() as file:
+            for number, line in enumerate(file, start=1):
+                size += len(line)
+                if (seq := checked_number(line)) is not None:
+                    sound_size = size
+                    yield number, seq, line
+    except (EOFError, zlib.error, gzip.BadGzipFile):
+        log.warning("%s cannot be unpacked to its end", segment.path)
+    if is_last and sound_size < size and not segment.is_packed:
+        log.warning("dropped a cut-off tail of %d bytes from %s", size - sound_size, segment.path)
+        os.truncate(segment.path, sound_size)

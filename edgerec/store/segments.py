@@ -5,8 +5,10 @@
 `crc` is the CRC-32 of all that follows it on the line.
 """
 
+import gzip
 import re
 from dataclasses import dataclass
+from io import BufferedIOBase
 from pathlib import Path
 from zlib import crc32
 
@@ -33,6 +35,11 @@ def checked_number(line: bytes) -> int | None:
     return None
 
 
+def is_answer(line: bytes) -> bool:
+    head = _head(line)
+    return head is not None and line.startswith(b'"type":"served"', head.end())
+
+
 def decode_line(line: bytes) -> AnyEvent:
     event: AnyEvent = _decode(line)
     return event
@@ -46,6 +53,9 @@ class Segment:
     @property
     def is_packed(self) -> bool:
         return self.path.suffix == ".gz"
+
+    def open(self) -> BufferedIOBase:
+        return gzip.open(self.path) if self.is_packed else self.path.open("rb")
 
 
 def segment_path(folder: Path, first: int) -> Path:

@@ -44,6 +44,7 @@ class Blend(Stateful):
         self.model = Model(list(INPUTS))
         self.saved_steps, self.entries = MOST_SAVED_STEPS, 0
         self._articles = articles
+        self._most_keys = {table.name: table.most_keys(settings) for table in TABLES}
         self._learn_every = settings.learn_every
 
     def on_view(self, article: Article, before: Situation, vote: float) -> None:
@@ -133,11 +134,11 @@ class Blend(Stateful):
                 amount *= exp2(-lateness / table.half_life)
             for key in table.keys(before):
                 if key:
-                    add(table.name, key, slot, amount, tick, table.half_life, table.most_keys)
+                    add(table.name, key, slot, amount, tick, table.half_life, self._most_keys[table.name])
         table = READ_EARLIER
         amount = vote * exp2(-lateness / table.half_life)
         for earlier in filter(None, map(self.active.slots.get, before.recent[:EARLIER_READS])):
-            add(table.name, article.id, earlier, amount, tick, table.half_life, table.most_keys)
+            add(table.name, article.id, earlier, amount, tick, table.half_life, self._most_keys[table.name])
 
     def _admit(self, article: Article) -> int:
         if self.active.is_full:

@@ -1,9 +1,8 @@
 """Fading counts of which articles go with a key, such as "read after article A" or "read in region R".
 
 Each key has a row, and all rows have one width, so memory is linear in the number of keys and any set
-of rows can be summed in one NumPy call. A full row works as in the Space-Saving algorithm: a newcomer
-takes over the weakest cell with its count. Rows start narrow, and widen on sites that crowd them.
-Row 0 is always empty, and slot 0 is nobody.
+of rows can be summed in one NumPy call. In a full row a newcomer replaces the weakest count. Rows
+start narrow, and widen on sites that crowd them. Row 0 is always empty, and slot 0 is nobody.
 """
 
 from collections import OrderedDict
@@ -29,16 +28,18 @@ class Associations(Stateful):
     # For each row, the tick at which its counts are true, and the tick of its last use.
     anchors: Kept[list[float]]
     last_used: Kept[list[float]]
+    evictions: Kept[dict[str, int]]
     width: Kept[int]
     slot_bytes: Kept[bytearray]
     count_bytes: Kept[bytearray]
-    # How many live counts have been taken over since that tick.
+    # How many live counts have been replaced since that tick.
     crowding: Kept[int]
     crowding_since: Kept[float]
 
     def __init__(self) -> None:
         self.rows = {}
         self.anchors, self.last_used = [0.0], [0.0]
+        self.evictions = {}
         self.width = LEAST_WIDTH
         self.slot_bytes, self.count_bytes = bytearray(LEAST_WIDTH * 2), bytearray(LEAST_WIDTH * 4)
         self.crowding, self.crowding_since = 0, 0.0
@@ -69,7 +70,7 @@ class Associations(Stateful):
         rows = self.rows.get(table) or self.rows.setdefault(table, OrderedDict())
         row = rows.get(key)
         if row is None:
-            row = rows[key] = self._spare_row(rows, keys, tick - _FADED * half_life)
+            row = rows[key] = self._spare_row(table, keys, tick - _FADED * half_life)
             self.anchors[row] = tick
         else:
             rows.move_to_end(key)
@@ -91,7 +92,7 @@ class Associations(Stateful):
         cell = row * width + int(self.counts[row].argmin())
         old_count = self._count_cells[cell]
         self._slot_cells[cell] = slot
-        self._count_cells[cell] = old_count + weight * growth
+        self._count_cells[cell] = weight * growth
         if width < MOST_WIDTH and old_count > growth / 8:
             self._on_crowding(tick)
 
@@ -99,7 +100,10 @@ class Associations(Stateful):
         """The counts of these slots pass to nobody, so that each row keeps its total."""
         self.slots[is_gone.take(self.slots)] = 0
 
-    def _spare_row(self, rows: OrderedDict[str, int], keys: int, faded_before: float) -> int:
+    def _spare_row(self, table: str, keys: int, faded_before: float) -> int:
+        rows = self.rows[table]
+        if len(rows) >= keys:
+            self.evictions[table] = self.evictions.get(table, 0) + 1
         oldest = next(iter(rows), None)
         if oldest is not None and (len(rows) >= keys or self.last_used[rows[oldest]] < faded_before):
             row = rows.pop(oldest)

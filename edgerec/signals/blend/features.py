@@ -25,25 +25,27 @@ VIEWS_SLOW = Pulse("views_3h", 3 * HOUR, mix=0.03)
 ONWARD = Pulse("onward_25m", 25 * MINUTE, onward=True, mix=0.09)
 ONWARD_SLOW = Pulse("onward_3h", 3 * HOUR, onward=True)
 PULSES = [
-    Pulse("views_1m", MINUTE),
+    Pulse("views_1m", MINUTE, mix=0.01),
     Pulse("views_5m", 5 * MINUTE, mix=0.03),
     Pulse("views_25m", 25 * MINUTE, mix=0.03),
     VIEWS_SLOW,
-    Pulse("onward_1m", MINUTE, onward=True),
+    Pulse("onward_1m", MINUTE, onward=True, mix=0.02),
     Pulse("onward_5m", 5 * MINUTE, onward=True, mix=0.12),
     ONWARD,
     ONWARD_SLOW,
 ]
 
-NEXT = Table("next", 15 * MINUTE, lambda s: (s.page,), most_keys=2000)
-NEXT_SLOW = Table("next_slow", 3 * HOUR, lambda s: (s.page,), most_keys=4000)
-READ_LATER = Table("read_later", 4 * HOUR, lambda s: s.recent[:CO_READS], most_keys=6000, by_votes=True)
+NEXT = Table("next", 15 * MINUTE, lambda s: (s.page,), lambda p: p.active_articles)
+NEXT_SLOW = Table("next_slow", 3 * HOUR, lambda s: (s.page,), lambda p: 2 * p.active_articles)
+READ_LATER = Table(
+    "read_later", 4 * HOUR, lambda s: s.recent[:CO_READS], lambda p: 3 * p.active_articles, by_votes=True
+)
 # The mirror of READ_LATER, and written with it.
-READ_EARLIER = Table("read_earlier", 4 * HOUR, lambda s: (), most_keys=4000, by_votes=True)
-REGION = Table("region", 3 * HOUR, lambda s: (s.region,), most_keys=500)
-DEVICE = Table("device", 25 * MINUTE, lambda s: (s.page and s.device,), most_keys=50)
-REFERRER = Table("referrer", 25 * MINUTE, lambda s: (s.referrer,), most_keys=200)
-CATEGORY = Table("category", 25 * MINUTE, lambda s: (s.category,), most_keys=500)
+READ_EARLIER = Table("read_earlier", 4 * HOUR, lambda s: (), lambda p: 2 * p.active_articles, by_votes=True)
+REGION = Table("region", 3 * HOUR, lambda s: (s.region,), lambda p: p.max_regions)
+DEVICE = Table("device", 25 * MINUTE, lambda s: (s.page and s.device,), lambda p: p.max_devices)
+REFERRER = Table("referrer", 25 * MINUTE, lambda s: (s.referrer,), lambda p: p.max_referrers)
+CATEGORY = Table("category", 25 * MINUTE, lambda s: (s.category,), lambda p: p.max_categories)
 TABLES = [NEXT, NEXT_SLOW, READ_LATER, READ_EARLIER, REGION, DEVICE, REFERRER, CATEGORY]
 
 

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
+from edgerec.config import PublisherSettings
 from edgerec.signals.article import Article
 from edgerec.signals.situation import Situation
 
@@ -31,7 +32,7 @@ class Table:
     half_life: int
     # The keys to count a view under, given the situation just before it.
     keys: Callable[[Situation], Iterable[str | None]]
-    most_keys: int
+    most_keys: Callable[[PublisherSettings], int]
     # Counts Relap's weighted votes, engagement too, and not plain views.
     by_votes: bool = False
 

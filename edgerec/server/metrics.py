@@ -1,0 +1,97 @@
+"""Prometheus metrics. Most are read from the engine's own totals at each scrape, so they cost a request nothing."""
+
+from collections import Counter
+from collections.abc import Iterator
+
+from aiohttp import web
+from prometheus_client import CollectorRegistry, Histogram, ProcessCollector
+from prometheus_client.core import CounterMetricFamily, GaugeMetricFamily, Metric
+from prometheus_client.registry import Collector
+
+from edgerec.engine.publisher import Publisher
+from edgerec.server.service import Service
+
+# Later publishers share one label.
+LABELLED_PUBLISHERS = 50
+OTHERS = "(other)"
+BUCKETS = (0.0001, 0.00025, 0.0005, 0.001, 0.0025, 0.005, 0.01, 0.025, 0.1, 0.5, 2.5)
+_EVENT_COUNTERS = {
+    "view": "views",
+    "click": "clicks",
+    "shown": "shown",
+    "engage": "engagements",
+    "interest": "interests",
+    "article": "article_updates",
+}
+
+
+class Metrics(Collector):
+    def __init__(self, service: Service) -> None:
+        self._service = service
+        self.registry = CollectorRegistry()
+        self.registry.register(self)
+        ProcessCollector(registry=self.registry)
+        self.durations = Histogram(
+            "edgerec_http_duration_seconds", "Time in the handler.", ["route"], registry=self.registry, buckets=BUCKETS
+        )
+
+    def collect(self) -> Iterator[Metric]:
+        yield from self._by_publisher()
+        service = self._service
+        rejected = CounterMetricFamily("edgerec_rejected", "Events and requests refused.", labels=["reason"])
+        for reason, count in service.vitals.rejections.items():
+            rejected.add_metric([reason], count)
+        yield rejected
+        recorder, housekeeper = service.recorder, service.housekeeper
+        yield CounterMetricFamily("edgerec_dropped_answers", "Answers not journalled.", recorder.dropped_answers)
+        yield CounterMetricFamily("edgerec_snapshots", "Snapshots taken.", housekeeper.snapshots)
+        for name, description, value in (
+            ("loop_lag_seconds", "The longest recent delay of the event loop.", service.vitals.loop_lag),
+            ("journal_lag_seconds", "How long the oldest unwritten event has waited.", recorder.lag_seconds),
+            ("journal_backlog", "Events that wait for the journal.", recorder.backlog),
+            ("storage_failing", "1 while the data folder cannot be written.", bool(service.storage_problems())),
+            ("snapshot_pause_seconds", "The longest that a snapshot has held the loop.", housekeeper.longest_pause),
+        ):
+            yield GaugeMetricFamily(f"edgerec_{name}", description, value)
+
+    def _by_publisher(self) -> Iterator[Metric]:
+        vitals, groups = self._service.vitals, dict[str, dict[str, Publisher]]()
+        for number, (name, publisher) in enumerate(self._service.engine.publishers.items()):
+            groups.setdefault(name if number < LABELLED_PUBLISHERS else OTHERS, {})[name] = publisher
+
+        def counter(name: str, description: str, label: str = "") -> CounterMetricFamily:
+            return CounterMetricFamily(f"edgerec_{name}", description, labels=["publisher", *label.split()])
+
+        def gauge(name: str, description: str) -> GaugeMetricFamily:
+            return GaugeMetricFamily(f"edgerec_{name}", description, labels=["publisher"])
+
+        events = counter("events", "Events applied.", "type")
+        evictions = counter("evictions", "Things forgotten to stay within a bound.", "kind")
+        requests = counter("requests", "Lists served.")
+        slots, filler = counter("slots", "Articles served."), counter("filler_slots", "Articles served as filler.")
+        share = gauge("filler_share", "Filler's share of all slots so far.")
+        articles, readers = gauge("articles", "Articles in memory."), gauge("readers", "Readers in memory.")
+        silence = gauge("seconds_since_last_event", "Since readers' events last arrived.")
+        stale = gauge("input_stale", "1 once that is longer than stale_after.")
+        for label, group in groups.items():
+            counts, evicted = Counter[str](), Counter[str]()
+            for publisher in group.values():
+                counts.update(publisher.totals.counts)
+                evicted.update(publisher.evictions())
+            for kind, key in _EVENT_COUNTERS.items():
+                events.add_metric([label, kind], counts[key])
+            for kind, count in evicted.items():
+                evictions.add_metric([label, kind], count)
+            requests.add_metric([label], counts["requests"])
+            slots.add_metric([label], counts["slots"])
+            filler.add_metric([label], counts["filler_slots"])
+            if counts["slots"]:
+                share.add_metric([label], counts["filler_slots"] / counts["slots"])
+            articles.add_metric([label], sum(len(publisher.catalogue.articles) for publisher in group.values()))
+            readers.add_metric([label], sum(len(publisher.readers.by_id) for publisher in group.values()))
+            silence.add_metric([label], max(map(vitals.silence_seconds, group)))
+            stale.add_metric([label], any(map(vitals.is_stale, group)))
+        yield from (events, evictions, requests, slots, filler, share, articles, readers, silence, stale)
+
+
+METRICS = web.AppKey("metrics", Metrics)

@@ -1,0 +1,183 @@
+"""What a data folder survives."""
+
+import gzip
+import os
+import random
+import shutil
+from contextlib import closing
+from pathlib import Path
+
+import msgspec
+import pytest
+from kit import random_traffic
+
+from edgerec.config import parse_config
+from edgerec.engine import Engine, reports
+from edgerec.errors import UserError
+from edgerec.events import Request
+from edgerec.store.chores import do_chores
+from edgerec.store.folder import FORMAT, DataFolder
+from edgerec.store.journal import Journal
+from edgerec.store.recovery import recover
+from edgerec.store.segments import encode_line, list_segments
+from edgerec.store.snapshots import list_snapshots
+from edgerec.strategies import STRATEGIES
+
+EVENTS = list(random_traffic(random.Random(0), 900))
+
+
+def engine_with(storage=(), **defaults):
+    return Engine(parse_config({"storage": {"segment_bytes": 8000, **dict(storage)}, "defaults": defaults}))
+
+
+def run(path, events, chores=False, skip_damaged=False, engine=None):
+    """One life of a server, which ends with its chores or with a crash."""
+    engine = engine or engine_with()
+    with closing(DataFolder(path)) as folder:
+        with closing(Journal(folder.journal, recover(folder, engine, skip_damaged), engine.config.storage)) as journal:
+            for event in events:
+                journal.append([encode_line(journal.position + 1, event)])
+                engine.apply(event)
+        if chores:
+            do_chores(folder, engine, journal.position)
+    return engine
+
+
+def picture(engine):
+    news = engine.publisher("news")
+    requests = [Request(strategy=name, reader="3", article="5", device="phone") for name in STRATEGIES]
+    answers = [engine.recommend("news", request, news.now) for request in requests]
+    return answers, reports.stats(news), reports.hours(news, news.now, "views", "all"), reports.contest(news)
+
+
+def unbroken(events):
+    engine = Engine()
+    for event in events:
+        engine.apply(event)
+    return picture(engine)
+
+
+def flip_a_byte(path, where=0.5):
+    data = bytearray(path.read_bytes())
+    data[int(len(data) * where)] ^= 1
+    path.write_bytes(data)
+
+
+@pytest.fixture
+def data(tmp_path):
+    """Two snapshots, gzipped segments, and a tail."""
+    run(tmp_path, EVENTS[:300], chores=True)
+    run(tmp_path, EVENTS[300:600], chores=True)
+    run(tmp_path, EVENTS[600:])
+    return tmp_path
+
+
+def test_a_second_import_gives_the_answers_of_one_unbroken_run(data):
+    assert {segment.is_packed for segment in list_segments(data / "journal")} == {True, False}
+    assert picture(run(data, [])) == unbroken(EVENTS)
+
+
+@pytest.mark.parametrize("tail", [b'{"seq":901,"crc":"0', b"\0" * 4096, b"junk\nmore"])
+def test_a_cut_off_tail_is_dropped_and_the_journal_goes_on(tmp_path, caplog, tail):
+    run(tmp_path, EVENTS[:100])
+    with list_segments(tmp_path / "journal")[-1].path.open("ab") as file:
+        file.write(tail)
+    run(tmp_path, EVENTS[100:200])
+    assert "cut-off" in caplog.text
+    assert picture(run(tmp_path, [])) == unbroken(EVENTS[:200])
+
+
+@pytest.mark.parametrize("damaged", [1, 2])
+@pytest.mark.parametrize("harm", [flip_a_byte, lambda path: os.truncate(path, 10)])
+def test_a_damaged_snapshot_falls_back(data, caplog, damaged, harm):
+    for snapshot in list_snapshots(data / "snapshots")[-damaged:]:
+        harm(snapshot.path)
+    assert picture(run(data, [])) == unbroken(EVENTS)
+    assert "damaged" in caplog.text
+
+
+@pytest.mark.parametrize("harm", [flip_a_byte, Path.unlink])
+def test_damage_in_the_middle_stops_the_start_and_says_what_to_do(data, harm):
+    harm(list_segments(data / "journal")[-2].path)
+    with pytest.raises(UserError, match=r"events \d+ to \d+ are damaged.*--skip-damaged"):
+        run(data, [])
+    salvaged = picture(run(data, [], skip_damaged=True))
+    assert picture(run(data, [])) == salvaged != unbroken(EVENTS[:600])
+
+
+def test_damage_that_a_snapshot_covers_does_no_harm(data):
+    flip_a_byte(list_segments(data / "journal")[0].path)
+    assert picture(run(data, [])) == unbroken(EVENTS)
+
+
+def test_with_the_snapshots_damaged_and_the_journal_gone_it_does_not_start_empty(data):
+    shutil.rmtree(data / "journal")
+    for snapshot in list_snapshots(data / "snapshots"):
+        flip_a_byte(snapshot.path)
+    with pytest.raises(UserError, match="events 1 to 600"):
+        run(data, [])
+
+
+@pytest.mark.parametrize("storage", [{"journal_bytes": 1}, {"journal_age": "1h"}])
+def test_segments_expire_but_never_those_that_the_older_snapshot_needs(data, storage):
+    for segment in list_segments(data / "journal"):
+        os.utime(segment.path, (1e9, 1e9))
+    run(data, [], chores=True, engine=engine_with(storage))
+    assert list_segments(data / "journal")[0].first == 601
+    assert [snapshot.position for snapshot in list_snapshots(data / "snapshots")] == [600, 900]
+    flip_a_byte(list_snapshots(data / "snapshots")[-1].path)
+    assert picture(run(data, [])) == unbroken(EVENTS)
+
+
+def test_answers_leave_a_full_journal_before_any_event_does(tmp_path):
+    rng, engine = random.Random(0), engine_with()
+    answers = [
+        engine.recommend("news", Request(), 1).as_event("news", 1, Request(), rng.randbytes(100).hex())
+        for _ in range(1000)
+    ]
+    run(tmp_path, EVENTS[:100] + answers, chores=True)
+    run(tmp_path, EVENTS[100:110], chores=True, engine=engine_with({"journal_bytes": 30_000}))
+    segments = list_segments(tmp_path / "journal")
+    assert sum(segment.path.stat().st_size for segment in segments) <= 30_000
+    assert b'"seq":1,' in gzip.decompress(segments[0].path.read_bytes())
+
+
+def test_a_changed_config_opens_old_data_whole(data):
+    changed = {"half_life": "5m", "view_window": 10, "timezone": "Asia/Kolkata", "active_articles": 16}
+    news = run(data, [], engine=engine_with(**changed)).publisher("news")
+    _, stats, hours, contest = unbroken(EVENTS)
+    assert all(reports.stats(news)[key] == stats[key] for key in ("views", "clicks", "articles", "readers"))
+    totals = [hour["total"] for hour in reports.hours(news, news.now, "views", "all")["hours"]]
+    assert sum(totals) == sum(hour["total"] for hour in hours["hours"])
+    assert reports.contest(news) == contest
+
+
+def test_a_signal_that_a_snapshot_lacks_starts_empty_and_one_that_is_gone_is_passed_over(data):
+    old = run(data, [])
+    state = msgspec.msgpack.decode(old.dump())
+    state["news"]["signals"]["retired"] = state["news"]["signals"].pop("blend")
+    new = Engine()
+    new.load(msgspec.msgpack.encode(state))
+    assert picture(new)[1:] == picture(old)[1:]
+    assert picture(new)[0][0].filler == 6
+
+
+def test_a_newer_format_is_refused(data):
+    (data / "format").write_text("99\n")
+    with pytest.raises(UserError, match="newer release"):
+        run(data, [])
+
+
+@pytest.mark.parametrize("version", range(1, FORMAT + 1))
+def test_a_folder_of_every_format_version_opens_whole(tmp_path, version):
+    """Never regenerate these: each stands for the folders that users hold."""
+    shutil.copytree(Path(__file__).parent / "folders" / f"format-{version}", tmp_path / "data")
+    expected = msgspec.json.decode((tmp_path / "data/expected.json").read_bytes())
+    engine = run(tmp_path / "data", [])
+    news = engine.publisher("news")
+    assert {key: reports.stats(news)[key] for key in expected["stats"]} == expected["stats"]
+    for strategy, ids in expected["lists"].items():
+        answer = engine.recommend("news", Request(strategy=strategy, reader="3", article="5"), news.now)
+        assert [offer.id for offer in answer.offers] == ids
+    assert news.signals.blend.model.steps >= expected["model_steps"]
+    assert engine.recommend("news", Request(), news.now).filler == 0
