@@ -8,11 +8,10 @@ Each small site is the first 1,000 views by its own share of the readers.
 
 import argparse
 from collections import Counter
-from itertools import islice
 from time import perf_counter
 from zlib import crc32
 
-from common import peak_megabytes, read
+from common import batches, peak_megabytes, read
 from msgspec.structs import replace
 
 from edgerec.engine import Engine
@@ -34,9 +33,9 @@ def main():
     parser.add_argument("files", nargs="+")
     parser.add_argument("--publishers", type=int)
     options = parser.parse_args()
-    events = small_sites(read(options.files), options.publishers) if options.publishers else iter(read(options.files))
+    events = small_sites(read(options.files), options.publishers) if options.publishers else read(options.files)
     engine, count, seconds = Engine(), 0, 0
-    while batch := list(islice(events, 500)):
+    for batch in batches(events, 500):
         started = perf_counter()
         for event in batch:
             engine.apply(event)

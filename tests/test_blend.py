@@ -43,16 +43,15 @@ def test_a_small_fresh_burst_beats_a_big_old_one(site):
 
 
 def test_it_learns_what_its_first_guess_cannot_know(site):
-    """Here readers go on to what has just come out, however popular the rest are."""
+    """Here the referrer decides, and the mixture that the model starts from gives it no weight."""
     rng, hits = random.Random(0), []
-    for number in range(400):
-        site.now += 10 * MINUTE
-        site.view(f"new{number}")
-        for _ in range(10):
-            site.view(f"old{rng.randrange(8)}-{number // 100}")
-        hits.append(site.ask(article=f"page{number}", exclude=(f"new{number - 1}",))[0] == f"new{number}")
-        site.view(f"new{number}", previous=f"page{number}")
-    assert not any(hits[:3])
+    for number in range(600):
+        site.now += MINUTE
+        reader, referrer = str(number), str(rng.randrange(8))
+        site.view("page", reader=reader, referrer=f"https://site{referrer}.example/{number}")
+        hits.append(site.ask(article="page", reader=reader)[:1] == [referrer])
+        site.view(referrer, reader=reader)
+    assert sum(hits[:20]) < 10
     assert sum(hits[-100:]) > 90
 
 

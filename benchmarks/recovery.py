@@ -1,0 +1,41 @@
+"""Sends a capture to a server at full speed, kills it, and times the restart.
+
+python benchmarks/recovery.py FILE...
+"""
+
+import sys
+from tempfile import TemporaryDirectory
+from time import perf_counter
+
+from common import PUBLISHER, Server, folder_megabytes, megabytes, read
+
+from edgerec.strategies import STRATEGIES
+
+
+def picture(server, view):
+    query = f"publisher={PUBLISHER}&reader={view.reader}&article={view.article}"
+    lists = [server.call(f"/v1/recommend?{query}&strategy={name}")["articles"] for name in STRATEGIES]
+    totals = {key: server.stats()[key] for key in ("views", "readers", "articles")}
+    return lists, totals, server.call(f"/v1/hours?publisher={PUBLISHER}&by=views")
+
+
+def main(paths):
+    views = list(read(paths))
+    with TemporaryDirectory() as folder:
+        with Server(folder) as server:
+            started = perf_counter()
+            server.send(views)
+            print(
+                f"ingest over HTTP, journal and snapshots on: {len(views) / (perf_counter() - started):,.0f} a second"
+            )
+            before, vitals = picture(server, views[-1]), server.call("/v1/server")
+            print(f"{vitals['snapshots']} snapshots, the longest pause {vitals['snapshot_pause_ms']:.0f} ms")
+            print(f"peak memory {megabytes(server.process.pid, 'VmHWM'):.0f} MB")
+        with Server(folder) as server:
+            print(f"serving again {server.start_seconds:.1f} s after the start, from {folder_megabytes(folder):.0f} MB")
+            assert picture(server, views[-1]) == before
+            print("the same answers and totals")
+
+
+if __name__ == "__main__":
+    main(sys.argv[1:])
