@@ -1,10 +1,13 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: run test check binary
+.PHONY: run demo test check binary
 
 run: .venv/installed
 	$(BIN)/edgerec serve --config config.toml
+
+demo: .venv/installed
+	$(BIN)/edgerec demo
 
 test: .venv/installed
 	$(BIN)/pytest -q
@@ -19,8 +22,8 @@ check: .venv/installed
 binary: .venv/installed
 	$(BIN)/pip install --quiet --editable '.[binary]'
 	$(BIN)/pyinstaller --noconfirm --log-level WARN --onefile --name edgerec --specpath build \
-		--paths . --paths tui --collect-submodules textual.widgets --collect-data tzdata \
-		$(addprefix --exclude-module ,hypothesis mypy pytest setuptools) edgerec/__main__.py
+		--paths . --paths tui --collect-submodules textual.widgets --collect-data tzdata --add-data $(CURDIR)/tui/edgerec_tui/monitor.tcss:edgerec_tui \
+		$(addprefix --exclude-module ,hypothesis matplotlib mypy pytest setuptools) edgerec/__main__.py
 
 .venv/installed: pyproject.toml
 	$(PYTHON) -m venv .venv

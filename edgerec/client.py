@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from typing import Any, Self
+from urllib.parse import quote
 
 import aiohttp
 import orjson
@@ -53,10 +54,13 @@ class Client:
     async def call(
         self, method: str, path: str, query: Mapping[str, str | int] | None = None, body: bytes | None = None
     ) -> dict[str, Any]:
+        """`id` in the query fills `{id}` in the path."""
+        query = dict(query or {})
+        if "{id}" in path:
+            path = path.replace("{id}", quote(str(query.pop("id")), safe=""))
+        address = URL(self.url + path, encoded=True).with_query(query)
         try:
-            async with self._session.request(
-                method, self.url + path, params=query, data=body, allow_redirects=False
-            ) as response:
+            async with self._session.request(method, address, data=body, allow_redirects=False) as response:
                 reply = orjson.loads(await response.read())
         except (aiohttp.ClientError, TimeoutError):
             raise UserError(f"no answer from {self.url}: is `edgerec serve` running there?") from None

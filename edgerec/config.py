@@ -7,6 +7,7 @@ from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
 
 import msgspec
 from msgspec import Meta, Struct, field
+from msgspec.structs import replace
 
 from edgerec.errors import UserError, quoted
 from edgerec.times import DAY, HOUR, MINUTE, SECOND, Span
@@ -69,6 +70,7 @@ class PublisherSettings(Section, frozen=True):
     learn_every: Span = Span(4 * SECOND)
     view_window: Count = 2000
     click_window: Span = Span(HOUR)
+    analytics_for: Span = Span(8 * DAY)
     attribution_window: Span = Span(30 * MINUTE)
     history_length: Count = 200
     reader_lifetime: Span = Span(14 * DAY)
@@ -101,6 +103,12 @@ class Config(Section, frozen=True):
         return self.publishers.get(publisher, self.defaults)
 
 
+def overridden(config: Config, **settings: object) -> Config:
+    """With these settings for every publisher."""
+    publishers = {name: replace(own, **settings) for name, own in config.publishers.items()}
+    return replace(config, defaults=replace(config.defaults, **settings), publishers=publishers)
+
+
 def load_config(path: Path | None) -> Config:
     if path is None:
         return Config()
@@ -122,7 +130,7 @@ def parse_config(tables: dict[str, Any]) -> Config:
         name: _convert(tables.get("defaults", {}) | own, PublisherSettings, f"publishers.{name}.")
         for name, own in own_tables.items()
     }
-    return msgspec.structs.replace(config, publishers=publishers)
+    return replace(config, publishers=publishers)
 
 
 def _convert(table: object, kind: type[T], prefix: str) -> T:

@@ -11,9 +11,15 @@ class BadInput(Exception):
     `kind` is a short fixed phrase to count by, so it never holds the sender's text.
     """
 
-    def __init__(self, kind: str, reason: str) -> None:
+    def __init__(self, kind: str, reason: str, status: int = 400) -> None:
         super().__init__(reason)
         self.kind = kind
+        self.status = status
+
+
+class NotFound(BadInput):
+    def __init__(self, reason: str) -> None:
+        super().__init__("not found", reason, status=404)
 
 
 def quoted(value: object, width: int = 60) -> str:

@@ -53,7 +53,7 @@ class View(Event, frozen=True, kw_only=True, tag="view"):
 
 
 class Shown(Event, frozen=True, kw_only=True, tag="shown"):
-    """Teasers were displayed, in this order."""
+    """Teasers were displayed, in this order. `strategy` is filled in as for a click."""
 
     articles: tuple[str, ...]
     widget: str | None = None
@@ -61,6 +61,7 @@ class Shown(Event, frozen=True, kw_only=True, tag="shown"):
     device: str | None = None
     request_id: str | None = None
     team: str | None = None
+    strategy: str | None = None
 
 
 class Click(Event, frozen=True, kw_only=True, tag="click"):

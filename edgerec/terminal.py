@@ -24,3 +24,11 @@ def plain(text: str, style: str = "") -> Text:
 def percent(fraction: float | None, digits: int = 1) -> str:
     """A ratio with no denominator is a dash, not 0."""
     return DASH if fraction is None else f"{fraction * 100:.{digits}f}%"
+
+
+def decimal(number: float | None, digits: int = 2) -> str:
+    return DASH if number is None else f"{number:,.{digits}f}"
+
+
+def interval(fractions: list[float] | None, digits: int = 2) -> str:
+    return f"{fractions[0] * 100:.{digits}f}{DASH}{percent(fractions[1], digits)}" if fractions else DASH

@@ -148,7 +148,7 @@ async def test_a_signed_request_id_earns_the_click_even_after_a_restart(tmp_path
 async def test_a_restart_gives_the_same_answers_and_totals(tmp_path):
     async def picture(api):
         paths = ("/v1/stats", "/v1/hours", "/v1/contest")
-        return [await api.get(path) | {"silent_seconds": 0} for path in paths]
+        return [await api.get(path) for path in paths]
 
     async with serving(tmp_path, {"clock": "events"}) as api:
         await api.send(*({"article": n % 7, "reader": n % 5, "time": T0 + n * 60_000} for n in range(99)))

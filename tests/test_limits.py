@@ -154,6 +154,6 @@ async def test_damaged_input_never_gives_a_500_or_changes_state(api, seed, caplo
         statuses.add(status)
         await api.service.recorder.catch_up()
         assert status == 200 or api.service.recorder.position == before
-    assert statuses == {200, 400}
+    assert statuses - {404} == {200, 400}
     assert not [record for record in caplog.records if record.exc_info]
     assert api.service.engine.dump()

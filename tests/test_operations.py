@@ -47,7 +47,7 @@ async def test_dead_input_is_reported_while_answers_go_on(api, monkeypatch):
     assert values["edgerec_input_stale", "news"] == 1
     assert values["edgerec_seconds_since_last_event", "news"] >= 900
     await api.send({"article": "a"})
-    assert not (await api.get("/v1/stats"))["stale"]
+    assert not (await api.get("/v1/publishers"))["publishers"][0]["stale"]
 
 
 async def test_the_openapi_description_is_valid_and_true_to_the_routes(api):

@@ -67,7 +67,7 @@ class Contest(Stateful):
             self.recent.popitem(last=False)
 
     def on_shown(self, shown: Shown) -> None:
-        if shown.team and shown.team != self.team:
+        if shown.team and shown.team != self.team and not self._is_our_list(shown):
             self._team(shown.team).lists += 1
 
     def on_click(self, click: Click) -> None:
@@ -78,6 +78,10 @@ class Contest(Stateful):
             self.ours.clicks += 1
         elif click.team:
             self._team(click.team).clicks += 1
+
+    def _is_our_list(self, shown: Shown) -> bool:
+        lately = self.recent.get(audience(shown.reader, None) or "", ())
+        return bool(shown.strategy) or any((s.team, s.articles) == (shown.team, shown.articles) for s in lately)
 
     def _lately_served_by(self, click: Click) -> str | None:
         for served in self.recent.get(audience(click.reader, click.previous) or "", ()):

@@ -1,68 +1,33 @@
-"""Views and clicks of each article in each hour of the publisher's time zone, for the last eight days."""
+"""Views and clicks of each article in each hour of the publisher's time zone."""
 
-import heapq
 from datetime import tzinfo
+from math import exp2
 from typing import Literal
 
-from msgspec import Struct
-
+from edgerec.analytics.tally import Tally
 from edgerec.state import Kept, Stateful
-from edgerec.times import DAY, HOUR, SECOND, to_datetime
+from edgerec.times import HOUR, MINUTE, SECOND, to_datetime
 
 Measure = Literal["clicks", "views"]
 Scope = Literal["all", "contest"]
 MEASURES: tuple[Measure, ...] = ("clicks", "views")
 SCOPES: tuple[Scope, ...] = ("all", "contest")
 
-TOP = 6
-HORIZON = 8 * DAY
-# Further articles of one hour count in its total only.
-MAX_ARTICLES_PER_HOUR = 20_000
+FORECAST_HALF_LIFE = 8 * MINUTE
 
 
-class Tally(Struct, omit_defaults=True):
-    total: int = 0
-    counts: dict[str, int] = {}
-    # The top six, until the next count.
-    ranked: list[tuple[str, int]] | None = None
-
-    def add(self, article: str) -> None:
-        self.total += 1
-        self.ranked = None
-        if article in self.counts:
-            self.counts[article] += 1
-        elif len(self.counts) < MAX_ARTICLES_PER_HOUR:
-            self.counts[article] = 1
-
-    def top(self) -> list[tuple[str, int]]:
-        """Equal counts go by id."""
-        if self.ranked is None:
-            least = min(heapq.nlargest(TOP, self.counts.values()), default=0)
-            leaders = [(-count, article) for article, count in self.counts.items() if count >= least]
-            self.ranked = [(article, -negated) for negated, article in heapq.nsmallest(TOP, leaders)]
-        return self.ranked
-
-    def top_ids(self) -> set[str]:
-        return {article for article, _ in self.top()}
-
-    def share(self) -> float | None:
-        """The top six's part of the hour."""
-        return sum(count for _, count in self.top()) / self.total if self.total else None
-
-
-def jaccard(first: Tally, second: Tally) -> float | None:
-    """How alike two top sixes are. An empty hour has no value."""
-    a, b = first.top_ids(), second.top_ids()
-    return len(a & b) / len(a | b) if a and b else None
+def series_name(measure: Measure, scope: Scope) -> str:
+    return f"{measure}/{scope}"
 
 
 class Hours(Stateful):
-    # By the hour's start, then by "measure/scope".
+    # By the hour's start, then by series.
     tallies: Kept[dict[int, dict[str, Tally]]]
 
-    def __init__(self, zone: tzinfo) -> None:
+    def __init__(self, zone: tzinfo, horizon: int) -> None:
         self.tallies = {}
         self.zone = zone
+        self._horizon = max(horizon, HOUR)
         self._last_start = -HOUR
 
     def restored(self) -> None:
@@ -78,18 +43,14 @@ class Hours(Stateful):
             self._last_start = time - (time + shift) % HOUR
         return self._last_start
 
-    def add(self, measure: Measure, article: str, time: int, in_contest: bool) -> None:
+    def add(self, series: str, article: str, time: int) -> None:
         start = self.start_of(time)
-        hour = self.tallies.get(start)
-        if hour is None:
-            hour = self.tallies[start] = {}
-            oldest = max(self.tallies) - HORIZON
-            self.tallies = {start: hour for start, hour in self.tallies.items() if start > oldest}
-        for key in (f"{measure}/all", f"{measure}/contest") if in_contest else (f"{measure}/all",):
-            (hour.get(key) or hour.setdefault(key, Tally())).add(article)
+        hour = self.tallies.get(start) or self._open(start)
+        tally = hour.get(series) or hour.setdefault(series, Tally())
+        tally.add(article, exp2((time - start) / FORECAST_HALF_LIFE))
 
     def tally(self, start: int, measure: Measure, scope: Scope) -> Tally:
-        return self.tallies.get(start, {}).get(f"{measure}/{scope}") or Tally()
+        return self.tallies.get(start, {}).get(series_name(measure, scope)) or Tally()
 
     def starts(self, now: int) -> list[int]:
         """Every hour from the first with traffic to the present one, empty hours too.
@@ -99,6 +60,18 @@ class Hours(Stateful):
         if not self.tallies:
             return []
         newest, present = max(self.tallies), self.start_of(now)
-        last = present if 0 < present - newest < HORIZON else newest
-        first = max(min(self.tallies), last - HORIZON + HOUR)
-        return [self.start_of(time + HOUR // 2) for time in range(first, last + 1, HOUR)]
+        last = present if 0 < present - newest < self._horizon else newest
+        first = max(min(self.tallies), last - (self._horizon // HOUR - 1) * HOUR)
+        return [
+            time if time in self.tallies else self.start_of(time + HOUR // 2) for time in range(first, last + 1, HOUR)
+        ]
+
+    def _open(self, start: int) -> dict[str, Tally]:
+        hour = self.tallies[start] = {}
+        newest = max(self.tallies)
+        self.tallies = {start: hour for start, hour in self.tallies.items() if start > newest - self._horizon}
+        for start, tallies in self.tallies.items():
+            for tally in tallies.values():
+                if tally.momentum and start < newest - HOUR:
+                    tally.settle_forecast()
+        return hour

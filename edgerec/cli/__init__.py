@@ -7,12 +7,20 @@ from typing import Annotated
 import typer
 
 from edgerec import __version__
-from edgerec.cli import evaluate, monitor, replay, serve
+from edgerec.cli import evaluate, monitor, replay, report, serve, simulate
 from edgerec.errors import UserError
 from edgerec.terminal import printable
 
 app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
-for command in (serve.serve, monitor.monitor, replay.replay, evaluate.evaluate):
+for command in (
+    serve.serve,
+    monitor.monitor,
+    replay.replay,
+    evaluate.evaluate,
+    report.report,
+    simulate.simulate,
+    simulate.demo,
+):
     app.command()(command)
 
 

@@ -1,32 +1,68 @@
 """`edgerec monitor`."""
 
 import asyncio
+from pathlib import Path
 from typing import Annotated
 
-from typer import Argument
+from typer import Argument, Option
 
 from edgerec.cli import options
+from edgerec.cli.progress import messages, print_problems
+from edgerec.cli.replay import parse_speed
 from edgerec.client import Client
+from edgerec.config import overridden
+from edgerec.errors import UserError
+from edgerec.offline.playback import Playback
+from edgerec.times import DAY, Span
 
 POLL_TIMEOUT_SECONDS = 5
+FASTEST = 10**6
 
 
 def monitor(
-    url: Annotated[str | None, Argument(metavar="[URL]", help="[default: http://127.0.0.1:8080]")] = None,
+    where: Annotated[
+        list[str] | None,
+        Argument(metavar="[URL | FILE...]", help="A server, or with --replay, captures. [default: 127.0.0.1:8080]"),
+    ] = None,
+    replay: Annotated[bool, Option("--replay", help="Play captures, with no server.")] = False,
+    speed: Annotated[str, Option(metavar="N|max", help="A replay's first speed, as a multiple of real time.")] = "600",
     publisher: options.Publisher = None,
+    columns: options.Columns = None,
+    timezone: options.Timezone = "UTC",
+    date_order: options.DateOrder = None,
+    encoding: options.Encoding = "utf-8-sig",
+    window: options.Window = options.DEFAULT_WINDOW,
     config: options.ConfigFile = None,
     data_dir: options.DataDir = None,
     token_file: options.TokenFile = None,
 ) -> None:
-    """Watch a server on the dashboard."""
+    """Watch a server, or a capture, on the dashboard."""
     # Textual takes a while to import, and a server never needs it.
     from edgerec_tui.app import Monitor
 
-    settings = options.configured(config)
+    settings, where = options.configured(config), where or []
+    if replay:
+        if not where or "-" in where:
+            raise UserError("--replay needs files or folders; standard input is taken by the keyboard")
+        files = [Path(name) for name in where]
+        playback = Playback(
+            lambda: options.open_capture(files, settings, publisher, columns, timezone, date_order, encoding, window),
+            # No list is served, so blend need not learn.
+            overridden(settings, learn_every=Span(DAY)),
+            parse_speed(speed) or FASTEST,
+        )
+        options.require_terminal()
+        Monitor(playback, publisher, playback).run()
+        print_problems(playback.capture, messages)
+        return
+    if len(where) > 1:
+        raise UserError("give one server's URL, or add --replay to play files")
     token = options.find_token(settings, token_file, data_dir)
+    client = Client(where[0] if where else options.local_url(settings), token, POLL_TIMEOUT_SECONDS)
+    options.require_terminal()
 
     async def watch() -> None:
-        async with Client(url or options.local_url(settings), token, POLL_TIMEOUT_SECONDS) as client:
+        async with client:
             await Monitor(client, publisher).run_async()
 
     asyncio.run(watch())

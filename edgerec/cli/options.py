@@ -1,6 +1,7 @@
 """Options that several commands share. A flag beats its `EDGEREC_*` variable, which beats the config file."""
 
 import os
+import sys
 from pathlib import Path
 from typing import Annotated, Literal
 from zoneinfo import ZoneInfo
@@ -52,6 +53,11 @@ def find_token(config: Config, token_file: Path | None, data_dir: str | None) ->
     if token_file is None and os.environ.get("EDGEREC_TOKEN"):
         return checked_token(os.environ["EDGEREC_TOKEN"], "EDGEREC_TOKEN")
     return read_token(token_file or Path(data_dir or config.server.data_dir) / TOKEN_FILE)
+
+
+def require_terminal() -> None:
+    if not sys.stdout.isatty():
+        raise UserError("the dashboard needs a terminal; for a file or a pipe, use `edgerec report`")
 
 
 def local_url(config: Config) -> str:

@@ -17,7 +17,9 @@ from edgerec.strategies import find_strategy
 
 
 class Engine:
-    def __init__(self, config: Config | None = None) -> None:
+    def __init__(self, config: Config | None = None, analytics_only: bool = False) -> None:
+        """With `analytics_only`, views are counted but rank nothing, which is several times as fast."""
+        self._analytics_only = analytics_only
         self.config = config or Config()
         self.publishers: dict[str, Publisher] = {}
         self._unsettled: set[Publisher] = set()
@@ -58,5 +60,5 @@ class Engine:
             self.publishers[name].settle()
 
     def _add(self, name: str) -> Publisher:
-        self.publishers[name] = Publisher(self.config.of(name))
+        self.publishers[name] = Publisher(self.config.of(name), self._analytics_only)
         return self.publishers[name]

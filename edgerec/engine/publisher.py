@@ -6,8 +6,9 @@ Analytics count every event. Rankings count a reader's repeats of an article onc
 from collections import OrderedDict
 from zoneinfo import ZoneInfo
 
+from edgerec.analytics.ages import AgeTable
 from edgerec.analytics.contest import Contest
-from edgerec.analytics.hours import Hours
+from edgerec.analytics.hours import SCOPES, Hours, Measure, series_name
 from edgerec.analytics.totals import Totals
 from edgerec.config import PublisherSettings
 from edgerec.engine.catalogue import Catalogue
@@ -49,10 +50,12 @@ class Publisher(Stateful):
     signals: Kept[Signals]
     totals: Kept[Totals]
     hours: Kept[Hours]
+    ages: Kept[AgeTable]
     contest: Kept[Contest]
 
-    def __init__(self, settings: PublisherSettings) -> None:
+    def __init__(self, settings: PublisherSettings, analytics_only: bool = False) -> None:
         self.settings = settings
+        self._analytics_only = analytics_only
         self.zone = ZoneInfo(settings.timezone)
         self.now = self.swept_at = 0
         self.event_ids = OrderedDict()
@@ -60,7 +63,8 @@ class Publisher(Stateful):
         self.readers = Readers(settings)
         self.signals = Signals(settings, self.catalogue.articles, self.catalogue.category_of)
         self.totals = Totals()
-        self.hours = Hours(self.zone)
+        self.hours = Hours(self.zone, settings.analytics_for)
+        self.ages = AgeTable()
         self.contest = Contest(settings)
 
     def recommend(self, request: Request, now: int) -> Answer:
@@ -147,8 +151,9 @@ class Publisher(Stateful):
         if view.category is not None and article.category is None:
             self.catalogue.categorise(article, view.category)
             self.signals.on_article_change(article.id)
-        self.totals.add_traffic("views", time)
-        self.hours.add("views", article.id, time, view.team is not None)
+        self._tally("views", article, view)
+        if self._analytics_only:
+            return
 
         reader = None if view.reader is None else self.readers.see(view.reader, time)
         before = self._situation_before(view, reader)
@@ -171,8 +176,7 @@ class Publisher(Stateful):
 
     def _on_click(self, click: Click) -> None:
         article = self.catalogue.see(click.article, click.time)
-        self.totals.add_traffic("clicks", click.time)
-        self.hours.add("clicks", article.id, click.time, click.team is not None)
+        self._tally("clicks", article, click)
         self.contest.on_click(click)
         if self._counts(click, "click", article):
             self.signals.on_click(article, click.time)
@@ -209,6 +213,13 @@ class Publisher(Stateful):
         counts["filler_slots"] += served.filler
         if served.strategy:
             self.contest.on_served(served, served.strategy)
+
+    def _tally(self, measure: Measure, article: Article, event: View | Click) -> None:
+        self.totals.add_traffic(measure, event.time)
+        for scope in SCOPES if event.team else SCOPES[:1]:
+            series = series_name(measure, scope)
+            self.hours.add(series, article.id, event.time)
+            article.age_marks = self.ages.add(series, event.time - article.born, article.age_marks)
 
     def _counts(self, event: Click | Engage, action: str, article: Article) -> bool:
         """Records a reader's action, and says whether rankings should count it."""

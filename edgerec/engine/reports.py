@@ -1,14 +1,31 @@
 """A publisher's analytics as plain data. The API, the dashboard and the command line all show these."""
 
-from typing import Any
+from itertools import dropwhile, islice
 
+from edgerec.analytics import patterns as analysis
 from edgerec.analytics.contest import Score
-from edgerec.analytics.hours import Measure, Scope, jaccard
+from edgerec.analytics.hours import MEASURES, Measure, Scope, series_name
+from edgerec.analytics.patterns import Report
 from edgerec.engine import Engine
 from edgerec.engine.publisher import Publisher
-from edgerec.times import HOUR, iso
+from edgerec.errors import NotFound, quoted
+from edgerec.times import iso
 
-Report = dict[str, Any]
+STAYERS = 12
+READ_AFTER = 10
+_ARTICLE_FIELDS = (
+    "id",
+    "title",
+    "url",
+    "image",
+    "category",
+    "tags",
+    "source",
+    "language",
+    "premium",
+    "video",
+    "recommendable",
+)
 
 
 def publishers(engine: Engine) -> Report:
@@ -31,20 +48,96 @@ def stats(publisher: Publisher) -> Report:
 
 
 def hours(publisher: Publisher, now: int, by: Measure, scope: Scope, last: int | None = None) -> Report:
-    starts = publisher.hours.starts(now)
-    rows = []
-    for start in starts[-last:] if last else starts:
-        tally = publisher.hours.tally(start, by, scope)
-        rows.append(
+    run = _run(publisher, now, by, scope, last)
+    rows = [
+        {
+            "start": iso(hour.start, publisher.zone),
+            "total": hour.tally.total,
+            "top": [{**headline(publisher, article), "count": count} for article, count in hour.tally.summary().top],
+            "share": hour.tally.share(),
+            "jaccard": hour.continuity,
+            "from_clicks": hour.from_clicks,
+            "from_views": hour.from_views,
+            "from_forecast": hour.from_forecast,
+            "zipf": hour.tally.summary().zipf,
+        }
+        for hour in run
+    ]
+    forecast = [headline(publisher, article) for article in run[-1].tally.forecast()] if run else []
+    return {"by": by, "scope": scope, "hours": rows, "forecast": forecast}
+
+
+def patterns(publisher: Publisher, now: int, by: Measure, scope: Scope) -> Report:
+    run = _run(publisher, now, by, scope)
+    paths = analysis.rank_paths(run)
+    series = series_name(by, scope)
+    counts, pages = publisher.ages.counts[series], publisher.ages.pages[series]
+    return {
+        "by": by,
+        "scope": scope,
+        "total": sum(hour.tally.total for hour in run),
+        "share": analysis.mean(hour.tally.share() for hour in run),
+        "zipf": analysis.mean(hour.tally.summary().zipf for hour in run),
+        "continuity": analysis.continuity(run, publisher.hours),
+        "predicting": {
+            "from_clicks": analysis.mean(hour.from_clicks for hour in run),
+            "from_views": analysis.mean(hour.from_views for hour in run),
+        },
+        "forecast": analysis.forecast_score(run),
+        "time_on_top": analysis.time_on_top(paths, run[-1].start if run else 0),
+        "stayers": [_stayer(publisher, *entry) for entry in islice(paths.items(), STAYERS) if len(entry[1]) > 1],
+        "ages": [
             {
-                "start": iso(start, publisher.zone),
-                "total": tally.total,
-                "top": [{**headline(publisher, article), "count": count} for article, count in tally.top()],
-                "share": tally.share(),
-                "jaccard": jaccard(publisher.hours.tally(start - HOUR, by, scope), tally),
+                "from_hours": band * 24,
+                "to_hours": (band + 1) * 24 if band < len(counts) - 1 else None,
+                "pages": pages[band],
+                "count": count,
+                "share": count / sum(counts) if any(counts) else None,
             }
-        )
-    return {"by": by, "scope": scope, "hours": rows}
+            for band, count in enumerate(counts)
+        ],
+    }
+
+
+def _run(publisher: Publisher, now: int, by: Measure, scope: Scope, last: int | None = None) -> list[analysis.Hour]:
+    starts = publisher.hours.starts(now)
+    return [analysis.read_hour(publisher.hours, start, by, scope) for start in starts[-(last or len(starts)) :]]
+
+
+def _stayer(publisher: Publisher, article_id: str, path: list[tuple[int, int]]) -> Report:
+    known, zone = publisher.catalogue.articles.get(article_id), publisher.zone
+    return {
+        **headline(publisher, article_id),
+        "hours": len(path),
+        "first_hour": iso(path[0][0], zone),
+        "last_hour": iso(path[-1][0], zone),
+        "ranks": [rank for _, rank in path],
+        "created": iso(known.born, zone) if known else None,
+    }
+
+
+def article(publisher: Publisher, article_id: str, now: int, scope: Scope) -> Report:
+    known, zone = publisher.catalogue.articles.get(article_id), publisher.zone
+    if known is None:
+        raise NotFound(f"there is no article {quoted(article_id)}")
+    fields = {name: getattr(known, name) for name in _ARTICLE_FIELDS}
+    dates = {name: getattr(known, name) for name in ("first_seen", "published_at", "expires_at")}
+    history = [
+        {
+            "start": iso(start, zone),
+            **{by: publisher.hours.tally(start, by, scope).counts.get(article_id, 0) for by in MEASURES},
+        }
+        for start in publisher.hours.starts(now)
+    ]
+    return {
+        **fields,
+        **{name: None if date is None else iso(date, zone) for name, date in dates.items()},
+        "history": list(dropwhile(lambda hour: not any(hour[by] for by in MEASURES), history)),
+        "read_after": [
+            {**headline(publisher, follower), "share": share}
+            for follower, share in islice(publisher.signals.blend.read_after(article_id), READ_AFTER)
+        ],
+    }
 
 
 def headline(publisher: Publisher, article_id: str) -> Report:
@@ -67,7 +160,8 @@ def contest(publisher: Publisher) -> Report:
 
 
 def _score(score: Score, over: str) -> Report:
-    return {over: score.lists, "clicks": score.clicks, "ctr": score.ctr, "ctr_over": over}
+    interval = analysis.wilson_interval(score.clicks, score.lists)
+    return {over: score.lists, "clicks": score.clicks, "ctr": score.ctr, "ctr_interval": interval, "ctr_over": over}
 
 
 def _by_ctr(row: Report) -> tuple[bool, float]:

@@ -124,12 +124,12 @@ class Replay:
         await self._flush()
         started = perf_counter_ns()
         try:
-            length = await self._target.ask(served)
+            answered = await self._target.ask(served)
         except BadInput as error:
             self._listener.on_refusal(error)
             return
         self.summary.request_latency.add(perf_counter_ns() - started)
-        self.summary.short_lists += length < served.request.limit
+        self.summary.short_lists += len(answered.articles) < served.request.limit
         self._count([served])
 
     def _count(self, events: list[AnyEvent]) -> None:

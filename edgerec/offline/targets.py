@@ -6,6 +6,7 @@ from datetime import datetime
 from typing import Any, Protocol
 
 import msgspec
+from msgspec.structs import replace
 
 from edgerec.client import Busy, Client, Refused
 from edgerec.clock import wall_time
@@ -13,7 +14,6 @@ from edgerec.engine import Engine
 from edgerec.engine.admission import Admission
 from edgerec.errors import BadInput
 from edgerec.events import AnyEvent, Served
-from edgerec.store.journal import Journal
 from edgerec.store.segments import encode_line
 from edgerec.times import from_datetime
 
@@ -29,12 +29,20 @@ class Target(Protocol):
 
     async def send(self, events: list[AnyEvent], on_refusal: OnRefusal) -> None: ...
 
-    async def ask(self, served: Served) -> int:
-        """Asks a captured request again, and returns the length of the list. May raise BadInput."""
+    async def ask(self, served: Served) -> Served:
+        """Asks a request, and returns it with its new answer. May raise BadInput."""
+
+
+class LineSink(Protocol):
+    """Takes the journal's lines."""
+
+    position: int
+
+    def append(self, lines: list[bytes]) -> None: ...
 
 
 class LocalTarget:
-    def __init__(self, engine: Engine, journal: Journal | None = None) -> None:
+    def __init__(self, engine: Engine, journal: LineSink | None = None) -> None:
         self.engine = engine
         self._journal = journal
         self._admission = Admission(engine, "events")
@@ -51,12 +59,13 @@ class LocalTarget:
                 on_refusal(event, error)
         self._commit(admitted)
 
-    async def ask(self, served: Served) -> int:
+    async def ask(self, served: Served) -> Served:
         self._admission.admit(served, wall_time())
         answer = self.engine.recommend(served.publisher, served.request, served.time)
+        answered = answer.as_event(served.publisher, served.time, served.request)
         # The capture's clicks were earned by the list that readers really saw, so that one is kept.
-        self._commit([served if served.strategy else answer.as_event(served.publisher, served.time, served.request)])
-        return len(answer.offers)
+        self._commit([served if served.strategy else answered])
+        return answered
 
     def _commit(self, events: list[AnyEvent]) -> None:
         if self._journal and events:
@@ -89,13 +98,15 @@ class ServerTarget:
             await self.send(events[: len(events) // 2], on_refusal)
             await self.send(events[len(events) // 2 :], on_refusal)
 
-    async def ask(self, served: Served) -> int:
+    async def ask(self, served: Served) -> Served:
         fields = msgspec.to_builtins(served.request).items()
         query = {name: ",".join(value) if name == "exclude" else str(value) for name, value in fields}
         try:
-            return len((await self._client.get("/v1/recommend", publisher=served.publisher, **query))["articles"])
+            reply = await self._client.get("/v1/recommend", publisher=served.publisher, **query)
         except Refused as refusal:
             raise BadInput("refused request", str(refusal)) from None
+        articles = tuple(article["id"] for article in reply["articles"])
+        return replace(served, strategy=reply["strategy"], articles=articles, request_id=reply["request_id"])
 
     async def _post(self, body: bytes) -> dict[str, Any]:
         for _ in range(BUSY_RETRIES):

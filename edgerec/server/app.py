@@ -8,7 +8,7 @@ from aiohttp.typedefs import Handler
 from edgerec.errors import BadInput
 from edgerec.server import native_routes, operations_routes, orp_routes, report_routes
 from edgerec.server.access import may_enter
-from edgerec.server.http import Refusal, Route, reply
+from edgerec.server.http import Route, reply
 from edgerec.server.metrics import METRICS, Metrics
 from edgerec.server.openapi import DESCRIPTION, describe
 from edgerec.server.service import Service
@@ -43,7 +43,7 @@ def _guarded(service: Service, route: Route, metrics: Metrics) -> Handler:
             return await route.handler(service, request)
         except BadInput as error:
             rejections[error.kind] += 1
-            response = reply({"error": str(error)}, error.status if isinstance(error, Refusal) else 400)
+            response = reply({"error": str(error)}, error.status)
             if not request.content.is_eof():
                 response.force_close()
             return response

@@ -3,7 +3,7 @@
 import asyncio
 from collections.abc import Awaitable, Callable, Mapping
 from dataclasses import dataclass
-from typing import Literal, TypeVar
+from typing import Literal
 
 import orjson
 from aiohttp import web
@@ -15,7 +15,6 @@ from edgerec.server.service import Service
 
 Handler = Callable[[Service, web.Request], Awaitable[web.StreamResponse]]
 Access = Literal["open", "token", "orp"]
-Choice = TypeVar("Choice", bound=str)
 
 
 @dataclass(frozen=True)
@@ -33,14 +32,6 @@ class Route:
     access: Access = "token"
 
 
-class Refusal(BadInput):
-    """Bad input that has a status of its own."""
-
-    def __init__(self, status: int, kind: str, reason: str) -> None:
-        super().__init__(kind, reason)
-        self.status = status
-
-
 def reply(body: object, status: int = 200, headers: Mapping[str, str] | None = None) -> web.Response:
     return web.Response(body=orjson.dumps(body), status=status, headers=headers, content_type="application/json")
 
@@ -54,11 +45,11 @@ async def read_body(service: Service, request: web.Request) -> bytes:
     except web.HTTPRequestEntityTooLarge:
         pass
     except TimeoutError:
-        raise Refusal(408, "too slow", f"the body did not arrive within {timeout} (server.client_timeout)") from None
+        raise BadInput("too slow", f"the body did not arrive within {timeout} (server.client_timeout)", 408) from None
     except (web.RequestPayloadError, HttpProcessingError, ConnectionError):
-        raise Refusal(400, "bad body", "the body is cut off, or does not match its Content-Encoding") from None
+        raise BadInput("bad body", "the body is cut off, or does not match its Content-Encoding") from None
     error = values.over_limit("the body's size in bytes", "body_bytes", limits)
-    raise Refusal(413, error.kind, str(error))
+    raise BadInput(error.kind, str(error), 413)
 
 
 def publisher_of(service: Service, request: web.Request) -> str:
@@ -66,12 +57,3 @@ def publisher_of(service: Service, request: web.Request) -> str:
     if publisher is None:
         raise values.missing_field("publisher")
     return publisher
-
-
-def choice(request: web.Request, name: str, choices: tuple[Choice, ...]) -> Choice:
-    """One of `choices`; the first is the default."""
-    given = request.query.get(name) or choices[0]
-    for option in choices:
-        if option == given:
-            return option
-    raise values.bad_field(name, given, " or ".join(choices))

@@ -2,49 +2,46 @@
 
 from aiohttp import web
 
-from edgerec.analytics.hours import MEASURES, SCOPES
+from edgerec.clock import Turn
 from edgerec.engine import reports
 from edgerec.engine.publisher import Publisher
-from edgerec.formats import values
-from edgerec.server.http import Route, choice, publisher_of, reply
+from edgerec.engine.queries import QUERIES, Query, Question
+from edgerec.server.http import Route, publisher_of, reply
 from edgerec.server.service import Service
 
 
-async def _publisher(service: Service, request: web.Request) -> Publisher:
-    name = publisher_of(service, request)
-    await service.recorder.catch_up()
-    return service.engine.publisher(name)
-
-
 async def get_publishers(service: Service, request: web.Request) -> web.Response:
-    """The publishers, the busiest first."""
-    return reply(reports.publishers(service.engine))
+    """The publishers, the busiest first, and whether each one's input is still coming."""
+    report, vitals = reports.publishers(service.engine), service.vitals
+    for entry in report["publishers"]:
+        entry.update(silent_seconds=vitals.silence_seconds(entry["name"]), stale=vitals.is_stale(entry["name"]))
+    return reply(report)
 
 
-async def get_stats(service: Service, request: web.Request) -> web.Response:
-    """Totals that survive restarts, and whether input is still coming."""
-    name, stats = publisher_of(service, request), reports.stats(await _publisher(service, request))
-    return reply(
-        stats | {"silent_seconds": service.vitals.silence_seconds(name), "stale": service.vitals.is_stale(name)}
-    )
+def _route(path: str, query: Query) -> Route:
+    async def answer(service: Service, request: web.Request) -> web.Response:
+        name = publisher_of(service, request)
+        await service.recorder.catch_up()
+        publisher = service.engine.publisher(name)
+        if "by" in query.parameters:
+            await _summarise_hours(publisher)
+        return reply(query.answer(Question(publisher, service.now(name), {**request.query, **request.match_info})))
+
+    answer.__name__, answer.__doc__ = f"get_{path.split('/')[2]}", query.summary
+    parameters = " ".join(["publisher", *(f"{name}?" for name in query.parameters.split())])
+    return Route("GET", path, answer, parameters, query.reply)
 
 
-async def get_hours(service: Service, request: web.Request) -> web.Response:
-    """The top six of each hour, oldest first."""
-    by, scope = choice(request, "by", MEASURES), choice(request, "scope", SCOPES)
-    last = values.whole_number("last", request.query.get("last") or 1000, 1, 1000)
-    publisher = await _publisher(service, request)
-    return reply(reports.hours(publisher, service.now(publisher_of(service, request)), by, scope, last))
-
-
-async def get_contest(service: Service, request: web.Request) -> web.Response:
-    """Requests, clicks and CTR, by team and by strategy."""
-    return reply(reports.contest(await _publisher(service, request)))
+async def _summarise_hours(publisher: Publisher) -> None:
+    """A week of hours that nobody has asked about yet would hold lookups up if summarised in one go."""
+    turn = Turn()
+    for tally in [tally for hour in publisher.hours.tallies.values() for tally in hour.values() if not tally.cached]:
+        tally.summary()
+        if turn.is_over():
+            await turn.next()
 
 
 ROUTES = (
     Route("GET", "/v1/publishers", get_publishers, reply="publishers"),
-    Route("GET", "/v1/stats", get_stats, "publisher", "views clicks requests filler_share evictions stale"),
-    Route("GET", "/v1/hours", get_hours, "publisher by? scope? last?", "hours"),
-    Route("GET", "/v1/contest", get_contest, "publisher", "requests clicks ctr teams strategies"),
+    *(_route(path, query) for path, query in QUERIES.items()),
 )

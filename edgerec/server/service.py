@@ -8,7 +8,7 @@ from msgspec.structs import replace
 from edgerec.clock import wall_time
 from edgerec.engine import Engine
 from edgerec.engine.admission import Admission
-from edgerec.events import Answer, AnyEvent, Click, Request
+from edgerec.events import Answer, AnyEvent, Click, Request, Shown
 from edgerec.server.request_ids import RequestIds
 from edgerec.server.vitals import Vitals
 from edgerec.store.housekeeper import Housekeeper
@@ -36,7 +36,7 @@ class Service:
         return self.admission.now(publisher, wall_time())
 
     def admit(self, event: AnyEvent) -> AnyEvent:
-        if isinstance(event, Click) and event.request_id:
+        if isinstance(event, (Click, Shown)) and event.request_id:
             event = replace(event, strategy=self._request_ids.strategy_of(event.publisher, event.request_id))
         return self.admission.admit(event, wall_time())
 

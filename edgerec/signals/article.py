@@ -22,6 +22,8 @@ class Article(Struct, omit_defaults=True, gc=False):
     video: bool = False
     # An `article` event has been seen, and not only traffic.
     described: bool = False
+    # Which cells of the age table count it as a page.
+    age_marks: int = 0
 
     @property
     def born(self) -> int:

@@ -7,17 +7,19 @@ that fills with event time, which bounds their cost at any event rate and is the
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping
+from itertools import product
 from math import exp2
 
 import numpy as np
+from numpy.typing import NDArray
 
 from edgerec.config import PublisherSettings
 from edgerec.signals.article import Article
 from edgerec.signals.blend.active import ActiveArticles
 from edgerec.signals.blend.associations import Associations
 from edgerec.signals.blend.evidence import INPUTS, Evidence
-from edgerec.signals.blend.features import EARLIER_READS, LINKS, READ_EARLIER, READ_LATER, TABLES
-from edgerec.signals.blend.kinds import Floats
+from edgerec.signals.blend.features import EARLIER_READS, LINKS, NEXT_SLOW, READ_EARLIER, READ_LATER, TABLES
+from edgerec.signals.blend.kinds import Floats, Table
 from edgerec.signals.blend.model import Model
 from edgerec.signals.blend.pace import TrafficClock
 from edgerec.signals.situation import Situation
@@ -96,17 +98,26 @@ class Blend(Stateful):
 
     def also_read(self, articles: Iterable[str]) -> Iterator[tuple[str, float]]:
         """What the readers of these articles read besides, by fading votes."""
-        associations, tick = self.associations, self.clock.tick
-        votes = np.zeros(len(self.active.ids))
-        for article in articles:
-            for table in (READ_LATER, READ_EARLIER):
-                if row := associations.row_of(table.name, article):
-                    counts = np.bincount(associations.slots[row], associations.counts[row], len(votes))
-                    votes += counts * associations.fading(row, tick, table.half_life)
-        votes[0] = 0
-        slots = (votes > 0).nonzero()[0]
-        for slot in slots[(-votes[slots]).argsort(kind="stable")]:
-            yield self.active.ids[slot], float(votes[slot])
+        return self._strongest(self._summed((READ_LATER, READ_EARLIER), articles))
+
+    def read_after(self, article: str) -> Iterator[tuple[str, float]]:
+        """What was opened right after this article of late, with each one's share."""
+        counts = self._summed([NEXT_SLOW], [article])
+        return self._strongest(counts / (counts.sum() or 1))
+
+    def _summed(self, tables: Iterable[Table], keys: Iterable[str]) -> NDArray[np.float64]:
+        associations, sums = self.associations, np.zeros(len(self.active.ids))
+        for table, key in product(tables, keys):
+            if row := associations.row_of(table.name, key):
+                counts = np.bincount(associations.slots[row], associations.counts[row], len(sums))
+                sums += counts * associations.fading(row, self.clock.tick, table.half_life)
+        return sums
+
+    def _strongest(self, by_slot: NDArray[np.float64]) -> Iterator[tuple[str, float]]:
+        slots = (by_slot[1:] > 0).nonzero()[0] + 1
+        return (
+            (self.active.ids[slot], float(by_slot[slot])) for slot in slots[(-by_slot[slots]).argsort(kind="stable")]
+        )
 
     def _evidence(self, situation: Situation, ruled_out: Iterable[str], size: int) -> Evidence:
         return Evidence(self.active, self.associations, self.clock.tick, situation, ruled_out, size)

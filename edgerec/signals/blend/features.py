@@ -35,8 +35,17 @@ PULSES = [
     ONWARD_SLOW,
 ]
 
+
+def _page_and_referrer(situation: Situation) -> str | None:
+    """One page can look quite different, with other links on it, depending on how it was reached."""
+    return situation.page and situation.referrer and f"{situation.referrer} {situation.page}"
+
+
 NEXT = Table("next", 15 * MINUTE, lambda s: (s.page,), lambda p: p.active_articles)
 NEXT_SLOW = Table("next_slow", 3 * HOUR, lambda s: (s.page,), lambda p: 2 * p.active_articles)
+NEXT_BY_REFERRER = Table(
+    "next_by_referrer", 30 * MINUTE, lambda s: (_page_and_referrer(s),), lambda p: p.active_articles
+)
 READ_LATER = Table(
     "read_later", 4 * HOUR, lambda s: s.recent[:CO_READS], lambda p: 3 * p.active_articles, by_votes=True
 )
@@ -46,7 +55,7 @@ REGION = Table("region", 3 * HOUR, lambda s: (s.region,), lambda p: p.max_region
 DEVICE = Table("device", 25 * MINUTE, lambda s: (s.page and s.device,), lambda p: p.max_devices)
 REFERRER = Table("referrer", 25 * MINUTE, lambda s: (s.referrer,), lambda p: p.max_referrers)
 CATEGORY = Table("category", 25 * MINUTE, lambda s: (s.category,), lambda p: p.max_categories)
-TABLES = [NEXT, NEXT_SLOW, READ_LATER, READ_EARLIER, REGION, DEVICE, REFERRER, CATEGORY]
+TABLES = [NEXT, NEXT_SLOW, NEXT_BY_REFERRER, READ_LATER, READ_EARLIER, REGION, DEVICE, REFERRER, CATEGORY]
 
 
 def _recent(steps_back: int) -> Callable[[Situation], str | None]:
@@ -58,6 +67,7 @@ _LIKE_MINDED = "read by readers with similar interests"
 LINKS = [
     Link("next", NEXT, lambda s: s.page, ONWARD, "often read after {page}", mix=0.3, notable=0.5),
     Link("next_slow", NEXT_SLOW, lambda s: s.page, ONWARD_SLOW, "often read after {page}", mix=0.1, notable=0.5),
+    Link("next_by_referrer", NEXT_BY_REFERRER, _page_and_referrer, ONWARD, "often read after {page}", mix=0.1),
     Link("next_of_previous", NEXT, _recent(1), ONWARD, _LIKE_MINDED),
     Link("read_earlier", READ_EARLIER, lambda s: s.page, VIEWS_SLOW, "read by readers of {page}", mix=0.02),
     *(
@@ -88,11 +98,6 @@ def _new_since_last_visit(c: Candidates) -> NDArray[np.float64] | float:
     return np.tanh((c.born - last_visit) / (2 * HOUR)) if last_visit else 0
 
 
-def _age_gap(c: Candidates) -> NDArray[np.float64] | float:
-    page = c.articles.get(c.situation.page or "")
-    return np.arcsinh((c.born - page.born) / (2 * HOUR)) / 2 if page else 0
-
-
 def _time_away(c: Candidates) -> float:
     last_visit = c.situation.last_visit
     return log1p(max(c.situation.time - last_visit, 0) / HOUR) / 2 if last_visit else -1
@@ -100,7 +105,6 @@ def _time_away(c: Candidates) -> float:
 
 TRAITS = [
     Trait("age", lambda c: np.arcsinh((c.situation.time - c.born) / (2 * HOUR)) - 2),
-    Trait("age_gap", _age_gap),
     Trait("new_since_last_visit", _new_since_last_visit),
     Trait("lifetime_views", lambda c: np.log1p(c.views) / 2 - 2),
     Trait("same_category", lambda c: c.category == (category_code(c.situation.category) or -1)),

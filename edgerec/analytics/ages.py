@@ -1,0 +1,28 @@
+"""Relap's age table: pages and their traffic, by the day of its life that each article was in."""
+
+from edgerec.state import Kept, Stateful
+from edgerec.times import DAY
+
+# The last band holds all that is older.
+BANDS = 8
+_SERIES = ("views/all", "views/contest", "clicks/all", "clicks/contest")
+_FIRST_BIT = {series: number * BANDS for number, series in enumerate(_SERIES)}
+
+
+class AgeTable(Stateful):
+    # By series, then by band.
+    counts: Kept[dict[str, list[int]]]
+    pages: Kept[dict[str, list[int]]]
+
+    def __init__(self) -> None:
+        self.counts = {series: [0] * BANDS for series in _SERIES}
+        self.pages = {series: [0] * BANDS for series in _SERIES}
+
+    def add(self, series: str, age: int, marks: int) -> int:
+        """`marks` has a bit for each cell in which this article is already a page. Returns them updated."""
+        band = 0 if age < DAY else min(age // DAY, BANDS - 1)
+        self.counts[series][band] += 1
+        bit = 1 << (_FIRST_BIT[series] + band)
+        if not marks & bit:
+            self.pages[series][band] += 1
+        return marks | bit

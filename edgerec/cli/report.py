@@ -1,0 +1,90 @@
+"""`edgerec report`."""
+
+from datetime import datetime
+from importlib.util import find_spec
+from pathlib import Path
+from typing import Annotated
+
+import orjson
+from rich import box
+from rich.console import Console
+from rich.table import Column, Table
+from typer import Option
+
+from edgerec.analytics.hours import Measure
+from edgerec.analytics.patterns import Report
+from edgerec.cli import options
+from edgerec.cli.progress import CaptureProgress, messages, print_problems, problems_as_json
+from edgerec.engine import reports
+from edgerec.errors import UserError, quoted
+from edgerec.offline.report import analyse, fold
+from edgerec.offline.report.tables import introduction, tables
+from edgerec.terminal import plain
+
+
+def report(
+    files: options.Files,
+    html: Annotated[Path | None, Option(metavar="FILE", help="Write one self-contained page with figures.")] = None,
+    as_json: options.AsJson = False,
+    by: Annotated[Measure | None, Option(help="[default: clicks, or views where there are none]")] = None,
+    day: Annotated[
+        datetime | None, Option(formats=["%Y-%m-%d"], metavar="DATE", help="The day to draw. [default: the busiest]")
+    ] = None,
+    only: Annotated[str | None, Option(metavar="NAME", help="Report on this publisher alone.")] = None,
+    publisher: options.Publisher = None,
+    columns: options.Columns = None,
+    timezone: options.Timezone = "UTC",
+    date_order: options.DateOrder = None,
+    encoding: options.Encoding = "utf-8-sig",
+    window: options.Window = options.DEFAULT_WINDOW,
+    config: options.ConfigFile = None,
+) -> None:
+    """Analyse the click patterns of a capture or a data folder."""
+    if html:
+        _check_page(html)
+    settings = options.configured(config)
+    capture = options.open_capture(files, settings, publisher, columns, timezone, date_order, encoding, window)
+    progress = CaptureProgress(capture, "Reading")
+    with progress.bar:
+        engine = fold(capture, settings, progress.on_refusal, progress.on_progress)
+    names = [entry["name"] for entry in reports.publishers(engine)["publishers"] if only in (None, entry["name"])]
+    if not names:
+        raise UserError(f"the capture has no event of {quoted(only)}" if only else "no event could be read")
+    analyses = [analyse(name, engine.publishers[name], by, day and day.date()) for name in names]
+
+    if html:
+        from edgerec.offline.report.page import render_page
+
+        skipped = [f"Skipped {count:,}: {kind}" for kind, count in capture.problems.counts.items()]
+        html.write_text(render_page(analyses, skipped), encoding="utf-8")
+        messages.print(plain(f"Wrote {html}"))
+    if as_json:
+        print(orjson.dumps({"publishers": analyses, **problems_as_json(capture)}).decode())
+    elif not html:
+        for analysis in analyses:
+            _print(analysis, Console(highlight=False))
+    print_problems(capture, messages)
+
+
+def _check_page(html: Path) -> None:
+    """Before the reading, which can take a while."""
+    if not (find_spec("matplotlib") and find_spec("jinja2")):
+        raise UserError("--html needs the report extra, which the single binary lacks: pip install 'edgerec[report]'")
+    if not html.parent.is_dir() or html.is_dir():
+        raise UserError(f"cannot write {html}: name a file in a folder that exists")
+    if html.exists() and html.suffix not in (".html", ".htm"):
+        raise UserError(f"{html} exists and is not a web page: --html takes the name of the page to write")
+
+
+def _print(analysis: Report, console: Console) -> None:
+    console.rule(plain(analysis["publisher"], "bold"), align="left")
+    console.print(plain(introduction(analysis)))
+    for table in tables(analysis):
+        columns = [
+            Column(header.rstrip(">"), justify="right" if header.endswith(">") else "left", no_wrap=number > 0)
+            for number, header in enumerate(table.headers)
+        ]
+        drawn = Table(*columns, box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, collapse_padding=True)
+        for row in table.rows:
+            drawn.add_row(*map(plain, row))
+        console.print("", plain(table.title, "bold"), drawn, plain(table.note, "dim"), sep="\n")

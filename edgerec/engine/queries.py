@@ -1,0 +1,85 @@
+"""Every report that can be asked for by path. The server and the dashboard's replay answer from this table."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from typing import TypeVar
+
+from edgerec.analytics.hours import MEASURES, SCOPES, Measure, Scope
+from edgerec.analytics.patterns import Report
+from edgerec.engine import reports
+from edgerec.engine.publisher import Publisher
+from edgerec.errors import BadInput, quoted
+
+Choice = TypeVar("Choice", bound=str)
+
+
+@dataclass(frozen=True)
+class Question:
+    publisher: Publisher
+    now: int
+    parameters: Mapping[str, str]
+
+    @property
+    def by(self) -> Measure:
+        return self._choice("by", MEASURES)
+
+    @property
+    def scope(self) -> Scope:
+        return self._choice("scope", SCOPES)
+
+    def count(self, name: str) -> int | None:
+        given = self.parameters.get(name)
+        if given and not (given.isdecimal() and len(given) < 7 and int(given)):
+            raise BadInput("bad field", f"`{name}` must be a whole number from 1 to 999999, not {quoted(given)}")
+        return int(given) if given else None
+
+    def _choice(self, name: str, choices: tuple[Choice, ...]) -> Choice:
+        """The first is the default."""
+        given = self.parameters.get(name) or choices[0]
+        for option in choices:
+            if option == given:
+                return option
+        raise BadInput("bad field", f"`{name}` must be {' or '.join(choices)}, not {quoted(given)}")
+
+
+@dataclass(frozen=True)
+class Query:
+    summary: str
+    # Names between spaces: its optional parameters, and its reply's fields.
+    parameters: str
+    reply: str
+    answer: Callable[[Question], Report]
+
+
+QUERIES = {
+    "/v1/stats": Query(
+        "Totals that survive restarts.",
+        "",
+        "views clicks requests filler_share evictions",
+        lambda q: reports.stats(q.publisher),
+    ),
+    "/v1/hours": Query(
+        "The top six of each hour, oldest first, and a forecast of the next.",
+        "by scope last",
+        "hours forecast",
+        lambda q: reports.hours(q.publisher, q.now, q.by, q.scope, q.count("last")),
+    ),
+    "/v1/patterns": Query(
+        "Continuity, predicting ability, stayers, time on top, the forecast's score and the age table.",
+        "by scope",
+        "share zipf continuity predicting forecast time_on_top stayers ages",
+        lambda q: reports.patterns(q.publisher, q.now, q.by, q.scope),
+    ),
+    "/v1/contest": Query(
+        "Requests, clicks and CTR, by team and by strategy.",
+        "",
+        "requests clicks ctr teams strategies",
+        lambda q: reports.contest(q.publisher),
+    ),
+    "/v1/articles/{id}": Query(
+        "An article, its hourly history, and what is read after it.",
+        "scope",
+        "id title category history read_after",
+        lambda q: reports.article(q.publisher, q.parameters["id"], q.now, q.scope),
+    ),
+}

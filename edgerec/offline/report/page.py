@@ -1,0 +1,26 @@
+"""The report as one web page that needs nothing else."""
+
+from jinja2 import Environment, PackageLoader
+
+from edgerec.analytics.patterns import Report
+from edgerec.offline.report.figures import draw_all
+from edgerec.offline.report.tables import introduction, tables
+from edgerec.terminal import printable
+
+# Each takes a few seconds to draw.
+PUBLISHERS_WITH_FIGURES = 10
+
+
+def render_page(reports: list[Report], problems: list[str]) -> str:
+    environment = Environment(loader=PackageLoader(__package__, "."), autoescape=True, trim_blocks=True)
+    environment.filters["printable"] = printable
+    sections = [
+        {
+            **report,
+            "introduction": introduction(report),
+            "tables": list(tables(report)),
+            "figures": draw_all(report) if number < PUBLISHERS_WITH_FIGURES else None,
+        }
+        for number, report in enumerate(reports)
+    ]
+    return environment.get_template("page.html").render(sections=sections, problems=problems)

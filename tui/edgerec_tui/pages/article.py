@@ -1,0 +1,51 @@
+"""One article's own page."""
+
+from rich.text import Text
+
+from edgerec.terminal import DASH, percent, plain
+from edgerec_tui.drawing import Canvas, Drawing, bar, grid, hour_chart, name_of, note
+from edgerec_tui.frames import Frame
+from edgerec_tui.panel import Page, Row
+
+
+def about(frame: Frame, canvas: Canvas) -> Drawing:
+    article = frame.reports["article"]
+    born = "published" if article["published_at"] else "first seen"
+    facts = [
+        f"{born} {(article['published_at'] or article['first_seen'])[:16].replace('T', ' ')}",
+        *(f"{sum(hour[by] for hour in article['history']):,} {by}" for by in ("views", "clicks")),
+        article["category"] and f"in {article['category']}",
+        "" if article["recommendable"] else "unrecommendable",
+    ]
+    table = grid("*")
+    table.add_row(Text.assemble(canvas.palette.badge(article["id"]), " ", name_of(article, "bold")))
+    table.add_row(plain(", ".join(filter(None, facts))))
+    table.add_row(plain(article["url"] or ", ".join(article["tags"]) or DASH, canvas.palette.muted))
+    return Drawing(f"Article {article['id']}", table)
+
+
+def history(frame: Frame, canvas: Canvas) -> Drawing:
+    hours = frame.reports["article"]["history"]
+    return Drawing(f"{frame.by.title()} an hour", hour_chart(hours, frame.by, canvas, canvas.palette.primary))
+
+
+def read_after(frame: Frame, canvas: Canvas) -> Drawing:
+    followers, table = frame.reports["article"]["read_after"], grid("", "*", ">", "")
+    first = max(frame.choice.row - canvas.height + 1, 0)
+    for row, entry in enumerate(followers[first:], start=first):
+        is_chosen = row == frame.choice.row
+        table.add_row(
+            "▸" if is_chosen else " ",
+            name_of(entry, "bold" if is_chosen else ""),
+            percent(entry["share"]),
+            bar(entry["share"] / followers[0]["share"], canvas.width // 4, canvas.palette.accent),
+        )
+    return Drawing("Read right after it, of late", table if followers else note("Nobody has gone on from it.", canvas))
+
+
+PAGE = Page(
+    "Article",
+    "An article's hourly history, and where its readers went next.",
+    (Row("five", (about,)), Row("", (history,)), Row("six", (read_after,))),
+    articles=lambda frame: frame.reports["article"]["read_after"],
+)
