@@ -1,17 +1,18 @@
-"""Ingest rate and memory in process, with learning on.
+"""Ingest rate and memory, with learning on.
 
-    python benchmarks/ingest.py FILE...                    the capture as it is
-    python benchmarks/ingest.py FILE... --publishers 500   many small sites
+    python benchmarks/ingest.py FILE...                    the capture, in process
+    python benchmarks/ingest.py FILE... --publishers 500   many small sites, in a server
 
 Each small site is the first 1,000 views by its own share of the readers.
 """
 
 import argparse
 from collections import Counter
+from tempfile import TemporaryDirectory
 from time import perf_counter
 from zlib import crc32
 
-from common import batches, peak_megabytes, read
+from common import Server, batches, megabytes, peak_megabytes, read
 from msgspec.structs import replace
 
 from edgerec.engine import Engine
@@ -33,16 +34,21 @@ def main():
     parser.add_argument("files", nargs="+")
     parser.add_argument("--publishers", type=int)
     options = parser.parse_args()
-    events = small_sites(read(options.files), options.publishers) if options.publishers else read(options.files)
+    if options.publishers:
+        with TemporaryDirectory() as folder, Server(folder) as server:
+            server.send(small_sites(read(options.files), options.publishers))
+            held = server.call("/v1/publishers")["publishers"]
+            print(f"{len(held)} publishers in a server: {megabytes(server.process.pid, 'VmHWM'):.0f} MB at the peak")
+        return
     engine, count, seconds = Engine(), 0, 0
-    for batch in batches(events, 500):
+    for batch in batches(read(options.files), 500):
         started = perf_counter()
         for event in batch:
             engine.apply(event)
         engine.settle()
         seconds += perf_counter() - started
         count += len(batch)
-    print(f"{count:,} events for {len(engine.publishers)} publishers: {count / seconds:,.0f} a second")
+    print(f"{count:,} events: {count / seconds:,.0f} a second")
     print(f"peak memory {peak_megabytes():.0f} MB")
 
 

@@ -67,7 +67,7 @@ class PublisherSettings(Section, frozen=True):
     share_weight: Weight = 10
     bot_reads: Count = 100
     active_articles: Annotated[int, Meta(ge=16, le=65_000)] = 2048
-    learn_every: Span = Span(4 * SECOND)
+    learn_every: Span = Span(2 * SECOND)
     view_window: Count = 2000
     click_window: Span = Span(HOUR)
     analytics_for: Span = Span(8 * DAY)

@@ -9,7 +9,7 @@ from kit import T0, Site
 
 from edgerec.signals.blend import MOST_SAVED_STEPS, evidence
 from edgerec.signals.blend.associations import LEAST_WIDTH, Associations
-from edgerec.signals.blend.kinds import Trait
+from edgerec.signals.blend.kinds import Table, Trait
 from edgerec.signals.blend.model import Model
 from edgerec.signals.blend.pace import TrafficClock
 from edgerec.times import HOUR, MINUTE, SECOND
@@ -120,19 +120,20 @@ def test_time_runs_ten_times_slower_with_a_hundredth_of_the_traffic():
 
 @pytest.mark.parametrize("seed", range(4))
 def test_associations_match_a_naive_model_and_never_overcount(seed):
-    rng, table, model, tick = random.Random(seed), Associations(), Counter(), 0.0
+    rng, table, model, tick = random.Random(seed), Associations({"t": 10}), Counter(), 0.0
+    kind = Table("t", 100, None, None)
     for _ in range(3000):
         step = rng.choice([0, 1, 5])
         tick += step
         model = Counter({cell: count * 0.5 ** (step / 100) for cell, count in model.items()})
         key = rng.choice(["calm", "crowded"])
         slot = rng.choice([1, 256, 257, 513]) if key == "calm" else rng.randrange(1, 400)
-        table.add("t", key, slot, 1, tick, 100, 10)
+        table.add(kind, [key], slot, 1, tick)
         model[key, slot] += 1
 
     def counts(key):
-        row = table.row_of("t", key)
-        return np.bincount(table.slots[row], table.counts[row], 600) * table.fading(row, tick, 100)
+        slots, counts = table.look_up([(kind, key)], tick)
+        return np.bincount(slots[0], counts[0], 600)
 
     assert counts("calm") == pytest.approx([model["calm", slot] for slot in range(600)], rel=1e-4)
     assert all(counts("crowded")[slot] <= model["crowded", slot] * 1.001 for slot in range(600))

@@ -8,7 +8,7 @@ from zoneinfo import ZoneInfo
 
 from edgerec.analytics.ages import AgeTable
 from edgerec.analytics.contest import Contest
-from edgerec.analytics.hours import SCOPES, Hours, Measure, series_name
+from edgerec.analytics.hours import MEASURES, SCOPES, Hours, Measure, series_name
 from edgerec.analytics.totals import Totals
 from edgerec.config import PublisherSettings
 from edgerec.engine.catalogue import Catalogue
@@ -38,6 +38,7 @@ from edgerec.strategies.base import Context
 from edgerec.times import MINUTE
 
 SWEEP_EVERY = MINUTE
+_SERIES = {measure: [series_name(measure, scope) for scope in SCOPES] for measure in MEASURES}
 
 
 class Publisher(Stateful):
@@ -216,8 +217,7 @@ class Publisher(Stateful):
 
     def _tally(self, measure: Measure, article: Article, event: View | Click) -> None:
         self.totals.add_traffic(measure, event.time)
-        for scope in SCOPES if event.team else SCOPES[:1]:
-            series = series_name(measure, scope)
+        for series in _SERIES[measure][: 2 if event.team else 1]:
             self.hours.add(series, article.id, event.time)
             article.age_marks = self.ages.add(series, event.time - article.born, article.age_marks)
 

@@ -78,4 +78,5 @@ class Signals(Stateful):
 
     def settle(self) -> None:
         for ranking in (self.views.counts, self.clicks.counts, self.votes, self.fast_votes, self.onward):
-            ranking.settle()
+            if ranking.is_in_use:
+                ranking.settle()

@@ -43,7 +43,8 @@ class DecayedCounter(Ranking):
         old = self.scores.get(key)
         if old is not None:
             score = score + log2(1 + exp2(old - score)) if score > old else old + log2(1 + exp2(score - old))
-        self.put(key, score)
+        self.scores[key] = score
+        self._moved.add(key)
         if old is None and len(self.scores) > self._capacity * 1.25:
             self.keep_best(self._capacity)
 

@@ -21,9 +21,12 @@ class Ranking(Stateful):
 
     def __init__(self, group_of: GroupOf | None = None) -> None:
         self.scores = {}
+        # It has been read. Until then it has no index to pay for.
+        self.is_in_use = False
         self._group_of = group_of
         self._moved: set[str] = set()
-        self._indexed: dict[str, tuple[str | None, float]] = {}
+        self._entries: dict[str, tuple[float, str]] = {}
+        self._group_entries: dict[str, tuple[str, float, str]] = {}
         self._index: SortedList[tuple[float, str]] = SortedList()
         self._group_index: SortedList[tuple[str, float, str]] = SortedList()
 
@@ -49,7 +52,7 @@ class Ranking(Stateful):
 
     def discard(self, key: str) -> None:
         self.scores.pop(key, None)
-        if key in self._indexed:
+        if key in self._entries:
             self._moved.add(key)
         else:
             self._moved.discard(key)
@@ -86,18 +89,16 @@ class Ranking(Stateful):
 
     def settle(self) -> None:
         """Brings the index up to date, so that the next reader need not."""
+        self.is_in_use = True
         for key in self._moved:
-            score = self.scores.get(key)
-            new = None if score is None else (self._group_of(key) if self._group_of else None, -score)
-            old = self._indexed.pop(key, None)
-            if old and old != new:
-                self._index.remove((old[1], key))
-                if old[0] is not None:
-                    self._group_index.remove((old[0], old[1], key))
-            if new:
-                self._indexed[key] = new
-                if old != new:
-                    self._index.add((new[1], key))
-                    if new[0] is not None:
-                        self._group_index.add((new[0], new[1], key))
+            if old := self._entries.pop(key, None):
+                self._index.remove(old)
+                if old_in_group := self._group_entries.pop(key, None):
+                    self._group_index.remove(old_in_group)
+            if key in self.scores:
+                entry = self._entries[key] = (-self.scores[key], key)
+                self._index.add(entry)
+                if self._group_of and (group := self._group_of(key)) is not None:
+                    self._group_entries[key] = (group, *entry)
+                    self._group_index.add(self._group_entries[key])
         self._moved.clear()

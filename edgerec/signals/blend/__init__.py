@@ -28,7 +28,8 @@ from edgerec.state import Kept, Stateful
 CANDIDATES = 48
 MOST_SAVED_STEPS = 1000
 # Lists are mostly asked for on an article, so only one in this many first pages of a visit is learned from.
-ENTRY_SAMPLING = 8
+ENTRY_SAMPLING = 16
+ENTRY_TABLES = [table for table in TABLES if table.counts_entries]
 
 
 class Blend(Stateful):
@@ -42,11 +43,10 @@ class Blend(Stateful):
     def __init__(self, settings: PublisherSettings, articles: Mapping[str, Article]) -> None:
         self.clock = TrafficClock()
         self.active = ActiveArticles(settings.active_articles)
-        self.associations = Associations()
+        self.associations = Associations({table.name: table.most_keys(settings) for table in (*TABLES, READ_EARLIER)})
         self.model = Model(list(INPUTS))
         self.saved_steps, self.entries = MOST_SAVED_STEPS, 0
         self._articles = articles
-        self._most_keys = {table.name: table.most_keys(settings) for table in TABLES}
         self._learn_every = settings.learn_every
 
     def on_view(self, article: Article, before: Situation, vote: float) -> None:
@@ -106,12 +106,8 @@ class Blend(Stateful):
         return self._strongest(counts / (counts.sum() or 1))
 
     def _summed(self, tables: Iterable[Table], keys: Iterable[str]) -> NDArray[np.float64]:
-        associations, sums = self.associations, np.zeros(len(self.active.ids))
-        for table, key in product(tables, keys):
-            if row := associations.row_of(table.name, key):
-                counts = np.bincount(associations.slots[row], associations.counts[row], len(sums))
-                sums += counts * associations.fading(row, self.clock.tick, table.half_life)
-        return sums
+        slots, counts = self.associations.look_up(product(tables, keys), self.clock.tick)
+        return np.bincount(slots.ravel(), counts.ravel(), len(self.active.ids)).astype(np.float64, copy=False)
 
     def _strongest(self, by_slot: NDArray[np.float64]) -> Iterator[tuple[str, float]]:
         slots = (by_slot[1:] > 0).nonzero()[0] + 1
@@ -133,23 +129,20 @@ class Blend(Stateful):
             self.model.learn(evidence.inputs(self._articles), slots.index(slot))
 
     def _count(self, article: Article, before: Situation, weight: float, vote: float, lateness: float) -> None:
-        slot, tick, add = (
-            self.active.slots.get(article.id) or self._admit(article),
-            self.clock.tick,
-            self.associations.add,
-        )
+        slot = self.active.slots.get(article.id) or self._admit(article)
+        tick, add = self.clock.tick, self.associations.add
         self.active.count(slot, weight, before.page is not None, tick, lateness)
-        for table in TABLES:
+        for table in TABLES if before.page else ENTRY_TABLES:
             amount = vote if table.by_votes else weight
-            if lateness:
-                amount *= exp2(-lateness / table.half_life)
-            for key in table.keys(before):
-                if key:
-                    add(table.name, key, slot, amount, tick, table.half_life, self._most_keys[table.name])
-        table = READ_EARLIER
-        amount = vote * exp2(-lateness / table.half_life)
+            add(
+                table,
+                table.keys(before),
+                slot,
+                amount * exp2(-lateness / table.half_life) if lateness else amount,
+                tick,
+            )
         for earlier in filter(None, map(self.active.slots.get, before.recent[:EARLIER_READS])):
-            add(table.name, article.id, earlier, amount, tick, table.half_life, self._most_keys[table.name])
+            add(READ_EARLIER, (article.id,), earlier, vote * exp2(-lateness / READ_EARLIER.half_life), tick)
 
     def _admit(self, article: Article) -> int:
         if self.active.is_full:

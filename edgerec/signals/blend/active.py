@@ -40,7 +40,7 @@ class ActiveArticles(Stateful):
         self.anchor = 0.0
         self.category_pulse = np.zeros(CATEGORY_CODES, np.float32)
         self._capacity = capacity
-        self._half_lives = np.array([pulse.half_life for pulse in PULSES], np.float64)
+        self._half_lives = np.array([pulse.half_life for pulse in PULSES], np.float32)
         self._shortest = min(pulse.half_life for pulse in PULSES)
         self.slow = PULSES.index(VIEWS_SLOW)
         self.restored()
@@ -86,7 +86,8 @@ class ActiveArticles(Stateful):
 
     def fading(self, tick: float) -> Floats:
         """What each pulse must be multiplied by, to be true at `tick`."""
-        return np.exp2((self.anchor - tick) / self._half_lives).astype(np.float32)
+        fading: Floats = np.exp2((self.anchor - tick) / self._half_lives)
+        return fading
 
     def evict(self) -> NDArray[np.bool_]:
         """Returns which slots were freed."""

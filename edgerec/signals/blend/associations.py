@@ -5,29 +5,28 @@ of rows can be summed in one NumPy call. In a full row a newcomer replaces the w
 start narrow, and widen on sites that crowd them. Row 0 is always empty, and slot 0 is nobody.
 """
 
-from collections import OrderedDict
+from collections.abc import Iterable
 from math import exp2
 
-import msgspec
 import numpy as np
 from numpy.typing import NDArray
 
+from edgerec.signals.blend.kinds import Floats, Table
 from edgerec.state import Kept, Stateful
 from edgerec.times import DAY
 
 LEAST_WIDTH, MOST_WIDTH = 16, 128
 # A row's counts are brought up to date before its weights grow past 2 to this power.
-_MAX_EXPONENT = 20
-# After this many half-lives unused, a row may go to another key.
-_FADED = 12
+_MAX_EXPONENT = 8
+# A row that has not needed that for this many half-lives has faded, and may go to another key.
+_FADED = 20
 
 
 class Associations(Stateful):
     # For each table, its keys' rows, in order of last use.
-    rows: Kept[dict[str, OrderedDict[str, int]]]
-    # For each row, the tick at which its counts are true, and the tick of its last use.
+    rows: Kept[dict[str, dict[str, int]]]
+    # For each row, the tick at which its counts are true.
     anchors: Kept[list[float]]
-    last_used: Kept[list[float]]
     evictions: Kept[dict[str, int]]
     width: Kept[int]
     slot_bytes: Kept[bytearray]
@@ -36,83 +35,79 @@ class Associations(Stateful):
     crowding: Kept[int]
     crowding_since: Kept[float]
 
-    def __init__(self) -> None:
-        self.rows = {}
-        self.anchors, self.last_used = [0.0], [0.0]
+    def __init__(self, most_keys: dict[str, int]) -> None:
+        """Takes the tables' names, and how many keys each may hold."""
+        self._most_keys = most_keys
+        self.rows = {table: {} for table in most_keys}
+        self.anchors = [0.0]
         self.evictions = {}
         self.width = LEAST_WIDTH
         self.slot_bytes, self.count_bytes = bytearray(LEAST_WIDTH * 2), bytearray(LEAST_WIDTH * 4)
         self.crowding, self.crowding_since = 0, 0.0
         self._make_views()
 
-    def dump(self) -> dict[str, object]:
-        return super().dump() | {"rows": {table: dict(rows.items()) for table, rows in self.rows.items()}}
-
-    def load_attribute(self, name: str, raw: msgspec.Raw) -> None:
-        if name == "rows":
-            self.rows = {table: OrderedDict(rows) for table, rows in msgspec.msgpack.decode(raw).items()}
-        else:
-            super().load_attribute(name, raw)
-
     def restored(self) -> None:
+        self.rows = {table: {} for table in self._most_keys} | self.rows
         self._make_views()
 
-    def row_of(self, table: str, key: str | None) -> int:
-        rows = self.rows.get(table)
-        return rows.get(key, 0) if rows and key else 0
+    def look_up(self, cells: Iterable[tuple[Table, str | None]], tick: float) -> tuple[NDArray[np.intp], Floats]:
+        """For each table and key, a row of slots and a row of their counts at `tick`."""
+        rows, fading, anchors = [], [], self.anchors
+        for table, key in cells:
+            row = self.rows[table.name].get(key, 0) if key else 0
+            rows.append(row)
+            fading.append(exp2((anchors[row] - tick) / table.half_life))
+        indexes = np.array(rows, np.intp)
+        counts = self.counts.take(indexes, 0)
+        counts *= np.array(fading, np.float32)[:, None]
+        return self.slots.take(indexes, 0).astype(np.intp), counts
 
-    def fading(self, row: int, tick: float, half_life: float) -> float:
-        """What a row's counts must be multiplied by, to be true at `tick`."""
-        return exp2((self.anchors[row] - tick) / half_life)
-
-    def add(self, table: str, key: str, slot: int, weight: float, tick: float, half_life: float, keys: int) -> None:
-        """`tick` never goes back. The table holds at most `keys` keys."""
-        rows = self.rows.get(table) or self.rows.setdefault(table, OrderedDict())
-        row = rows.get(key)
-        if row is None:
-            row = rows[key] = self._spare_row(table, keys, tick - _FADED * half_life)
-            self.anchors[row] = tick
-        else:
-            rows.move_to_end(key)
-        self.last_used[row] = tick
-
-        exponent = (tick - self.anchors[row]) / half_life
-        if exponent > _MAX_EXPONENT:
-            # Zero, as denormal numbers are slow.
-            self.counts[row] *= exp2(-exponent) if exponent < 60 else 0
-            self.anchors[row], exponent = tick, 0
-        growth, width = exp2(exponent), self.width
-        wanted, end = slot.to_bytes(2, "little"), (row + 1) * width * 2
-        at = self.slot_bytes.find(wanted, row * width * 2, end)
-        while at > 0 and at % 2:
-            at = self.slot_bytes.find(wanted, at + 1, end)
-        if at >= 0:
-            self._count_cells[at // 2] += weight * growth
-            return
-        cell = row * width + int(self.counts[row].argmin())
-        old_count = self._count_cells[cell]
-        self._slot_cells[cell] = slot
-        self._count_cells[cell] = weight * growth
-        if width < MOST_WIDTH and old_count > growth / 8:
-            self._on_crowding(tick)
+    def add(self, table: Table, keys: Iterable[str | None], slot: int, weight: float, tick: float) -> None:
+        """Counts an article under each key. `tick` never goes back."""
+        rows, half_life = self.rows[table.name], table.half_life
+        for key in keys:
+            if not key:
+                continue
+            row = rows[key] = rows.pop(key, 0) or self._spare_row(table, tick)
+            exponent = (tick - self.anchors[row]) / half_life
+            if exponent > _MAX_EXPONENT:
+                # Zero, as denormal numbers are slow.
+                self.counts[row] *= exp2(-exponent) if exponent < 60 else 0
+                self.anchors[row], exponent = tick, 0
+            # Searching for one byte of the slot's number, then checking, is faster than searching for both.
+            start, end = row * self.width, (row + 1) * self.width
+            cell = self._low_bytes.find(slot & 255, start, end)
+            while cell >= 0 and self._slot_cells[cell] != slot:
+                cell = self._low_bytes.find(slot & 255, cell + 1, end)
+            if cell >= 0:
+                self._count_cells[cell] += weight * exp2(exponent)
+            else:
+                self._replace_weakest(row, slot, weight, exp2(exponent), tick)
 
     def forget(self, is_gone: NDArray[np.bool_]) -> None:
         """The counts of these slots pass to nobody, so that each row keeps its total."""
         self.slots[is_gone.take(self.slots)] = 0
 
-    def _spare_row(self, table: str, keys: int, faded_before: float) -> int:
-        rows = self.rows[table]
-        if len(rows) >= keys:
-            self.evictions[table] = self.evictions.get(table, 0) + 1
-        oldest = next(iter(rows), None)
-        if oldest is not None and (len(rows) >= keys or self.last_used[rows[oldest]] < faded_before):
+    def _replace_weakest(self, row: int, slot: int, weight: float, growth: float, tick: float) -> None:
+        cell = row * self.width + int(self.counts[row].argmin())
+        was_live = self._count_cells[cell] > growth / 8
+        self._slot_cells[cell], self._low_bytes[cell], self._count_cells[cell] = slot, slot & 255, weight * growth
+        if was_live and self.width < MOST_WIDTH:
+            self._on_crowding(tick)
+
+    def _spare_row(self, table: Table, tick: float) -> int:
+        rows = self.rows[table.name]
+        oldest, is_full = next(iter(rows), ""), len(rows) >= self._most_keys[table.name]
+        if is_full:
+            self.evictions[table.name] = self.evictions.get(table.name, 0) + 1
+        if is_full or (oldest and self.anchors[rows[oldest]] < tick - _FADED * table.half_life):
             row = rows.pop(oldest)
             self.slots[row] = self.counts[row] = 0
+            self.anchors[row] = tick
             return row
         if len(self.anchors) == len(self.slots):
             self._resize(len(self.slots) * 5 // 4 + 16, self.width)
-        self.anchors.append(0.0)
-        self.last_used.append(0.0)
+        self.anchors.append(tick)
         return len(self.anchors) - 1
 
     def _on_crowding(self, tick: float) -> None:
@@ -133,6 +128,7 @@ class Associations(Stateful):
     def _make_views(self) -> None:
         self.slots = np.frombuffer(self.slot_bytes, "<u2").reshape(-1, self.width)
         self.counts = np.frombuffer(self.count_bytes, "<f4").reshape(-1, self.width)
+        self._low_bytes = self.slot_bytes[::2]
         # A memoryview reaches a single cell several times faster than NumPy does.
         self._slot_cells = memoryview(self.slot_bytes).cast("H")
         self._count_cells = memoryview(self.count_bytes).cast("f")

@@ -1,12 +1,14 @@
 """Chooses the candidates for a situation by a cheap mixture, and turns the features into model inputs."""
 
 from collections.abc import Iterable, Mapping
+from functools import lru_cache
 
 import numpy as np
+from numpy.typing import NDArray
 
 from edgerec.signals.article import Article
 from edgerec.signals.blend.active import ActiveArticles
-from edgerec.signals.blend.associations import Associations
+from edgerec.signals.blend.associations import MOST_WIDTH, Associations
 from edgerec.signals.blend.features import LINKS, PULSES, TRAITS
 from edgerec.signals.blend.kinds import Candidates, Floats
 from edgerec.signals.situation import Situation
@@ -27,12 +29,17 @@ _LIFTS, _SHARES, _SUPPORTS = (
 )
 
 # A share is smoothed as if this many further views had followed overall popularity.
-PRIOR_VIEWS = 5
+_PRIOR_VIEWS = np.array(5, np.float32)
 INPUT_BOUND = 30
 _PULSE_MIX = np.array([pulse.mix for pulse in PULSES], np.float32)
-_LINK_MIX = np.array([link.mix for link in LINKS], np.float32)
+_LINK_MIX = np.array([[link.mix] for link in LINKS], np.float32)
 _BASELINES = np.array([PULSES.index(link.baseline) for link in LINKS])
-_LINK_NUMBERS = np.arange(len(LINKS))[:, None]
+_ONES = np.ones((MOST_WIDTH, 1), np.float32)
+# NumPy takes a constant faster as an array than as a number. The usual values centre inputs near zero.
+_ONE, _THIRD, _LEAST_SHARE, _PER_USUAL_TOTAL, _PER_PULSE_MIX = (
+    np.array(value, np.float32) for value in (1, 1 / 3, 1e-6, 1 / 40, 1 / _PULSE_MIX.sum())
+)
+_USUAL_ODDS = np.array([[50], [150]], np.float32)
 _LOG_NOTABLE = np.log([[link.notable] for link in LINKS], dtype=np.float32)
 
 
@@ -50,44 +57,52 @@ class Evidence:
     ) -> None:
         self._active = active
         self._situation = situation
-        rows = [associations.row_of(link.table.name, link.key(situation)) for link in LINKS]
-        fading = [associations.fading(row, tick, link.table.half_life) for row, link in zip(rows, LINKS, strict=True)]
-        self._link_slots = associations.slots.take(rows, axis=0).astype(np.intp)
-        self._link_counts = associations.counts.take(rows, axis=0) * np.array(fading, np.float32)[:, None]
-        self._link_totals = self._link_counts.sum(axis=1, keepdims=True)
+        cells = [(link.table, link.key(situation)) for link in LINKS]
+        self._link_slots, self._link_counts = associations.look_up(cells, tick)
+        self._link_totals = self._link_counts.dot(_ONES[: associations.width])
+        self._smoothed_totals = self._link_totals + _PRIOR_VIEWS
 
-        self._pulse_fading = active.fading(tick)[:, None]
-        self._pulse_totals = active.pulses[:, :1] * self._pulse_fading
-        self._popularity = (_PULSE_MIX * (self._pulse_fading / (self._pulse_totals + 1))[:, 0]) @ active.pulses
-        link_shares = self._link_counts * (_LINK_MIX[:, None] / (self._link_totals + 3))
-        linked = np.bincount(self._link_slots.ravel(), link_shares.ravel(), len(active.ids))
-        mixture = np.add(linked, self._popularity, dtype=np.float32)
+        fading = self._pulse_fading = active.fading(tick)
+        self._pulse_totals = active.pulses[:, 0] * fading
+        self._popularity = (_PULSE_MIX * fading / (self._pulse_totals + _ONE)).dot(active.pulses)
+        link_shares = self._link_counts * (_LINK_MIX / self._smoothed_totals)
+        mixture = np.bincount(self._link_slots.ravel(), link_shares.ravel(), len(active.ids)).astype(np.float32)
+        mixture += self._popularity
         mixture.put([0, *filter(None, map(active.slots.get, ruled_out))], 0)
 
         best = mixture.argpartition(-size)[-size:] if len(mixture) > size else np.arange(len(mixture))
-        self.slots = best[mixture.take(best) > 0]
-        self._mixture = mixture.take(self.slots)
+        self.slots, self._mixture = best, mixture.take(best)
+        # The first is the weakest, or else it is slot 0.
+        if not self._mixture[0] > 0:
+            self.slots, self._mixture = best[self._mixture > 0], self._mixture[self._mixture > 0]
 
     def inputs(self, articles: Mapping[str, Article]) -> Floats:
         """A row for each of INPUTS and a column for each candidate. All are finite."""
         active, slots = self._active, self.slots
         inputs = np.empty((len(INPUTS), len(slots)), np.float32)
-        popularity = self._popularity.take(slots) / _PULSE_MIX.sum() + 1e-6
-        prior = PRIOR_VIEWS * popularity
-        shares = (active.pulses.take(slots, axis=1) * self._pulse_fading + prior) / (self._pulse_totals + PRIOR_VIEWS)
-        self._observed = self._candidates_counts()
+        popularity = self._popularity.take(slots) * _PER_PULSE_MIX + _LEAST_SHARE
+        prior = popularity * _PRIOR_VIEWS
+        shares = active.pulses.take(slots, 1) * self._pulse_fading[:, None]
+        shares += prior
+        shares /= (self._pulse_totals + _PRIOR_VIEWS)[:, None]
+        observed = self._observed = self._candidates_counts()
 
-        # Ratios first, and then one logarithm for them all.
-        inputs[0] = self._mixture * 50 + 1e-6
-        inputs[1] = popularity * 150
-        inputs[_PULSES] = shares / popularity
-        inputs[_LIFTS] = (self._observed + 1) / (shares.take(_BASELINES, axis=0) * self._link_totals + 1)
-        inputs[_SHARES] = (self._observed + prior) / ((self._link_totals + PRIOR_VIEWS) * popularity)
-        np.log(inputs[: _SHARES.stop], out=inputs[: _SHARES.stop])
-        inputs[_SUPPORTS] = np.log1p(self._link_totals) / 3 - 1
+        # Ratios first, and then one logarithm for them all. Each NumPy call costs more than its arithmetic.
+        np.add(self._mixture, _LEAST_SHARE, out=inputs[0])
+        inputs[1] = popularity
+        inputs[:2] *= _USUAL_ODDS
+        np.divide(shares, popularity, out=inputs[_PULSES])
+        expected = shares.take(_BASELINES, 0)
+        expected *= self._link_totals
+        expected += _ONE
+        np.divide(observed + _ONE, expected, out=inputs[_LIFTS])
+        np.divide(observed + prior, self._smoothed_totals * popularity, out=inputs[_SHARES])
+        logs = inputs[: _SHARES.stop]
+        np.log(logs, out=logs)
+        inputs[_SUPPORTS] = np.log(self._smoothed_totals * _PER_USUAL_TOTAL) * _THIRD
 
         category = active.category.take(slots)
-        category_share = active.category_pulse.take(category) / (active.pulses[active.slow, 0] + 1e-9)
+        category_share = active.category_pulse.take(category) / (float(active.pulses[active.slow, 0]) + 1e-9)
         born, views = active.born.take(slots), active.views.take(slots)
         candidates = Candidates(self._situation, slots, born, views, category, category_share, articles, active.ids)
         for row, trait in enumerate(TRAITS, start=_SUPPORTS.stop):
@@ -106,8 +121,15 @@ class Evidence:
     def _candidates_counts(self) -> Floats:
         """A row for each link and a column for each candidate. Other articles go to a spare column."""
         columns = len(self.slots) + 1
+        numbers, row_starts = _grid(columns, self._link_slots.shape[1])
         column_of = np.zeros(len(self._active.ids), np.intp)
-        column_of[self.slots] = np.arange(1, columns)
-        cells = column_of.take(self._link_slots) + _LINK_NUMBERS * columns
-        sums = np.bincount(cells.ravel(), self._link_counts.ravel(), len(LINKS) * columns)
+        column_of.put(self.slots, numbers)
+        cells = column_of.take(self._link_slots.ravel())
+        cells += row_starts
+        sums = np.bincount(cells, self._link_counts.ravel(), len(LINKS) * columns)
         return sums.reshape(len(LINKS), columns)[:, 1:].astype(np.float32)
+
+
+@lru_cache(maxsize=64)
+def _grid(columns: int, width: int) -> tuple[NDArray[np.intp], NDArray[np.intp]]:
+    return np.arange(1, columns), np.arange(len(LINKS)).repeat(width) * columns

@@ -47,15 +47,20 @@ NEXT_BY_REFERRER = Table(
     "next_by_referrer", 30 * MINUTE, lambda s: (_page_and_referrer(s),), lambda p: p.active_articles
 )
 READ_LATER = Table(
-    "read_later", 4 * HOUR, lambda s: s.recent[:CO_READS], lambda p: 3 * p.active_articles, by_votes=True
+    "read_later",
+    4 * HOUR,
+    lambda s: s.recent[:CO_READS],
+    lambda p: 3 * p.active_articles,
+    by_votes=True,
+    counts_entries=True,
 )
 # The mirror of READ_LATER, and written with it.
 READ_EARLIER = Table("read_earlier", 4 * HOUR, lambda s: (), lambda p: 2 * p.active_articles, by_votes=True)
-REGION = Table("region", 3 * HOUR, lambda s: (s.region,), lambda p: p.max_regions)
-DEVICE = Table("device", 25 * MINUTE, lambda s: (s.page and s.device,), lambda p: p.max_devices)
+REGION = Table("region", 3 * HOUR, lambda s: (s.region,), lambda p: p.max_regions, counts_entries=True)
+DEVICE = Table("device", 25 * MINUTE, lambda s: (s.device,), lambda p: p.max_devices)
 REFERRER = Table("referrer", 25 * MINUTE, lambda s: (s.referrer,), lambda p: p.max_referrers)
 CATEGORY = Table("category", 25 * MINUTE, lambda s: (s.category,), lambda p: p.max_categories)
-TABLES = [NEXT, NEXT_SLOW, NEXT_BY_REFERRER, READ_LATER, READ_EARLIER, REGION, DEVICE, REFERRER, CATEGORY]
+TABLES = [NEXT, NEXT_SLOW, NEXT_BY_REFERRER, READ_LATER, REGION, DEVICE, REFERRER, CATEGORY]
 
 
 def _recent(steps_back: int) -> Callable[[Situation], str | None]:

@@ -35,6 +35,8 @@ class Table:
     most_keys: Callable[[PublisherSettings], int]
     # Counts Relap's weighted votes, engagement too, and not plain views.
     by_votes: bool = False
+    # Counts views that came from no article, too.
+    counts_entries: bool = False
 
 
 @dataclass(frozen=True, slots=True)

@@ -12,13 +12,15 @@ import numpy as np
 from edgerec.signals.blend.kinds import Floats
 from edgerec.state import Kept, Stateful, realigned
 
-HIDDEN = 48
-FIRST_RATE = 0.04
+HIDDEN = 64
+# Views to each update of the weights.
+BATCH = 8
+FIRST_RATE = 0.06
 # The rate falls with experience, but not below this, so that the model follows a site that changes.
-LEAST_RATE = 0.0001
-AVERAGED_STEPS = 400
-SPREAD_STEPS = 2000
-WHITEN_EVERY = 256
+LEAST_RATE = 0.0003
+AVERAGED_UPDATES = 100
+SPREAD_UPDATES = 500
+WHITEN_EVERY = 1024
 # Keeps directions in which the inputs hardly vary from being blown up.
 WHITENING_FLOOR = 0.2
 
@@ -29,6 +31,7 @@ class Model(Stateful):
     # A row for each hidden unit, then one for the linear term. The last column weighs each row's output.
     weights: Kept[Floats]
     average: Kept[Floats]
+    gradient: Kept[Floats]
     # The mean square of each weight's gradient.
     spread: Kept[Floats]
     covariance: Kept[Floats]
@@ -42,7 +45,7 @@ class Model(Stateful):
         self.weights[:HIDDEN, :size] = np.random.default_rng(0).normal(0, size**-0.5, (HIDDEN, size))
         self.weights[HIDDEN, [0, size]] = 1
         self.average = self.weights.copy()
-        self.spread = np.zeros_like(self.weights)
+        self.gradient, self.spread = np.zeros_like(self.weights), np.zeros_like(self.weights)
         self.covariance = self.whitener = np.eye(size, dtype=np.float32)
 
     def restored(self) -> None:
@@ -51,6 +54,7 @@ class Model(Stateful):
             self.weights, self.average, self.spread = (
                 realigned(array, saved, wanted, axis=1) for array in (self.weights, self.average, self.spread)
             )
+            self.gradient = np.zeros_like(self.weights)
             self.input_names = self._wanted_names
             self.covariance = self.whitener = np.eye(len(self.input_names), dtype=np.float32)
 
@@ -66,28 +70,32 @@ class Model(Stateful):
 
     def learn(self, inputs: Floats, chosen: int) -> None:
         units, scores = _forward(self.weights, inputs)
-        errors = np.exp(scores - scores.max())
-        errors /= errors.sum()
+        errors = np.exp(scores - scores[scores.argmax()])
+        errors /= np.add.reduce(errors)
         errors[chosen] -= 1
+        self.gradient[:, :-1] += (_slopes(self.weights, units) * errors).dot(inputs.T)
+        self.gradient[:, -1] += units.dot(errors)
         self.steps += 1
-        if self.steps % 4 == 1:
+        if self.steps % BATCH == 0:
             self._track_inputs(inputs, np.abs(errors))
+            self._update(self.gradient, self.steps // BATCH)
+            self.gradient.fill(0)
 
-        gradient = np.empty_like(self.weights)
-        gradient[:, :-1] = (_slopes(self.weights, units) * errors) @ (inputs.T @ self.whitener)
-        gradient[:, -1] = units @ errors
+    def _update(self, gradient: Floats, updates: int) -> None:
         gradient[HIDDEN, -1] = 0
-        self.spread += (gradient * gradient - self.spread) / min(self.steps, SPREAD_STEPS)
-        gradient *= max(FIRST_RATE / sqrt(self.steps), LEAST_RATE) / (np.sqrt(self.spread) + 1e-3)
         gradient[:, :-1] = gradient[:, :-1] @ self.whitener
-        if np.isfinite(np.vdot(gradient, gradient)):
-            self.weights -= gradient
-            self.average += (self.weights - self.average) / min((self.steps + 1) / 2, AVERAGED_STEPS)
+        if not np.isfinite(np.vdot(gradient, gradient)):
+            return
+        self.spread += (gradient * gradient - self.spread) / min(updates, SPREAD_UPDATES)
+        gradient *= max(FIRST_RATE / sqrt(updates), LEAST_RATE) / (np.sqrt(self.spread) + 1e-3)
+        gradient[:, :-1] = gradient[:, :-1] @ self.whitener
+        self.weights -= gradient
+        self.average += (self.weights - self.average) / min((updates + 1) / 2, AVERAGED_UPDATES)
 
     def _track_inputs(self, inputs: Floats, importance: Floats) -> None:
         sample = (inputs * (importance / (importance.sum() + 1e-9))) @ inputs.T
-        self.covariance = self.covariance + (sample - self.covariance) / min(self.steps / 4 + 10, 500)
-        if self.steps % WHITEN_EVERY == 1:
+        self.covariance = self.covariance + (sample - self.covariance) / min(self.steps / BATCH + 10, 500)
+        if self.steps % WHITEN_EVERY == 0 or self.steps == WHITEN_EVERY // 8:
             variances, axes = np.linalg.eigh(self.covariance)
             self.whitener = (axes / np.sqrt(np.abs(variances) + WHITENING_FLOOR)) @ axes.T
             # Inputs that a site never has would let these fade to denormal numbers, which are slow.
