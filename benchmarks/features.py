@@ -15,7 +15,7 @@ import numpy as np
 from common import read
 
 from edgerec.engine import Engine
-from edgerec.signals.blend.evidence import INPUTS
+from edgerec.signals.blend.evidence import INPUTS, PRIORS
 from edgerec.signals.blend.model import Model
 
 
@@ -27,16 +27,16 @@ def main(paths):
     features = np.array([group_of(feature) for feature in INPUTS.values()])
     masks = {group: features != group for group in dict.fromkeys(features) if group not in ("mixture", "constant")}
     masks |= {"(nothing)": features != "", "(all but mixture)": features == "mixture"}
-    models = {group: Model(list(INPUTS)) for group in masks}
+    models = {group: Model(list(INPUTS), PRIORS) for group in masks}
     hits, losses, learn = Counter(), Counter(), Model.learn
 
-    def learn_side_by_side(model, inputs, chosen):
+    def learn_side_by_side(model, inputs, chosen, head_start=None):
         for group, shadow in models.items():
             masked = inputs * masks[group][:, None]
             scores = shadow.score(masked)
             hits[group] += int((scores > scores[chosen]).sum() < 6)
             losses[group] += float(np.logaddexp.reduce(scores) - scores[chosen])
-            learn(shadow, masked, chosen)
+            learn(shadow, masked, chosen, head_start)
 
     Model.learn = learn_side_by_side
     engine = Engine()

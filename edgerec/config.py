@@ -1,17 +1,21 @@
 """Every setting and its default. config.toml describes each one, and a test keeps the two alike."""
 
 import tomllib
+from itertools import combinations
 from pathlib import Path
 from typing import Annotated, Any, Literal, TypeVar
 from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
 
 import msgspec
 from msgspec import Meta, Struct, field
-from msgspec.structs import replace
+from msgspec.structs import asdict, replace
 
 from edgerec.errors import UserError, quoted
 from edgerec.times import DAY, HOUR, MINUTE, SECOND, Span
 
+Name = Annotated[str, Meta(pattern=r"^[A-Za-z0-9_-]{1,40}\Z")]
+Share = Annotated[float, Meta(ge=0, le=1)]
+Sections = Literal["any", "same", "other"]
 Clock = Literal["wall", "events"]
 Count = Annotated[int, Meta(ge=1)]
 Weight = Annotated[float, Meta(ge=0, le=1000)]
@@ -61,6 +65,10 @@ class PublisherSettings(Section, frozen=True):
     fresh_for: Span = Span(72 * HOUR)
     max_age: Span = Span(14 * DAY)
     still_read: Annotated[int, Meta(ge=0, le=1000)] = 50
+    sections: Sections = "any"
+    explore: Share = 0.2
+    trend_window: Span = Span(6 * HOUR)
+    trend_k: Weight | Literal["fitted"] = "fitted"
     half_life: Span = Span(HOUR)
     finish_weight: Weight = 5
     like_weight: Weight = 5
@@ -82,6 +90,7 @@ class PublisherSettings(Section, frozen=True):
     max_regions: Count = 1000
     max_referrers: Count = 200
     max_devices: Count = 50
+    max_widgets: Count = 40
 
     def __post_init__(self) -> None:
         if self.bot_reads >= self.history_length:
@@ -92,12 +101,47 @@ class PublisherSettings(Section, frozen=True):
             raise ValueError(f'{quoted(self.timezone)} is not a time zone such as "Europe/Berlin"') from None
 
 
+class Arm(Section, frozen=True):
+    """Its share of readers, and the settings in which it differs. Only those that act at the lookup can."""
+
+    share: Annotated[float, Meta(gt=0, le=1e6)] = 1
+    strategy: str | None = None
+    fresh_for: Span | None = None
+    max_age: Span | None = None
+    still_read: Annotated[int, Meta(ge=0, le=1000)] | None = None
+    sections: Sections | None = None
+    explore: Share | None = None
+
+    def applied_to(self, settings: PublisherSettings) -> PublisherSettings:
+        own = {name: value for name, value in asdict(self).items() if value is not None and name != "share"}
+        return replace(settings, **own)
+
+
+class Experiment(Section, frozen=True):
+    arms: Annotated[dict[Name, Arm], Meta(min_length=2, max_length=20)]
+    # With none, it runs for every publisher, or in every widget.
+    publisher: str | None = None
+    widget: str | None = None
+    mode: Literal["split", "bandit"] = "split"
+    memory: Annotated[int, Meta(ge=100)] = 30_000
+
+
 class Config(Section, frozen=True):
     server: ServerSettings = field(default_factory=ServerSettings)
     storage: StorageSettings = field(default_factory=StorageSettings)
     limits: Limits = field(default_factory=Limits)
     defaults: PublisherSettings = field(default_factory=PublisherSettings)
     publishers: dict[str, PublisherSettings] = field(default_factory=dict)
+    experiments: dict[Name, Experiment] = field(default_factory=dict)
+
+    def __post_init__(self) -> None:
+        for (name, one), (other_name, other) in combinations(self.experiments.items(), 2):
+            share_publisher = one.publisher == other.publisher or None in (one.publisher, other.publisher)
+            if share_publisher and one.widget == other.widget:
+                raise ValueError(f"experiments {name} and {other_name} claim the same requests: give each a widget")
+
+    def experiments_of(self, publisher: str) -> dict[str, Experiment]:
+        return {name: each for name, each in self.experiments.items() if each.publisher in (None, publisher)}
 
     def of(self, publisher: str) -> PublisherSettings:
         return self.publishers.get(publisher, self.defaults)

@@ -53,7 +53,7 @@ class View(Event, frozen=True, kw_only=True, tag="view"):
 
 
 class Shown(Event, frozen=True, kw_only=True, tag="shown"):
-    """Teasers were displayed, in this order. `strategy` is filled in as for a click."""
+    """Teasers were displayed, in this order. `strategy` and `arm` are filled in as for a click."""
 
     articles: tuple[str, ...]
     widget: str | None = None
@@ -62,10 +62,11 @@ class Shown(Event, frozen=True, kw_only=True, tag="shown"):
     request_id: str | None = None
     team: str | None = None
     strategy: str | None = None
+    arm: str | None = None
 
 
 class Click(Event, frozen=True, kw_only=True, tag="click"):
-    """A teaser was clicked. The server fills in `strategy` when the `request_id` is one that it signed."""
+    """A teaser was clicked. The server fills in `strategy` and `arm` when the `request_id` is one that it signed."""
 
     article: str
     reader: str | None = None
@@ -76,6 +77,7 @@ class Click(Event, frozen=True, kw_only=True, tag="click"):
     request_id: str | None = None
     team: str | None = None
     strategy: str | None = None
+    arm: str | None = None
 
 
 class Engage(Event, frozen=True, kw_only=True, tag="engage"):
@@ -112,6 +114,8 @@ class Request(Struct, frozen=True, kw_only=True, omit_defaults=True, gc=False):
     explain: bool = False
     # ORP can carry no other kind of id.
     numeric_ids: bool = False
+    # Tells apart anonymous requests that are alike in all else, for whatever is left to chance.
+    seed: int = 0
 
 
 class Served(Event, frozen=True, kw_only=True, tag="served"):
@@ -121,6 +125,8 @@ class Served(Event, frozen=True, kw_only=True, tag="served"):
     strategy: str | None = None
     articles: tuple[str, ...] = ()
     filler: int = 0
+    arm: str | None = None
+    probabilities: tuple[float, ...] | None = None
     request_id: str | None = None
 
 
@@ -142,6 +148,10 @@ class Answer(Struct, frozen=True, gc=False):
     strategy: str
     offers: list[Offer]
     filler: int = 0
+    # The label of the experiment's arm, if there is one.
+    arm: str | None = None
+    # Where a list explores: the chance that each slot had of holding what it holds.
+    probabilities: tuple[float, ...] | None = None
 
     def as_event(self, publisher: str, time: int, request: Request, request_id: str | None = None) -> Served:
         return Served(
@@ -151,6 +161,8 @@ class Answer(Struct, frozen=True, gc=False):
             strategy=self.strategy,
             articles=tuple([offer.id for offer in self.offers]),
             filler=self.filler,
+            arm=self.arm,
+            probabilities=self.probabilities,
             request_id=request_id,
         )
 

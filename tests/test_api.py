@@ -113,7 +113,7 @@ async def test_asking_about_an_unknown_publisher_does_not_create_it(api):
 @pytest.mark.parametrize("route", ROUTES, ids=lambda route: f"{route.method} {route.path}")
 async def test_each_token_opens_its_own_routes_only(api, route):
     is_open = route.path in ("/healthz", "/readyz")
-    path = route.path.replace("{orp_token}", api.token)
+    path = route.path.replace("{orp_token}", api.token).replace("{id}", "1")
     for token in (None, "wrong", "wröng", api.service.tokens.orp):
         headers = {"Authorization": f"Bearer {token}"} if token else {}
         assert (await api.call(route.method, path, headers))[0] == (200 if is_open else 401)

@@ -99,11 +99,11 @@ def test_a_reused_slot_inherits_nothing():
 
 
 def test_a_saved_model_opens_with_a_new_input_and_scores_as_before():
-    rng, old = np.random.default_rng(0), Model(["a", "b", "gone"])
+    rng, old = np.random.default_rng(0), Model(["a", "b", "gone"], {"a": 1})
     inputs = rng.normal(size=(3, 10)).astype(np.float32)
     for _ in range(50):
         old.learn(inputs, 3)
-    new = Model(["a", "added", "b"])
+    new = Model(["a", "added", "b"], {})
     new.load(msgspec.msgpack.encode(old.dump()))
     assert new.score(inputs[[0, 2, 1]]) == pytest.approx(old.score(inputs * [[1], [1], [0]]), abs=1e-5)
 

@@ -175,7 +175,7 @@ def eligible_articles(site, request):
         id
         for id, article in state.catalogue.articles.items()
         if article.recommendable and id not in read and id != request.article
-        if site.now - article.born <= 3 * HOUR or state.signals.is_still_read(id, site.now)
+        if site.now - article.born <= 3 * HOUR or state.signals.is_still_read(id, site.now, 50)
     }
 
 

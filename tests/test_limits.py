@@ -67,7 +67,7 @@ async def test_everything_else_is_evicted_and_counted(tmp_path):
         for number in range(20):
             view = dict.fromkeys(kinds, f"v{number}")
             await api.send(view, view | {"article": f"next{number}"})
-        assert (await api.get("/v1/stats"))["evictions"] == dict.fromkeys(kinds, 15) | {"article": 35}
+        assert (await api.get("/v1/stats"))["evictions"] == dict.fromkeys(kinds, 15) | {"article": 35, "widget": 0}
 
 
 @pytest.mark.parametrize("sent", ["nothing", "half the headers", "half the body"])

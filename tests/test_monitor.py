@@ -64,8 +64,8 @@ async def busy(tmp_path):
             *({"type": "article", "article": id, "title": f"Story {id}", "time": T0} for id in "abcdefghijk"),
             *clicks(0, {"b": 9, "a": 5, "k": 1}),
             *clicks(1, dict(zip("abcdefghijk", [8, 5, 5, 3, 3, 3, 2, 2, 2, 1], strict=False))),
-            *clicks(1, {"k": 1}, team=7),
             *({"type": "shown", "articles": ["k"], "team": 7} for _ in range(4)),
+            *clicks(1, {"k": 1}, team=7),
             {"article": "a", "reader": "ann"},
             {"article": "c", "reader": "ann"},
             {"article": "x", "publisher": "other", "time": T0},
@@ -113,6 +113,8 @@ async def test_each_page_shows_its_figures(busy):
         await screen.press("4")
         await screen.sees("Continuity", "mean 0.29")
         await screen.press("5")
+        await screen.sees("Story k", "1", "1.0", "0%")
+        await screen.press(str(len(PAGES)))
         await screen.sees("Clicks", "50")
         await screen.press("1")
         await screen.sees("Top 6 by clicks")

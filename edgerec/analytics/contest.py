@@ -33,6 +33,7 @@ class ServedList(Struct, array_like=True, gc=False):
     strategy: str
     team: str | None
     articles: tuple[str, ...]
+    arm: str | None = None
 
 
 def audience(reader: str | None, page: str | None) -> str | None:
@@ -60,7 +61,7 @@ class Contest(Stateful):
         key = audience(served.request.reader, served.request.article)
         if key is None:
             return
-        entry = ServedList(served.time, strategy, served.request.team, served.articles)
+        entry = ServedList(served.time, strategy, served.request.team, served.articles, served.arm)
         self.recent[key] = (entry, *self.recent.pop(key, ())[: LISTS_PER_AUDIENCE - 1])
         oldest = served.time - self._settings.attribution_window - MAX_SKEW
         while len(self.recent) > MAX_AUDIENCES or next(iter(self.recent.values()))[0].time < oldest:
@@ -70,26 +71,29 @@ class Contest(Stateful):
         if shown.team and shown.team != self.team and not self._is_our_list(shown):
             self._team(shown.team).lists += 1
 
-    def on_click(self, click: Click) -> None:
-        strategy = click.strategy or self._lately_served_by(click)
+    def on_click(self, click: Click) -> str | None:
+        """Returns the label of the experiment's arm that earned it, if one did."""
+        earner = click if click.strategy else self._lately_served(click)
+        strategy = earner and earner.strategy
         if strategy:
             self._strategy(strategy).clicks += 1
         if strategy or (click.team and click.team == self.team):
             self.ours.clicks += 1
         elif click.team:
             self._team(click.team).clicks += 1
+        return earner.arm if earner else None
 
     def _is_our_list(self, shown: Shown) -> bool:
         lately = self.recent.get(audience(shown.reader, None) or "", ())
         return bool(shown.strategy) or any((s.team, s.articles) == (shown.team, shown.articles) for s in lately)
 
-    def _lately_served_by(self, click: Click) -> str | None:
+    def _lately_served(self, click: Click) -> ServedList | None:
         for served in self.recent.get(audience(click.reader, click.previous) or "", ()):
             our_team = self.team or served.team
             names_a_rival = click.team and our_team and click.team != our_team
             in_time = -MAX_SKEW <= click.time - served.time <= self._settings.attribution_window
             if in_time and click.article in served.articles and not names_a_rival:
-                return served.strategy
+                return served
         return None
 
     def _strategy(self, name: str) -> Score:

@@ -23,9 +23,13 @@ class Engine:
         self.config = config or Config()
         self.publishers: dict[str, Publisher] = {}
         self._unsettled: set[Publisher] = set()
-        for settings in (self.config.defaults, *self.config.publishers.values()):
+        named = [settings.strategy for settings in (self.config.defaults, *self.config.publishers.values())]
+        named += [
+            arm.strategy for each in self.config.experiments.values() for arm in each.arms.values() if arm.strategy
+        ]
+        for name in named:
             try:
-                find_strategy(settings.strategy)
+                find_strategy(name)
             except BadInput as error:
                 raise UserError(f"in the config file, {error}") from None
 
@@ -49,7 +53,7 @@ class Engine:
 
     def publisher(self, name: str) -> Publisher:
         """For reports. One that has sent nothing reads as empty."""
-        return self.publishers.get(name) or Publisher(self.config.of(name))
+        return self.publishers.get(name) or self._new(name)
 
     def dump(self) -> bytes:
         return msgspec.msgpack.encode({name: publisher.dump() for name, publisher in self.publishers.items()})
@@ -60,5 +64,8 @@ class Engine:
             self.publishers[name].settle()
 
     def _add(self, name: str) -> Publisher:
-        self.publishers[name] = Publisher(self.config.of(name), self._analytics_only)
+        self.publishers[name] = self._new(name)
         return self.publishers[name]
+
+    def _new(self, name: str) -> Publisher:
+        return Publisher(self.config.of(name), self.config.experiments_of(name), self._analytics_only)

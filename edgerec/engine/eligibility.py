@@ -18,6 +18,7 @@ class Eligibility:
         request: Request,
         now: int,
         reader: Reader | None,
+        category: str | None,
         settings: PublisherSettings,
         catalogue: Catalogue,
         signals: Signals,
@@ -28,6 +29,9 @@ class Eligibility:
             self.ruled_out.add(request.article)
         self._oldest = now - settings.max_age
         self.fresh_since = max(now - settings.fresh_for, self._oldest)
+        self.only_category = category if settings.sections == "same" else None
+        self._not_category = category if settings.sections == "other" else None
+        self._still_read = settings.still_read
         self._now = now
         self._numeric_ids = request.numeric_ids
         self._articles = catalogue.articles
@@ -37,7 +41,7 @@ class Eligibility:
         return article_id not in self.ruled_out and self.objection(article_id) is None
 
     def objection(self, article_id: str) -> str | None:
-        """What keeps an article from every reader now, if anything."""
+        """What keeps an article out of this list, history aside, if anything."""
         article = self._articles.get(article_id)
         if article is None:
             return "unknown"
@@ -53,8 +57,12 @@ class Eligibility:
         if born < self.fresh_since:
             if born < self._oldest:
                 return "too old"
-            if not self._signals.is_still_read(article_id, self._now):
+            if not self._signals.is_still_read(article_id, self._now, self._still_read):
                 return "stale"
+        if (self.only_category and article.category != self.only_category) or (
+            self._not_category and article.category == self._not_category
+        ):
+            return "wrong section"
         if self._numeric_ids and not _is_orp_id(article_id):
             return "not a number"
         return None

@@ -10,11 +10,12 @@ from edgerec.analytics.ages import AgeTable
 from edgerec.analytics.contest import Contest
 from edgerec.analytics.hours import MEASURES, SCOPES, Hours, Measure, series_name
 from edgerec.analytics.totals import Totals
-from edgerec.config import PublisherSettings
+from edgerec.config import Experiment, PublisherSettings
 from edgerec.engine.catalogue import Catalogue
 from edgerec.engine.eligibility import Eligibility
+from edgerec.engine.experiments import Experiments
 from edgerec.engine.readers import Readers
-from edgerec.engine.selection import select
+from edgerec.engine.selection import Selection
 from edgerec.events import (
     Answer,
     AnyEvent,
@@ -38,6 +39,7 @@ from edgerec.strategies.base import Context
 from edgerec.times import MINUTE
 
 SWEEP_EVERY = MINUTE
+SORTED_ON_DEMAND = 1000
 _SERIES = {measure: [series_name(measure, scope) for scope in SCOPES] for measure in MEASURES}
 
 
@@ -53,8 +55,9 @@ class Publisher(Stateful):
     hours: Kept[Hours]
     ages: Kept[AgeTable]
     contest: Kept[Contest]
+    experiments: Kept[Experiments]
 
-    def __init__(self, settings: PublisherSettings, analytics_only: bool = False) -> None:
+    def __init__(self, settings: PublisherSettings, experiments: dict[str, Experiment], analytics_only: bool) -> None:
         self.settings = settings
         self._analytics_only = analytics_only
         self.zone = ZoneInfo(settings.timezone)
@@ -67,16 +70,20 @@ class Publisher(Stateful):
         self.hours = Hours(self.zone, settings.analytics_for)
         self.ages = AgeTable()
         self.contest = Contest(settings)
+        self.experiments = Experiments(experiments, settings)
 
     def recommend(self, request: Request, now: int) -> Answer:
-        strategy = find_strategy(request.strategy or self.settings.strategy)
         reader = self.readers.by_id.get(request.reader) if request.reader else None
-        eligibility = Eligibility(request, now, reader, self.settings, self.catalogue, self.signals)
+        assigned = self.experiments.assign(request, reader, now) if self.experiments.running else None
+        arm, settings = assigned or (None, self.settings)
+        strategy = find_strategy(request.strategy or settings.strategy)
+        category = (self.catalogue.category_of(request.article) if request.article else None) or request.category
+        eligibility = Eligibility(request, now, reader, category, settings, self.catalogue, self.signals)
         context = Context(
             request,
             now,
             eligibility.fresh_since,
-            (self.catalogue.category_of(request.article) if request.article else None) or request.category,
+            category,
             reader,
             self.signals,
             self.catalogue.births,
@@ -84,7 +91,7 @@ class Publisher(Stateful):
             eligibility.allows,
             {},
         )
-        return select(strategy, context, eligibility, self.catalogue, self.settings)
+        return Selection(context, eligibility, self.catalogue, settings).answer(strategy, arm)
 
     def apply(self, event: AnyEvent) -> None:
         if event.event_id is not None and self._is_duplicate(event.event_id):
@@ -118,13 +125,20 @@ class Publisher(Stateful):
 
     def settle(self) -> None:
         self.signals.settle()
-        self.catalogue.births.settle()
+        # A large catalogue is too much to sort at the first lookup.
+        if self.catalogue.births.is_in_use or len(self.catalogue.births) > SORTED_ON_DEMAND:
+            self.catalogue.births.settle()
 
     def evictions(self) -> dict[str, int]:
         """How many things have been forgotten to stay within a bound, by kind."""
         keys = self.signals.blend.associations.evictions
         contexts = {kind: keys.get(kind, 0) for kind in ("category", "region", "referrer", "device")}
-        return {"article": self.catalogue.evictions, "reader": self.readers.evictions, **contexts}
+        return {
+            "article": self.catalogue.evictions,
+            "reader": self.readers.evictions,
+            **contexts,
+            "widget": self.signals.promotion.exposure.overflow,
+        }
 
     def _is_duplicate(self, event_id: str) -> bool:
         if event_id in self.event_ids:
@@ -153,6 +167,8 @@ class Publisher(Stateful):
             self.catalogue.categorise(article, view.category)
             self.signals.on_article_change(article.id)
         self._tally("views", article, view)
+        if self.experiments.participants:
+            self.experiments.on_view(view)
         if self._analytics_only:
             return
 
@@ -165,7 +181,7 @@ class Publisher(Stateful):
                 return
             weight = vote_weight(reader, time, self.settings.bot_reads)
         if self._may_rank(article, time):
-            self.signals.on_view(article, before, weight)
+            self.signals.on_view(article, view.reader, before, weight)
 
     def _situation_before(self, view: View, reader: Reader | None) -> Situation:
         """Where the reader stood when they chose this article."""
@@ -178,9 +194,13 @@ class Publisher(Stateful):
     def _on_click(self, click: Click) -> None:
         article = self.catalogue.see(click.article, click.time)
         self._tally("clicks", article, click)
-        self.contest.on_click(click)
+        if arm := self.contest.on_click(click):
+            self.experiments.on_click(click.reader, arm)
         if self._counts(click, "click", article):
-            self.signals.on_click(article, click.time)
+            reader = self.readers.by_id.get(click.reader or "")
+            page = click.previous or (reader.page_before(click.time) if reader else None)
+            category = self.catalogue.category_of(page) if page else None
+            self.signals.on_click(click, situation_of(reader, page, click.time, category, click.device))
 
     def _on_engage(self, engage: Engage) -> None:
         article = self.catalogue.see(engage.article, engage.time)
@@ -197,6 +217,8 @@ class Publisher(Stateful):
             self.catalogue.see(article_id, shown.time)
         self.totals.add_traffic("shown", shown.time)
         self.contest.on_shown(shown)
+        if not self._analytics_only:
+            self.signals.on_shown(shown)
 
     def _on_article(self, update: ArticleUpdate) -> None:
         self.totals.counts["article_updates"] += 1
@@ -214,6 +236,8 @@ class Publisher(Stateful):
         counts["filler_slots"] += served.filler
         if served.strategy:
             self.contest.on_served(served, served.strategy)
+        if served.arm:
+            self.experiments.on_served(served, served.arm)
 
     def _tally(self, measure: Measure, article: Article, event: View | Click) -> None:
         self.totals.add_traffic(measure, event.time)

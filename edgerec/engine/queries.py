@@ -7,9 +7,12 @@ from typing import TypeVar
 from edgerec.analytics.hours import MEASURES, SCOPES, Measure, Scope
 from edgerec.analytics.patterns import Report
 from edgerec.engine import reports
+from edgerec.engine.experiment_report import experiments
 from edgerec.engine.publisher import Publisher
+from edgerec.engine.trend_report import trends
 from edgerec.errors import BadInput, quoted
 
+TRENDS_LISTED = 100
 Choice = TypeVar("Choice", bound=str)
 
 
@@ -26,6 +29,9 @@ class Question:
     @property
     def scope(self) -> Scope:
         return self._choice("scope", SCOPES)
+
+    def text(self, name: str) -> str | None:
+        return self.parameters.get(name) or None
 
     def count(self, name: str) -> int | None:
         given = self.parameters.get(name)
@@ -73,8 +79,20 @@ QUERIES = {
     "/v1/contest": Query(
         "Requests, clicks and CTR, by team and by strategy.",
         "",
-        "requests clicks ctr teams strategies",
+        "requests clicks ctr teams strategies arms",
         lambda q: reports.contest(q.publisher),
+    ),
+    "/v1/trends": Query(
+        "Articles by their clicks against what their promotion would get an average one, best first.",
+        "widget device limit",
+        "articles hidden_gems over_promoted page curves",
+        lambda q: trends(q.publisher, q.now, q.text("widget"), q.text("device"), q.count("limit") or TRENDS_LISTED),
+    ),
+    "/v1/experiments": Query(
+        "Each experiment's arms, with intervals that stay valid however often they are looked at.",
+        "",
+        "experiments",
+        lambda q: experiments(q.publisher.experiments),
     ),
     "/v1/articles/{id}": Query(
         "An article, its hourly history, and what is read after it.",

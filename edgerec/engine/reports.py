@@ -7,12 +7,14 @@ from edgerec.analytics.contest import Score
 from edgerec.analytics.hours import MEASURES, Measure, Scope, series_name
 from edgerec.analytics.patterns import Report
 from edgerec.engine import Engine
+from edgerec.engine.experiment_report import experiments
 from edgerec.engine.publisher import Publisher
 from edgerec.errors import NotFound, quoted
 from edgerec.times import iso
 
 STAYERS = 12
 READ_AFTER = 10
+_ARM_FIELDS = ("arm", "requests", "clicks", "ctr", "ctr_interval")
 _ARTICLE_FIELDS = (
     "id",
     "title",
@@ -152,10 +154,16 @@ def contest(publisher: Publisher) -> Report:
     ours = {"team": scores.team, "ours": True, **_score(scores.ours, "requests")}
     rivals = [{"team": team, "ours": False, **_score(score, "lists")} for team, score in scores.teams.items()]
     strategies = [{"strategy": name, **_score(score, "requests")} for name, score in scores.strategies.items()]
+    arms = [
+        {"experiment": each["name"], "ctr_over": "requests", **{key: arm[key] for key in _ARM_FIELDS}}
+        for each in experiments(publisher.experiments)["experiments"]
+        for arm in each["arms"]
+    ]
     return {
         **_score(scores.ours, "requests"),
         "teams": sorted([ours, *rivals], key=_by_ctr),
         "strategies": sorted(strategies, key=_by_ctr),
+        "arms": sorted(arms, key=_by_ctr),
     }
 
 

@@ -60,13 +60,13 @@ _CHECKS: dict[str, Check] = {
 }
 
 
-def _checks_for(kind: type[msgspec.Struct], internal: str) -> dict[str, Check]:
-    return {name: _CHECKS.get(name, values.identifier) for name in kind.__struct_fields__ if name != internal}
+def _checks_for(kind: type[msgspec.Struct], *internal: str) -> dict[str, Check]:
+    return {name: _CHECKS.get(name, values.identifier) for name in kind.__struct_fields__ if name not in internal}
 
 
 # A sender cannot claim a click for a strategy: only a signed request id does that.
-_EVENT_CHECKS = {name: _checks_for(kind, internal="strategy") for name, kind in EVENT_TYPES.items()}
-_REQUEST_CHECKS = _checks_for(Request, internal="numeric_ids")
+_EVENT_CHECKS = {name: _checks_for(kind, "strategy", "arm") for name, kind in EVENT_TYPES.items()}
+_REQUEST_CHECKS = _checks_for(Request, "numeric_ids", "seed")
 REQUEST_FIELDS = list(_REQUEST_CHECKS)
 _REQUIRED = {
     name: [field.name for field in msgspec.structs.fields(kind) if field.required] for name, kind in EVENT_TYPES.items()

@@ -62,7 +62,7 @@ class LocalTarget:
     async def ask(self, served: Served) -> Served:
         self._admission.admit(served, wall_time())
         answer = self.engine.recommend(served.publisher, served.request, served.time)
-        answered = answer.as_event(served.publisher, served.time, served.request)
+        answered = answer.as_event(served.publisher, served.time, served.request, f"local-{served.time:x}")
         # The capture's clicks were earned by the list that readers really saw, so that one is kept.
         self._commit([served if served.strategy else answered])
         return answered

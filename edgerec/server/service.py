@@ -37,7 +37,8 @@ class Service:
 
     def admit(self, event: AnyEvent) -> AnyEvent:
         if isinstance(event, (Click, Shown)) and event.request_id:
-            event = replace(event, strategy=self._request_ids.strategy_of(event.publisher, event.request_id))
+            strategy, arm = self._request_ids.read(event.publisher, event.request_id)
+            event = replace(event, strategy=strategy, arm=arm)
         return self.admission.admit(event, wall_time())
 
     async def record(self, events: list[AnyEvent], size: int) -> None:
@@ -50,8 +51,10 @@ class Service:
     def answer(self, publisher: str, request: Request) -> tuple[str, Answer]:
         """Returns the request id and the answer. Asking does not bring a publisher into being."""
         started, now = perf_counter_ns(), self.now(publisher)
+        if request.reader is None and self.config.experiments:
+            request = replace(request, seed=started)
         answer = self.engine.recommend(publisher, request, now)
-        request_id = self._request_ids.issue(publisher, answer.strategy, now)
+        request_id = self._request_ids.issue(publisher, answer, now)
         if self.admission.knows(publisher):
             self.recorder.note(answer.as_event(publisher, now, request, request_id))
         self.vitals.present.latency.add(perf_counter_ns() - started)

@@ -6,9 +6,13 @@ Only events that count arrive here: the publisher has already dropped a reader's
 from collections.abc import Mapping
 
 from edgerec.config import PublisherSettings
+from edgerec.events import Click, Shown
 from edgerec.signals.article import Article
 from edgerec.signals.blend import Blend
+from edgerec.signals.blend.kinds import Sources
 from edgerec.signals.decayed import DecayedCounter
+from edgerec.signals.feedback import Feedback
+from edgerec.signals.promotion import Promotion
 from edgerec.signals.ranking import GroupOf
 from edgerec.signals.situation import Situation
 from edgerec.signals.windows import CountWindow, TimeWindow
@@ -29,10 +33,11 @@ class Signals(Stateful):
     fast_votes: Kept[DecayedCounter]
     slow_votes: Kept[DecayedCounter]
     onward: Kept[DecayedCounter]
+    promotion: Kept[Promotion]
+    feedback: Kept[Feedback]
     blend: Kept[Blend]
 
     def __init__(self, settings: PublisherSettings, articles: Mapping[str, Article], category_of: GroupOf) -> None:
-        self._settings = settings
         self.views = CountWindow(settings.view_window, category_of)
         self.clicks = TimeWindow(settings.click_window)
         self.votes = DecayedCounter(settings.half_life)
@@ -40,16 +45,21 @@ class Signals(Stateful):
         self.slow_votes = DecayedCounter(settings.half_life * RISING_SPREAD)
         # Clicks, and views that came from another article.
         self.onward = DecayedCounter(ONWARD_HALF_LIFE)
-        self.blend = Blend(settings, articles)
+        self.promotion = Promotion(settings, articles)
+        self.feedback = Feedback(str(settings.team) or None)
+        self.blend = Blend(settings, Sources(articles, self.promotion))
 
-    def on_view(self, article: Article, before: Situation, weight: float) -> None:
+    def on_view(self, article: Article, reader: str | None, before: Situation, weight: float) -> None:
         """`weight` is that of the reader's vote: 0 for a bot."""
         self.views.add(article.id, before.time)
         if weight:
             self._vote(article.id, before.time, weight)
             if before.page:
                 self.onward.add(article.id, before.time)
-            self.blend.on_view(article, before, weight)
+            if self.feedback.awaited and self.feedback.claim_view(reader, article.id, before.time):
+                self.blend.on_caused_view(article, before, weight)
+            else:
+                self.blend.on_view(article, before, weight)
 
     def on_engage(self, article: Article, situation: Situation, weight: float) -> None:
         if weight:
@@ -61,22 +71,28 @@ class Signals(Stateful):
         self.fast_votes.add(article, time, weight)
         self.slow_votes.add(article, time, weight)
 
-    def on_click(self, article: Article, time: int) -> None:
-        self.clicks.add(article.id, time)
-        self.onward.add(article.id, time)
+    def on_shown(self, shown: Shown) -> None:
+        self.promotion.on_shown(shown)
+        self.feedback.on_shown(shown)
+        self.blend.on_shown(shown.articles)
+
+    def on_click(self, click: Click, situation: Situation) -> None:
+        self.clicks.add(click.article, click.time)
+        self.onward.add(click.article, click.time)
+        if shown := self.feedback.on_click(click):
+            self.blend.on_our_click(click.article, situation, shown.articles, self.promotion.position_rates(shown))
+        self.promotion.on_click(click)
 
     def on_article_change(self, article: str) -> None:
         self.views.counts.regroup(article)
         self.blend.on_article_change(article)
 
-    def is_still_read(self, article: str, now: int) -> bool:
+    def is_still_read(self, article: str, now: int, among: int) -> bool:
         """Whether readers have lately been going on to this article."""
-        return (
-            self.onward.is_among_best(article, self._settings.still_read)
-            and self.onward.value(article, now) >= _LEAST_ONWARD
-        )
+        return self.onward.is_among_best(article, among) and self.onward.value(article, now) >= _LEAST_ONWARD
 
     def settle(self) -> None:
         for ranking in (self.views.counts, self.clicks.counts, self.votes, self.fast_votes, self.onward):
             if ranking.is_in_use:
                 ranking.settle()
+        self.promotion.settle()

@@ -33,7 +33,6 @@ class DecayedCounter(Ranking):
             shift = self.newest / self._wanted_half_life - self.newest / self.half_life
             self.scores = {key: score + shift for key, score in self.scores.items()}
             self.half_life = self._wanted_half_life
-        super().restored()
 
     def add(self, key: str, time: int, weight: float = 1.0) -> None:
         """O(1), amortised. `weight` must be above zero."""
@@ -43,8 +42,7 @@ class DecayedCounter(Ranking):
         old = self.scores.get(key)
         if old is not None:
             score = score + log2(1 + exp2(old - score)) if score > old else old + log2(1 + exp2(score - old))
-        self.scores[key] = score
-        self._moved.add(key)
+        self.put(key, score)
         if old is None and len(self.scores) > self._capacity * 1.25:
             self.keep_best(self._capacity)
 

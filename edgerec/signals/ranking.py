@@ -30,23 +30,19 @@ class Ranking(Stateful):
         self._index: SortedList[tuple[float, str]] = SortedList()
         self._group_index: SortedList[tuple[str, float, str]] = SortedList()
 
-    def restored(self) -> None:
-        self._moved.update(self.scores)
-
     def __len__(self) -> int:
         return len(self.scores)
 
     def put(self, key: str, score: float) -> None:
         """O(1) now, and O(log n) when the index catches up."""
         self.scores[key] = score
-        self._moved.add(key)
+        if self.is_in_use:
+            self._moved.add(key)
 
     def count(self, key: str, change: int) -> None:
         """Adds to a score; a key that comes to zero leaves."""
-        total = self.scores.get(key, 0) + change
-        if total:
-            self.scores[key] = total
-            self._moved.add(key)
+        if total := self.scores.get(key, 0) + change:
+            self.put(key, total)
         else:
             self.discard(key)
 
@@ -59,7 +55,7 @@ class Ranking(Stateful):
 
     def regroup(self, key: str) -> None:
         """Says that `group_of(key)` has changed."""
-        if key in self.scores:
+        if key in self._entries:
             self._moved.add(key)
 
     def keep_best(self, size: int) -> None:
@@ -69,7 +65,7 @@ class Ranking(Stateful):
 
     def best(self, group: str | None = None, at_most: float = math.inf) -> Iterator[tuple[str, float]]:
         """O(log n) to start, then O(1) for each key. Do not change scores while reading."""
-        if self._moved:
+        if self._moved or not self.is_in_use:
             self.settle()
         if group is not None:
             within = self._group_index.irange((group, -at_most, ""), (group, math.inf, ""))
@@ -81,7 +77,7 @@ class Ranking(Stateful):
 
     def is_among_best(self, key: str, size: int) -> bool:
         """O(1) for a small `size`."""
-        if self._moved:
+        if self._moved or not self.is_in_use:
             self.settle()
         if key not in self.scores or size == 0:
             return False
@@ -89,7 +85,8 @@ class Ranking(Stateful):
 
     def settle(self) -> None:
         """Brings the index up to date, so that the next reader need not."""
-        self.is_in_use = True
+        if not self.is_in_use:
+            self.is_in_use, self._moved = True, set(self.scores)
         for key in self._moved:
             if old := self._entries.pop(key, None):
                 self._index.remove(old)

@@ -10,6 +10,7 @@ from edgerec.strategies import (
     newest,
     popular,
     rising,
+    trending,
 )
 from edgerec.strategies.base import Strategy
 
@@ -20,6 +21,7 @@ STRATEGIES = {
         also_read.STRATEGY,
         popular.STRATEGY,
         rising.STRATEGY,
+        trending.STRATEGY,
         most_clicked.STRATEGY,
         most_impressed.STRATEGY,
         most_impressed_by_category.STRATEGY,

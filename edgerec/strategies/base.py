@@ -53,6 +53,8 @@ class Strategy:
     name: str
     description: str
     rank: Callable[[Context], Iterable[Pick]]
+    # Its lists take part in giving new articles a chance.
+    explores: bool = False
 
 
 def because(reason: str, scored: Iterable[tuple[str, float]]) -> Iterator[Pick]:

@@ -10,4 +10,6 @@ def rank(context: Context) -> Iterator[Pick]:
     return context.signals.blend.rank(context.situation(), context.ruled_out, context.request.limit, explanations)
 
 
-STRATEGY = Strategy("blend", "Many signals, weighed by a model that learns from the site's own views.", rank)
+STRATEGY = Strategy(
+    "blend", "Many signals, weighed by a model that learns from the site's own views.", rank, explores=True
+)

@@ -46,7 +46,12 @@ def grid(*columns: str, canvas: Canvas | None = None) -> Table:
     """
     header_style = canvas.palette.muted if canvas else ""
     table = Table(
-        box=None, padding=(0, 1, 0, 0), pad_edge=False, expand=True, show_header=bool(canvas), header_style=header_style
+        box=None,
+        padding=(0, 2 if canvas and canvas.width > 110 else 1, 0, 0),
+        pad_edge=False,
+        expand=True,
+        show_header=bool(canvas),
+        header_style=header_style,
     )
     for name in columns:
         justify: Literal["left", "right"] = "right" if name.endswith(">") else "left"
@@ -58,6 +63,17 @@ def grid(*columns: str, canvas: Canvas | None = None) -> Table:
 def bar(fraction: float | None, width: int, style: str) -> Text:
     whole, part = divmod(round(min(fraction or 0, 1) * width * 8), 8)
     return Text(("█" * whole + _EIGHTHS_ACROSS[part].strip()).ljust(width), style)
+
+
+def sparkline(values: Sequence[float], step: int) -> str:
+    most = max(values) or 1
+    return "".join((_EIGHTHS_UP[max(round(value / most * 8), 1)] * (step - 1)).ljust(step) for value in values)
+
+
+def in_view(rows: list[Report], chosen: int, room: int) -> list[tuple[bool, Report]]:
+    """Scrolls so that the chosen row shows, and marks it."""
+    first = max(chosen - max(room, 1) + 1, 0)
+    return [(number == chosen, row) for number, row in enumerate(rows[first : first + room], start=first)]
 
 
 def hour_chart(

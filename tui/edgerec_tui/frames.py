@@ -6,6 +6,7 @@ from typing import Any, Protocol
 Report = dict[str, Any]
 # Enough hours to fill the widest chart.
 HOURS_SHOWN = 72
+ROWS_SHOWN = 30
 
 
 class Source(Protocol):
@@ -92,7 +93,7 @@ async def fetch_frame(source: Source, choice: Choice, extra: tuple[str, ...]) ->
     query["by"] = choice.measure or ("views" if frame.lacks_clicks else "clicks")
     frame.reports["hours"] = await source.get("/v1/hours", **query, last="" if choice.hour else HOURS_SHOWN)
     for name in dict.fromkeys(("contest", *extra)):
-        frame.reports[name] = await source.get(f"/v1/{name}", **query)
+        frame.reports[name] = await source.get(f"/v1/{name}", **query, limit=ROWS_SHOWN)
     if choice.article:
         frame.reports["article"] = await source.get("/v1/articles/{id}", **query, id=choice.article)
     return frame

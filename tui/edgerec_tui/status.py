@@ -20,7 +20,7 @@ def status_line(frame: Frame, palette: Palette) -> Text:
     measure = "views (no clicks)" if frame.lacks_clicks and frame.by == "views" else frame.by
     hour = frame.hours[-1]["start"][:16].replace("T", " ") if frame.hours else ""
     facts = (f"scope {frame.choice.scope}", measure, hour + (" (held)" if frame.choice.hour else ""))
-    return Text(" │ ", palette.muted).join([name, *(Text(fact, "default") for fact in facts if fact)])
+    return Text.assemble((" │ ", palette.muted)).join([name, *(Text(fact) for fact in facts if fact)])
 
 
 def tab_line(pages: tuple[Page, ...], current: Page) -> Text:

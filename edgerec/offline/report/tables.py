@@ -104,6 +104,7 @@ def _contest(contest: Report) -> Table:
     named = [
         *((f"{row['team'] or 'edgerec'} (ours)" if row["ours"] else row["team"], row) for row in contest["teams"]),
         *((f"ours: {row['strategy']}", row) for row in contest["strategies"]),
+        *((f"arm: {row['experiment']}/{row['arm']}", row) for row in contest["arms"]),
     ]
     rows = [
         [

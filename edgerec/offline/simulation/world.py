@@ -42,6 +42,8 @@ class Story:
     half_life: int
     # How many times its appeal it has on a phone.
     on_mobile: float
+    # Editors consider it for the front page.
+    is_noticed: bool = True
 
     def draw(self, time: int, device: str = "") -> float:
         fading = exp2(-max(time - self.published, 0) / self.half_life)
@@ -68,13 +70,14 @@ class World:
         self._front: list[Story] = []
         self._front_made = 0
 
-    def publish(self, time: int, age: int = 0, appeal: float | None = None) -> ArticleUpdate:
+    def publish(self, time: int, age: int = 0, appeal: float | None = None, is_noticed: bool = True) -> ArticleUpdate:
         rng, topic = self.rng, self.rng.choice(list(TOPICS))
         appeal = appeal or rng.lognormvariate(0, 0.5)
         half_life, on_mobile = rng.randint(4 * HOUR, 16 * HOUR), rng.lognormvariate(0, 0.15)
         story = Story(
             str(1001 + len(self.stories)), headline(topic, rng), topic, time - age, appeal, half_life, on_mobile
         )
+        story.is_noticed = is_noticed
         self.stories[story.id] = story
         self._live = [*self._live[-LIVE_ARTICLES:], story]
         return ArticleUpdate(
@@ -138,7 +141,8 @@ class World:
         return self._front
 
     def _seeming_best(self, time: int, size: int, noise: float) -> list[Story]:
-        return heapq.nlargest(size, self._live[-60:], key=lambda s: s.draw(time) * self.rng.lognormvariate(0, noise))
+        noticed = [story for story in self._live[-60:] if story.is_noticed]
+        return heapq.nlargest(size, noticed, key=lambda s: s.draw(time) * self.rng.lognormvariate(0, noise))
 
     def _read_next(
         self, person: Person, time: int, page: Story

@@ -6,7 +6,7 @@ that fills with event time, which bounds their cost at any event rate and is the
 """
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator
 from itertools import product
 from math import exp2
 
@@ -17,9 +17,9 @@ from edgerec.config import PublisherSettings
 from edgerec.signals.article import Article
 from edgerec.signals.blend.active import ActiveArticles
 from edgerec.signals.blend.associations import Associations
-from edgerec.signals.blend.evidence import INPUTS, Evidence
-from edgerec.signals.blend.features import EARLIER_READS, LINKS, NEXT_SLOW, READ_EARLIER, READ_LATER, TABLES
-from edgerec.signals.blend.kinds import Floats, Table
+from edgerec.signals.blend.evidence import INPUTS, PRIORS, Evidence
+from edgerec.signals.blend.features import EARLIER_READS, NEXT_SLOW, READ_EARLIER, READ_LATER, TABLES
+from edgerec.signals.blend.kinds import Floats, Sources, Table
 from edgerec.signals.blend.model import Model
 from edgerec.signals.blend.pace import TrafficClock
 from edgerec.signals.situation import Situation
@@ -27,6 +27,8 @@ from edgerec.state import Kept, Stateful
 
 CANDIDATES = 48
 MOST_SAVED_STEPS = 1000
+# Of a view that one of our own lists brought about.
+CAUSED_WEIGHT = 0.1
 # Lists are mostly asked for on an article, so only one in this many first pages of a visit is learned from.
 ENTRY_SAMPLING = 16
 ENTRY_TABLES = [table for table in TABLES if table.counts_entries]
@@ -40,27 +42,42 @@ class Blend(Stateful):
     saved_steps: Kept[float]
     entries: Kept[int]
 
-    def __init__(self, settings: PublisherSettings, articles: Mapping[str, Article]) -> None:
+    def __init__(self, settings: PublisherSettings, sources: Sources) -> None:
         self.clock = TrafficClock()
         self.active = ActiveArticles(settings.active_articles)
         self.associations = Associations({table.name: table.most_keys(settings) for table in (*TABLES, READ_EARLIER)})
-        self.model = Model(list(INPUTS))
+        self.model = Model(list(INPUTS), PRIORS)
         self.saved_steps, self.entries = MOST_SAVED_STEPS, 0
-        self._articles = articles
+        self._sources, self._articles = sources, sources.articles
         self._learn_every = settings.learn_every
 
     def on_view(self, article: Article, before: Situation, vote: float) -> None:
-        if before.time > self.clock.newest:
-            earned = (before.time - self.clock.newest) / self._learn_every
-            self.saved_steps = min(self.saved_steps + earned, MOST_SAVED_STEPS)
-        lateness = self.clock.advance(before.time)
+        lateness = self._advance(before.time)
         self.entries += before.page is None
         if self.saved_steps >= 1 and (before.page or self.entries % ENTRY_SAMPLING == 0):
             self._learn(article.id, before)
         self._count(article, before, 1.0, vote, lateness)
 
+    def on_caused_view(self, article: Article, before: Situation, vote: float) -> None:
+        """That we offered an article is no proof that it is good. Its clicks tell that, through its trend."""
+        self._count(article, before, CAUSED_WEIGHT, CAUSED_WEIGHT * vote, self._advance(before.time))
+
+    def on_our_click(self, chosen: str, situation: Situation, shown: tuple[str, ...], rates: list[float]) -> None:
+        """Learns from the choice among what was shown, with each position's advantage taken off."""
+        slots = list(filter(None, map(self.active.slots.get, shown)))
+        if self.saved_steps >= 1 and 1 < len(slots) == len(shown) == len(set(slots)):
+            self.saved_steps -= 1
+            evidence = self._evidence(situation)
+            evidence.take_these(slots)
+            self.model.learn(evidence.inputs(), shown.index(chosen), np.log(rates, dtype=np.float32))
+
+    def on_shown(self, articles: Iterable[str]) -> None:
+        for article in articles:
+            if article not in self.active.slots:
+                self._admit(self._articles[article])
+
     def on_engage(self, article: Article, situation: Situation, vote: float) -> None:
-        self._count(article, situation, vote, vote, self.clock.advance(situation.time))
+        self._count(article, situation, vote, vote, self._advance(situation.time))
 
     def on_article_change(self, article_id: str) -> None:
         if article_id in self.active.slots and article_id in self._articles:
@@ -74,14 +91,15 @@ class Blend(Stateful):
         explanations: dict[str, dict[str, float]] | None,
     ) -> Iterator[tuple[str, float, str]]:
         """Candidates, best first, each with its chance of being the one chosen, and a reason."""
-        evidence = self._evidence(situation, ruled_out, max(CANDIDATES, 2 * limit))
+        evidence = self._evidence(situation)
+        evidence.take_best(max(CANDIDATES, 2 * limit), ruled_out)
         if not len(evidence.slots):
             return
-        inputs = evidence.inputs(self._articles)
+        inputs = evidence.inputs()
         scores = self.model.score(inputs)
         order = (-scores).argsort(kind="stable").tolist()
         odds = np.exp(scores - scores[order[0]])
-        chances, slots, links = (
+        chances, slots, reason = (
             (odds / odds.sum()).tolist(),
             evidence.slots.tolist(),
             evidence.reasons(inputs),
@@ -93,8 +111,7 @@ class Blend(Stateful):
             article = self.active.ids[slots[column]]
             if explanations is not None and parts is not None:
                 explanations[article] = _by_feature(parts[:, column] - parts.mean(axis=1))
-            reason = LINKS[links[column]].reason.replace("{page}", page_name) if links[column] >= 0 else "popular now"
-            yield article, chances[column], reason
+            yield article, chances[column], reason(column).replace("{page}", page_name)
 
     def also_read(self, articles: Iterable[str]) -> Iterator[tuple[str, float]]:
         """What the readers of these articles read besides, by fading votes."""
@@ -115,18 +132,25 @@ class Blend(Stateful):
             (self.active.ids[slot], float(by_slot[slot])) for slot in slots[(-by_slot[slots]).argsort(kind="stable")]
         )
 
-    def _evidence(self, situation: Situation, ruled_out: Iterable[str], size: int) -> Evidence:
-        return Evidence(self.active, self.associations, self.clock.tick, situation, ruled_out, size)
+    def _advance(self, time: int) -> float:
+        if time > self.clock.newest:
+            earned = (time - self.clock.newest) / self._learn_every
+            self.saved_steps = min(self.saved_steps + earned, MOST_SAVED_STEPS)
+        return self.clock.advance(time)
+
+    def _evidence(self, situation: Situation) -> Evidence:
+        return Evidence(self.active, self.associations, self.clock.tick, situation, self._sources)
 
     def _learn(self, chosen: str, before: Situation) -> None:
         slot = self.active.slots.get(chosen)
         if slot is None or chosen in before.read:
             return
         self.saved_steps -= 1
-        evidence = self._evidence(before, (*before.read, *before.recent[:1]), CANDIDATES)
+        evidence = self._evidence(before)
+        evidence.take_best(CANDIDATES, (*before.read, *before.recent[:1]))
         slots = evidence.slots.tolist()
         if slot in slots and len(slots) > 1:
-            self.model.learn(evidence.inputs(self._articles), slots.index(slot))
+            self.model.learn(evidence.inputs(), slots.index(slot))
 
     def _count(self, article: Article, before: Situation, weight: float, vote: float, lateness: float) -> None:
         slot = self.active.slots.get(article.id) or self._admit(article)

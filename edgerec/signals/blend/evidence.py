@@ -1,16 +1,15 @@
 """Chooses the candidates for a situation by a cheap mixture, and turns the features into model inputs."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable
 from functools import lru_cache
 
 import numpy as np
 from numpy.typing import NDArray
 
-from edgerec.signals.article import Article
 from edgerec.signals.blend.active import ActiveArticles
 from edgerec.signals.blend.associations import MOST_WIDTH, Associations
-from edgerec.signals.blend.features import LINKS, PULSES, TRAITS
-from edgerec.signals.blend.kinds import Candidates, Floats
+from edgerec.signals.blend.features import LINKS, PULSES, SCOUTS, TRAITS
+from edgerec.signals.blend.kinds import Candidates, Floats, Sources
 from edgerec.signals.situation import Situation
 
 # Each input, with the feature that it belongs to. A link gives three: its counts against its
@@ -23,6 +22,7 @@ INPUTS = {
     **{trait.name: trait.name for trait in TRAITS},
     "constant": "constant",
 }
+PRIORS = {"mixture": 1.0, **{trait.name: trait.prior for trait in TRAITS}}
 _PULSES = slice(2, 2 + len(PULSES))
 _LIFTS, _SHARES, _SUPPORTS = (
     slice(_PULSES.stop + part * len(LINKS), _PULSES.stop + (part + 1) * len(LINKS)) for part in range(3)
@@ -44,7 +44,7 @@ _LOG_NOTABLE = np.log([[link.notable] for link in LINKS], dtype=np.float32)
 
 
 class Evidence:
-    """What the counts say in one situation. `slots` are the candidates, in no order."""
+    """What the counts say in one situation. Once taken, `slots` are the candidates, in no order."""
 
     def __init__(
         self,
@@ -52,9 +52,9 @@ class Evidence:
         associations: Associations,
         tick: float,
         situation: Situation,
-        ruled_out: Iterable[str],
-        size: int,
+        sources: Sources,
     ) -> None:
+        self._sources = sources
         self._active = active
         self._situation = situation
         cells = [(link.table, link.key(situation)) for link in LINKS]
@@ -68,15 +68,29 @@ class Evidence:
         link_shares = self._link_counts * (_LINK_MIX / self._smoothed_totals)
         mixture = np.bincount(self._link_slots.ravel(), link_shares.ravel(), len(active.ids)).astype(np.float32)
         mixture += self._popularity
-        mixture.put([0, *filter(None, map(active.slots.get, ruled_out))], 0)
+        # For each slot that a scout has brought in: the weight, and the scout's reason.
+        self._scouted: dict[int, tuple[float, str]] = {}
+        for scout in SCOUTS:
+            for article, weight in scout.find(sources, situation):
+                if slot := active.slots.get(article):
+                    mixture[slot] += weight
+                    self._scouted[slot] = max(self._scouted.get(slot, (0, "")), (weight, scout.reason))
+        self._whole_mixture = mixture
 
+    def take_these(self, slots: list[int]) -> None:
+        self.slots = np.array(slots, np.intp)
+        self._mixture = self._whole_mixture.take(self.slots)
+
+    def take_best(self, size: int, ruled_out: Iterable[str]) -> None:
+        mixture = self._whole_mixture
+        mixture.put([0, *filter(None, map(self._active.slots.get, ruled_out))], 0)
         best = mixture.argpartition(-size)[-size:] if len(mixture) > size else np.arange(len(mixture))
         self.slots, self._mixture = best, mixture.take(best)
         # The first is the weakest, or else it is slot 0.
         if not self._mixture[0] > 0:
             self.slots, self._mixture = best[self._mixture > 0], self._mixture[self._mixture > 0]
 
-    def inputs(self, articles: Mapping[str, Article]) -> Floats:
+    def inputs(self) -> Floats:
         """A row for each of INPUTS and a column for each candidate. All are finite."""
         active, slots = self._active, self.slots
         inputs = np.empty((len(INPUTS), len(slots)), np.float32)
@@ -104,7 +118,9 @@ class Evidence:
         category = active.category.take(slots)
         category_share = active.category_pulse.take(category) / (float(active.pulses[active.slow, 0]) + 1e-9)
         born, views = active.born.take(slots), active.views.take(slots)
-        candidates = Candidates(self._situation, slots, born, views, category, category_share, articles, active.ids)
+        candidates = Candidates(
+            self._situation, slots, born, views, category, category_share, self._sources, active.ids
+        )
         for row, trait in enumerate(TRAITS, start=_SUPPORTS.stop):
             inputs[row] = trait.measure(candidates)
         inputs[-1] = 1
@@ -112,11 +128,18 @@ class Evidence:
             np.nan_to_num(inputs, copy=False).clip(-INPUT_BOUND, INPUT_BOUND, out=inputs)
         return inputs
 
-    def reasons(self, inputs: Floats) -> list[int]:
-        """For each candidate, the link that most speaks for it, or -1 if none does."""
+    def reasons(self, inputs: Floats) -> Callable[[int], str]:
+        """For a candidate's column, what most speaks for it."""
         strength = (inputs[_LIFTS] - _LOG_NOTABLE) * (self._observed >= 0.5)
-        links: list[int] = np.where(strength.max(axis=0) > 0, strength.argmax(axis=0), -1).tolist()
-        return links
+        links: list[int] = strength.argmax(0).tolist()
+
+        def reason(column: int) -> str:
+            if strength.item(links[column], column) > 0:
+                return LINKS[links[column]].reason
+            weight, scouts_reason = self._scouted.get(self.slots.item(column), (0, ""))
+            return scouts_reason if weight > self._mixture.item(column) / 2 else "popular now"
+
+        return reason
 
     def _candidates_counts(self) -> Floats:
         """A row for each link and a column for each candidate. Other articles go to a spare column."""

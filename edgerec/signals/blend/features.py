@@ -4,15 +4,16 @@ The model learns each one's worth on each site. A snapshot from before the chang
 input at zero. docs/blend.md has what each is worth on real traffic.
 """
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from functools import lru_cache
+from itertools import islice
 from math import log, log1p
 from zlib import crc32
 
 import numpy as np
 from numpy.typing import NDArray
 
-from edgerec.signals.blend.kinds import Candidates, Link, Pulse, Table, Trait
+from edgerec.signals.blend.kinds import Candidates, Link, Pulse, Scout, Sources, Table, Trait
 from edgerec.signals.situation import Situation
 from edgerec.times import HOUR, MINUTE
 
@@ -93,7 +94,7 @@ def category_code(category: str | None) -> int:
 
 def _category_habit(c: Candidates) -> NDArray[np.float64]:
     """The reader's recent articles in the candidate's category, against what any reader would have."""
-    read = [category_code(article.category) for article in map(c.articles.get, c.situation.recent) if article]
+    read = [category_code(article.category) for article in map(c.sources.articles.get, c.situation.recent) if article]
     counts = np.bincount(read or [0], minlength=CATEGORY_CODES).take(c.category)
     return np.log((counts + 0.5) / (len(read) * c.category_share + 0.5))
 
@@ -108,7 +109,13 @@ def _time_away(c: Candidates) -> float:
     return log1p(max(c.situation.time - last_visit, 0) / HOUR) / 2 if last_visit else -1
 
 
+def _trend(c: Candidates) -> NDArray[np.float64] | float:
+    trends = c.sources.promotion.trends(c.situation.device)
+    return np.log([1.001 + trends.get(article, 0) for article in c.ids]) if trends else 0
+
+
 TRAITS = [
+    Trait("trend", _trend, prior=2),
     Trait("age", lambda c: np.arcsinh((c.situation.time - c.born) / (2 * HOUR)) - 2),
     Trait("new_since_last_visit", _new_since_last_visit),
     Trait("lifetime_views", lambda c: np.log1p(c.views) / 2 - 2),
@@ -118,3 +125,12 @@ TRAITS = [
     Trait("history_length", lambda c: log1p(len(c.situation.read)) - 1.5),
     Trait("time_away", _time_away),
 ]
+
+
+def _trending(sources: Sources, situation: Situation) -> Iterator[tuple[str, float]]:
+    return (
+        (article, 0.02 * trend) for article, trend in islice(sources.promotion.best(situation.device), 8) if trend > 0
+    )
+
+
+SCOUTS = [Scout(_trending, "clicked more than its promotion would explain")]

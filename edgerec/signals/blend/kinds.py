@@ -8,6 +8,7 @@ from numpy.typing import NDArray
 
 from edgerec.config import PublisherSettings
 from edgerec.signals.article import Article
+from edgerec.signals.promotion import Promotion
 from edgerec.signals.situation import Situation
 
 Floats = NDArray[np.float32]
@@ -54,6 +55,22 @@ class Link:
     notable: float = 1.5
 
 
+@dataclass(frozen=True, slots=True)
+class Sources:
+    """What blend knows besides its own counts."""
+
+    articles: Mapping[str, Article]
+    promotion: Promotion
+
+
+@dataclass(frozen=True, slots=True)
+class Scout:
+    """Brings in candidates that the counts would miss: articles, each with its weight in the mixture."""
+
+    find: Callable[[Sources, Situation], Iterable[tuple[str, float]]]
+    reason: str
+
+
 @dataclass(slots=True)
 class Candidates:
     """What a trait may look at. Each array has one value for each candidate."""
@@ -67,8 +84,12 @@ class Candidates:
     category: NDArray[np.intp]
     # By category code, its share of the site's recent views.
     category_share: Floats
-    articles: Mapping[str, Article]
-    ids: list[str]
+    sources: Sources
+    ids_by_slot: list[str]
+
+    @property
+    def ids(self) -> list[str]:
+        return [self.ids_by_slot[slot] for slot in self.slots.tolist()]
 
 
 @dataclass(frozen=True, slots=True)
@@ -77,3 +98,5 @@ class Trait:
 
     name: str
     measure: Callable[[Candidates], NDArray[np.floating] | NDArray[np.bool_] | float]
+    # Its weight before anything is learned.
+    prior: float = 0

@@ -1,10 +1,11 @@
 """The scorer: a linear term plus one hidden layer, learned online by softmax over the candidates.
 
-It starts out passing its first input through, so it is as good as that from the first event. The
+It starts out as a linear term with given weights, so it is as good as that from the first event. The
 inputs are strongly correlated, so steps are taken in whitened coordinates, at a rate for each weight.
 Answers come from a running average of the weights, which is steadier than the latest ones.
 """
 
+from collections.abc import Mapping
 from math import sqrt
 
 import numpy as np
@@ -37,13 +38,14 @@ class Model(Stateful):
     covariance: Kept[Floats]
     whitener: Kept[Floats]
 
-    def __init__(self, input_names: list[str]) -> None:
+    def __init__(self, input_names: list[str], priors: Mapping[str, float]) -> None:
+        """`priors` are the linear term's first weights."""
         size = len(input_names)
         self.input_names = self._wanted_names = input_names
         self.steps = 0
         self.weights = np.zeros((HIDDEN + 1, size + 1), np.float32)
         self.weights[:HIDDEN, :size] = np.random.default_rng(0).normal(0, size**-0.5, (HIDDEN, size))
-        self.weights[HIDDEN, [0, size]] = 1
+        self.weights[HIDDEN] = [*(priors.get(name, 0) for name in input_names), 1]
         self.average = self.weights.copy()
         self.gradient, self.spread = np.zeros_like(self.weights), np.zeros_like(self.weights)
         self.covariance = self.whitener = np.eye(size, dtype=np.float32)
@@ -68,8 +70,11 @@ class Model(Stateful):
         parts: Floats = (self.average[:, :-1].T @ _slopes(self.average, units)) * inputs
         return parts
 
-    def learn(self, inputs: Floats, chosen: int) -> None:
+    def learn(self, inputs: Floats, chosen: int, head_start: Floats | None = None) -> None:
+        """`head_start` is what each candidate had going for it besides its merits, in log-odds."""
         units, scores = _forward(self.weights, inputs)
+        if head_start is not None:
+            scores += head_start
         errors = np.exp(scores - scores[scores.argmax()])
         errors /= np.add.reduce(errors)
         errors[chosen] -= 1

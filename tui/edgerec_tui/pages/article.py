@@ -3,7 +3,7 @@
 from rich.text import Text
 
 from edgerec.terminal import DASH, percent, plain
-from edgerec_tui.drawing import Canvas, Drawing, bar, grid, hour_chart, name_of, note
+from edgerec_tui.drawing import Canvas, Drawing, bar, grid, hour_chart, in_view, name_of, note
 from edgerec_tui.frames import Frame
 from edgerec_tui.panel import Page, Row
 
@@ -31,9 +31,7 @@ def history(frame: Frame, canvas: Canvas) -> Drawing:
 
 def read_after(frame: Frame, canvas: Canvas) -> Drawing:
     followers, table = frame.reports["article"]["read_after"], grid("", "*", ">", "")
-    first = max(frame.choice.row - canvas.height + 1, 0)
-    for row, entry in enumerate(followers[first:], start=first):
-        is_chosen = row == frame.choice.row
+    for is_chosen, entry in in_view(followers, frame.choice.row, canvas.height):
         table.add_row(
             "▸" if is_chosen else " ",
             name_of(entry, "bold" if is_chosen else ""),

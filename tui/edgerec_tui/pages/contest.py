@@ -3,7 +3,7 @@
 from rich.console import Group, RenderableType
 from rich.text import Text
 
-from edgerec.terminal import DASH, interval, percent, plain
+from edgerec.terminal import DASH, decimal, interval, percent, plain
 from edgerec_tui.drawing import Canvas, Drawing, bar, grid, note
 from edgerec_tui.frames import Frame, Report
 from edgerec_tui.panel import Page, Row
@@ -41,12 +41,34 @@ def teams(frame: Frame, canvas: Canvas) -> Drawing:
 
 def strategies(frame: Frame, canvas: Canvas) -> Drawing:
     rows = [(plain(row["strategy"]), row) for row in frame.reports["contest"]["strategies"]]
+    rows += [(plain(f"{row['experiment']}/{row['arm']}"), row) for row in frame.reports["contest"]["arms"]]
     body = leaderboard("Strategy", rows, canvas) if rows else note("No list has been asked for yet.", canvas)
-    return Drawing("Our strategies", body)
+    return Drawing("Our strategies and arms", body)
+
+
+def experiments(frame: Frame, canvas: Canvas) -> Drawing:
+    table = grid("Arm*", "Traffic>", "Readers>", "CTR>", "Bounce>", "Seconds>", "Pages>", canvas=canvas)
+    verdicts = []
+    for each in frame.reports["experiments"]["experiments"]:
+        verdict = f"{each['winner']} wins" if each["winner"] else "no winner yet"
+        verdict = "a bandit moves its traffic" if each["mode"] == "bandit" else verdict
+        verdicts.append(plain(f"{each['name']}: {each['warning'] or verdict}", "bold"))
+        for arm in each["arms"]:
+            table.add_row(
+                plain(f"{each['name']}/{arm['arm']}"),
+                percent(arm["share"], 0),
+                f"{arm['readers']:,}",
+                percent(arm["ctr"], 2),
+                percent(arm["bounce_rate"]),
+                decimal(arm["seconds_on_site"], 0),
+                decimal(arm["articles_per_visit"]),
+            )
+    return Drawing("Experiments", Group(*verdicts, table) if verdicts else note("None is in the config.", canvas))
 
 
 PAGE = Page(
     "Contest",
     "Clicks over lists, for all time. Where intervals overlap much, the order is still chance.",
-    (Row("", (teams,)), Row("", (strategies,))),
+    (Row("", (teams,)), Row("", (strategies,)), Row("", (experiments,))),
+    extra=("experiments",),
 )

@@ -1,0 +1,72 @@
+"""Ratios over readers, with intervals that allow for one reader's many requests and may be watched all day.
+
+The variance is the delta method's, with the reader as the unit. The interval is an asymptotic confidence
+sequence: it holds at every moment at once, which makes it about half as wide again as a one-off interval.
+"""
+
+from math import log, sqrt
+
+from msgspec import Struct
+
+ALPHA = 0.05
+# The intervals are tightest at about this many readers.
+TUNED_FOR = 10_000
+# Below these, the normal approximation cannot be trusted.
+LEAST_READERS, LEAST_SUM = 100, 10
+
+
+def spread_factor(units: int, alpha: float = ALPHA) -> float:
+    """What a standard error is multiplied by, in place of 1.96."""
+    information = units * (-2 * log(alpha) + log(1 - 2 * log(alpha))) / TUNED_FOR
+    return sqrt((1 + 1 / information) * log((information + 1) / alpha**2))
+
+
+class Ratio(Struct, array_like=True, gc=False):
+    """The sum of readers' y over the sum of their n, kept up as each reader's own sums grow."""
+
+    y: float = 0
+    n: float = 0
+    yy: float = 0
+    yn: float = 0
+    nn: float = 0
+
+    def move(self, old_y: float, old_n: float, y: float, n: float) -> None:
+        self.y += y - old_y
+        self.n += n - old_n
+        self.yy += y * y - old_y * old_y
+        self.yn += y * n - old_y * old_n
+        self.nn += n * n - old_n * old_n
+
+    @property
+    def value(self) -> float | None:
+        return self.y / self.n if self.n else None
+
+    def variance(self, readers: int) -> float | None:
+        if readers < LEAST_READERS or self.y < LEAST_SUM or not self.n:
+            return None
+        ratio = self.y / self.n
+        return max(self.yy - 2 * ratio * self.yn + ratio**2 * self.nn, 0) / self.n**2
+
+    def interval(self, readers: int) -> list[float] | None:
+        variance = self.variance(readers)
+        if variance is None:
+            return None
+        margin = spread_factor(readers) * sqrt(variance)
+        return [max(self.y / self.n - margin, 0), self.y / self.n + margin]
+
+
+def difference(first: tuple[Ratio, int], second: tuple[Ratio, int], alpha: float) -> list[float] | None:
+    """The interval of the first ratio less the second. Each comes with its number of readers."""
+    (a, a_readers), (b, b_readers) = first, second
+    a_variance, b_variance = a.variance(a_readers), b.variance(b_readers)
+    if a_variance is None or b_variance is None:
+        return None
+    gap, margin = a.y / a.n - b.y / b.n, spread_factor(a_readers + b_readers, alpha) * sqrt(a_variance + b_variance)
+    return [gap - margin, gap + margin]
+
+
+def is_split_off(count: int, total: int, share: float) -> bool:
+    """Raises a false alarm in about one experiment of a thousand."""
+    if total < LEAST_READERS:
+        return False
+    return abs(count - total * share) > spread_factor(total, 0.001) * sqrt(total * share * (1 - share)) + 1
