@@ -1,0 +1,7 @@
+"""What articles say: keywords, entities, topics, categories, stories and likeness. No I/O and no clock."""
+
+from edgerec.text.library import Analysis, Library
+from edgerec.text.markup import strip_html
+from edgerec.text.topics import Rule, TopicRule
+
+__all__ = ["Analysis", "Library", "Rule", "TopicRule", "strip_html"]

@@ -1,0 +1,183 @@
+"""One publisher's articles as text. The same calls in the same order give the same results, across a snapshot too."""
+
+from collections.abc import Mapping, Sequence
+from types import MappingProxyType
+from typing import Any
+from zlib import crc32
+
+import msgspec
+from sortedcontainers import SortedList
+
+from edgerec.state import Kept, Stateful
+from edgerec.text.affinity import Report
+from edgerec.text.categories import Classifier
+from edgerec.text.entities import Recogniser
+from edgerec.text.graph import Graph
+from edgerec.text.index import Index
+from edgerec.text.markup import strip_html
+from edgerec.text.stories import Stories
+from edgerec.text.terms import Terms, term_id
+from edgerec.text.topics import Rule, Topics
+from edgerec.text.words import content_stems, guess_language, language_code, normalised, split
+
+MAX_MARKUP = 24_000
+MAX_TAGS_READ = 1000
+MAX_TITLE = 300
+MAX_TEXT = 3500
+MAX_TITLE_WORDS = 24
+CANDIDATES = 24
+
+_NOTHING: Mapping[str, Any] = MappingProxyType({})
+
+
+class Analysis(msgspec.Struct, gc=False):
+    keywords: tuple[str, ...]
+    entities: tuple[tuple[str, str], ...]
+    topics: tuple[str, ...]
+    # The SVM's label, for an article that came without one.
+    category: str | None
+    # It changes in place when stories merge or split.
+    story: str
+    language: str
+
+
+class Library(Stateful):
+    analyses: Kept[dict[str, Analysis]]
+    index: Kept[Index]
+    graph: Kept[Graph]
+    clusters: Kept[Stories]
+    classifier: Kept[Classifier]
+    # The category that each article has taught the SVM.
+    taught: Kept[dict[str, str]]
+    # A checksum of each article's terms, to tell an edit from a repeat.
+    checksums: Kept[dict[str, int]]
+    usual_language: Kept[str]
+
+    def __init__(
+        self,
+        gazetteer: Mapping[str, Sequence[str]] = _NOTHING,
+        topics: Mapping[str, Rule] = _NOTHING,
+        language: str = "",
+        capacity: int = 20_000,
+    ) -> None:
+        self.analyses = {}
+        self.index = Index()
+        self.graph = Graph()
+        self.clusters = Stories(self.index)
+        self.classifier = Classifier()
+        self.taught = {}
+        self.checksums = {}
+        self.usual_language = ""
+        self._recogniser = Recogniser(gazetteer)
+        self._topics = Topics(topics)
+        self._language = language_code(language)
+        self._capacity = max(capacity, 1)
+        self._by_age: SortedList[tuple[int, str]] = SortedList()
+
+    @property
+    def stories(self) -> Mapping[str, Sequence[str]]:
+        return self.clusters.members
+
+    def add(
+        self,
+        article: str,
+        time: int,
+        title: str,
+        text: str,
+        *,
+        language: str | None = None,
+        category: str | None = None,
+        tags: Sequence[str] = (),
+        vector: Mapping[str, float] | None = None,
+    ) -> Analysis:
+        """Adds or replaces an article. In a full library the oldest of the others leaves."""
+        title, text = _plain(title, MAX_TITLE).replace("\n", " "), _plain(text, MAX_TEXT)
+        language = self._language_of(f"{title} {text}", language)
+        terms = Terms(title, text, language, tags, vector)
+        entities = self._recogniser.entities(title, text, language)
+        self._make_room(article, time)
+
+        report = _report(time, terms, entities, language)
+        checksum = crc32(terms.weights.tobytes(), crc32(terms.ids.tobytes()))
+        is_changed = self.checksums.get(article) != checksum
+        moved: Sequence[str] = ()
+        if is_changed or report != self.clusters.reports[article]:
+            self.checksums[article] = checksum
+            self.index.put(article, terms.ids, terms.weights)
+            similar = self.index.similar(article, CANDIDATES)
+            self.graph.unlink(article)
+            self.graph.link(article, similar)
+            moved = self.clusters.place(article, report, [other for other, _ in similar])
+
+        analysis = self.analyses[article] = Analysis(
+            keywords=terms.keywords(self.index.terms(article)[1]),
+            entities=entities,
+            topics=self._topics.of(terms.words, language),
+            category=self._categorise(article, category, is_changed),
+            story=self.clusters.story_of[article],
+            language=language,
+        )
+        for other in moved:
+            self.analyses[other].story = self.clusters.story_of[other]
+        return analysis
+
+    def remove(self, article: str) -> None:
+        """What it taught the SVM stays."""
+        if self.analyses.pop(article, None):
+            self._by_age.remove((self.clusters.reports[article].time, article))
+            self.clusters.remove(article)
+            self.graph.unlink(article)
+            self.index.discard(article)
+            self.taught.pop(article, None)
+            del self.checksums[article]
+
+    def similar(self, article: str, limit: int) -> Sequence[tuple[str, float]]:
+        """Others by falling tf-idf cosine. It changes no state."""
+        return self.index.similar(article, limit)
+
+    def neighbours(self, article: str) -> Sequence[tuple[str, float]]:
+        """O(1). The most similar articles known, earlier or later, best first."""
+        return self.graph.nearest.get(article, ())
+
+    def restored(self) -> None:
+        self._by_age = SortedList((report.time, article) for article, report in self.clusters.reports.items())
+        while len(self._by_age) > self._capacity:
+            self.remove(self._by_age[0][1])
+
+    def _language_of(self, text: str, given: str | None) -> str:
+        language = language_code(given or "") or self._language or guess_language(text, self.usual_language)
+        self.usual_language = language
+        return language
+
+    def _make_room(self, article: str, time: int) -> None:
+        if article in self.analyses:
+            self._by_age.remove((self.clusters.reports[article].time, article))
+        elif len(self.analyses) >= self._capacity:
+            self.remove(self._by_age[0][1])
+        self._by_age.add((time, article))
+
+    def _categorise(self, article: str, category: str | None, is_changed: bool) -> str | None:
+        ids, weights = self.index.terms(article)
+        if not len(ids):
+            return None
+        if not category:
+            return self.classifier.label(ids, weights)
+        if self.taught.get(article) != category or (is_changed and self.classifier.remembers(article)):
+            self.classifier.learn(article, ids, weights, category)
+            self.taught[article] = category
+        return None
+
+
+def _plain(markup: str, limit: int) -> str:
+    markup = markup[: min(MAX_MARKUP, 8 * limit)]
+    for opening in "<&":
+        if markup.count(opening) > MAX_TAGS_READ:
+            markup = opening.join(markup.split(opening, MAX_TAGS_READ)[:-1])
+    return normalised(strip_html(markup)[:limit])
+
+
+def _report(time: int, terms: Terms, entities: Sequence[tuple[str, str]], language: str) -> Report:
+    named = set(content_stems(split(" ".join(name for name, _ in entities)), language))
+    in_title = dict.fromkeys(stem for stem in terms.stems[: terms.title_length] if stem and stem in named)
+    title = [word for word in terms.words[: terms.title_length] if word[0].isalnum()][:MAX_TITLE_WORDS]
+    return Report(time, terms.evidence_count, tuple(map(term_id, in_title)), tuple(map(term_id, title)))
