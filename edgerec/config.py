@@ -1,5 +1,6 @@
 """Every setting and its default. config.toml describes each one, and a test keeps the two alike."""
 
+import re
 import tomllib
 from itertools import combinations
 from pathlib import Path
@@ -8,7 +9,7 @@ from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
 
 import msgspec
 from msgspec import Meta, Struct, field
-from msgspec.structs import asdict, replace
+from msgspec.structs import asdict, force_setattr, replace
 
 from edgerec.errors import UserError, quoted
 from edgerec.times import DAY, HOUR, MINUTE, SECOND, Span
@@ -19,6 +20,7 @@ Sections = Literal["any", "same", "other"]
 Clock = Literal["wall", "events"]
 Count = Annotated[int, Meta(ge=1)]
 Weight = Annotated[float, Meta(ge=0, le=1000)]
+SignedWeight = Annotated[float, Meta(ge=-1000, le=1000)]
 T = TypeVar("T")
 
 
@@ -39,7 +41,8 @@ class StorageSettings(Section, frozen=True):
     journal_age: Span = Span(14 * DAY)
     journal_bytes: Count = 5 * 2**30
     segment_bytes: Count = 16 * 2**20
-    snapshot_events: Count = 30_000
+    snapshot_events: Count = 200_000
+    snapshot_work: Span = Span(1500)
     snapshot_every: Span = Span(10 * MINUTE)
 
 
@@ -55,6 +58,47 @@ class Limits(Section, frozen=True):
     nesting: Count = 16
     limit: Count = 100
     publishers: Count = 1000
+
+
+class Topic(Section, frozen=True):
+    """Words or phrases, of which an article must have any, all or none."""
+
+    any: tuple[str, ...] = ()
+    all: tuple[str, ...] = ()
+    none: tuple[str, ...] = ()
+
+
+class PropertyWeights(Section, frozen=True):
+    """How one tag weighs an article's properties in `for-you`."""
+
+    affinity: SignedWeight = 1
+    freshness: SignedWeight = 1
+    resonance: SignedWeight = 1
+    sources: SignedWeight = 0
+    length: SignedWeight = 0
+    shares: SignedWeight = 0
+    video: SignedWeight = 0
+
+
+class FeedIds(Section, frozen=True):
+    """How a feed's entry maps to the id that its article has in the traffic."""
+
+    id_from: Literal["id", "url"] = "id"
+    id_pattern: str = ""
+
+    def __post_init__(self) -> None:
+        try:
+            re.compile(self.id_pattern)
+        except re.error as error:
+            raise ValueError(f"id_pattern is not a regular expression: {error}") from None
+
+
+class FeedSettings(FeedIds, frozen=True, kw_only=True):
+    publisher: Annotated[str, Meta(min_length=1)]
+    url: Annotated[str, Meta(pattern=r"^https?://([^/?#\s]*@)?([\w.-]+|\[[0-9a-fA-F:]+\])(:[0-9]{1,5})?([/?]\S*)?$")]
+    every: Span = Span(2 * MINUTE)
+    timeout: Span = Span(20 * SECOND)
+    max_bytes: Count = 10 * 2**20
 
 
 class PublisherSettings(Section, frozen=True):
@@ -91,8 +135,14 @@ class PublisherSettings(Section, frozen=True):
     max_referrers: Count = 200
     max_devices: Count = 50
     max_widgets: Count = 40
+    max_analysed: Count = 20_000
+    language: str = ""
+    gazetteer: dict[Literal["person", "place", "organisation", "other"], tuple[str, ...]] = field(default_factory=dict)
+    topics: dict[str, Topic] = field(default_factory=dict)
+    tag_weights: dict[str, PropertyWeights] = field(default_factory=dict)
 
     def __post_init__(self) -> None:
+        force_setattr(self, "tag_weights", {tag.casefold(): weights for tag, weights in self.tag_weights.items()})
         if self.bot_reads >= self.history_length:
             raise ValueError("history_length must be above bot_reads, or no bot could be noticed")
         try:
@@ -132,6 +182,7 @@ class Config(Section, frozen=True):
     limits: Limits = field(default_factory=Limits)
     defaults: PublisherSettings = field(default_factory=PublisherSettings)
     publishers: dict[str, PublisherSettings] = field(default_factory=dict)
+    feeds: tuple[FeedSettings, ...] = ()
     experiments: dict[Name, Experiment] = field(default_factory=dict)
 
     def __post_init__(self) -> None:

@@ -34,6 +34,8 @@ class ArticleUpdate(Event, frozen=True, kw_only=True, tag="article"):
     language: str | None = None
     published_at: int | None = None
     expires_at: int | None = None
+    # It existed by then, which counts as its first sight.
+    seen_at: int | None = None
     premium: bool | None = None
     video: bool | None = None
     recommendable: bool | None = None
@@ -50,6 +52,8 @@ class View(Event, frozen=True, kw_only=True, tag="view"):
     region: str | None = None
     referrer: str | None = None
     team: str | None = None
+    # ORP's keyword ids and weights, for an article that has no text.
+    vector: dict[str, float] | None = None
 
 
 class Shown(Event, frozen=True, kw_only=True, tag="shown"):
@@ -111,6 +115,8 @@ class Request(Struct, frozen=True, kw_only=True, omit_defaults=True, gc=False):
     region: str | None = None
     referrer: str | None = None
     team: str | None = None
+    # One section's feed: only articles with this label.
+    tag: str | None = None
     explain: bool = False
     # ORP can carry no other kind of id.
     numeric_ids: bool = False
@@ -140,10 +146,12 @@ class Offer(Struct, omit_defaults=True, gc=False):
     url: str | None
     image: str | None
     signals: dict[str, float] | None = None
+    # The other articles of its story.
+    sources: list[dict[str, str | None]] | None = None
 
 
 class Answer(Struct, frozen=True, gc=False):
-    """The last `filler` offers did not come from the strategy."""
+    """`filler` counts the offers that did not come from the strategy."""
 
     strategy: str
     offers: list[Offer]

@@ -14,7 +14,7 @@ EXAMPLE = Path(__file__).parents[1] / "config.toml"
 def test_the_example_shows_every_setting_at_its_default():
     assert load_config(EXAMPLE) == Config()
     tables = tomllib.loads(EXAMPLE.read_text())
-    assert set(tables) == set(Config.__struct_fields__) - {"publishers", "experiments"}
+    assert set(tables) == set(Config.__struct_fields__) - {"publishers", "experiments", "feeds"}
     for name, table in tables.items():
         assert set(table) == set(getattr(Config(), name).__struct_fields__)
 

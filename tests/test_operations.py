@@ -53,7 +53,7 @@ async def test_dead_input_is_reported_while_answers_go_on(api, monkeypatch):
 async def test_the_openapi_description_is_valid_and_true_to_the_routes(api):
     description = await api.get("/openapi.json")
     openapi_spec_validator.validate(description)
-    bodies = {"/v1/events": [{"type": "view", "publisher": "news", "article": 1, "time": wall_time()}]}
+    bodies = {"/v1/events": [{"type": "view", "publisher": "news", "article": 1, "reader": 1, "time": wall_time()}]}
     examples = {"publisher": "news", "orp_token": api.service.tokens.orp, "id": "1", "article": "1"}
     for path, operations in description["paths"].items():
         for method, operation in operations.items():

@@ -7,7 +7,7 @@ from typing import Annotated
 import typer
 
 from edgerec import __version__
-from edgerec.cli import evaluate, monitor, replay, report, serve, simulate
+from edgerec.cli import evaluate, import_feeds, monitor, replay, report, serve, simulate
 from edgerec.errors import UserError
 from edgerec.terminal import printable
 
@@ -22,6 +22,7 @@ for command in (
     simulate.demo,
 ):
     app.command()(command)
+app.command("import")(import_feeds.import_feeds)
 
 
 def _show_version(wanted: bool) -> None:

@@ -9,7 +9,6 @@ from typer import Argument, Option
 from edgerec.cli import options
 from edgerec.cli.progress import messages, print_problems
 from edgerec.cli.replay import parse_speed
-from edgerec.client import Client
 from edgerec.config import overridden
 from edgerec.errors import UserError
 from edgerec.offline.playback import Playback
@@ -57,8 +56,7 @@ def monitor(
         return
     if len(where) > 1:
         raise UserError("give one server's URL, or add --replay to play files")
-    token = options.find_token(settings, token_file, data_dir)
-    client = Client(where[0] if where else options.local_url(settings), token, POLL_TIMEOUT_SECONDS)
+    client = options.client(settings, where[0] if where else None, token_file, data_dir, POLL_TIMEOUT_SECONDS)
     options.require_terminal()
 
     async def watch() -> None:

@@ -9,6 +9,7 @@ from zoneinfo import ZoneInfo
 from msgspec.structs import replace
 from typer import Argument, Option
 
+from edgerec.client import TIMEOUT_SECONDS, Client
 from edgerec.config import Config, PublisherSettings, load_config
 from edgerec.errors import UserError, quoted
 from edgerec.formats.capture import Capture, ReadOptions
@@ -23,6 +24,7 @@ DataDir = Annotated[
     str | None,
     Option(envvar="EDGEREC_DATA_DIR", metavar="DIR", help="The server's folder. [default: edgerec-data]"),
 ]
+ServerUrl = Annotated[str | None, Option("--to", metavar="URL", help="The server. [default: 127.0.0.1:8080]")]
 TokenFile = Annotated[Path | None, Option(metavar="FILE", help="A file that holds the server's token.")]
 AsJson = Annotated[bool, Option("--json", help="Print JSON, for scripts.")]
 
@@ -48,7 +50,13 @@ def configured(path: Path | None, **server_flags: object) -> Config:
     return replace(config, server=replace(config.server, **given))
 
 
-def find_token(config: Config, token_file: Path | None, data_dir: str | None) -> str:
+def client(
+    config: Config, url: str | None, token_file: Path | None, data_dir: str | None, timeout: float = TIMEOUT_SECONDS
+) -> Client:
+    return Client(url or _local_url(config), _find_token(config, token_file, data_dir), timeout)
+
+
+def _find_token(config: Config, token_file: Path | None, data_dir: str | None) -> str:
     """The folder's token file is not used by a server that has EDGEREC_TOKEN, so the variable comes first."""
     if token_file is None and os.environ.get("EDGEREC_TOKEN"):
         return checked_token(os.environ["EDGEREC_TOKEN"], "EDGEREC_TOKEN")
@@ -60,7 +68,7 @@ def require_terminal() -> None:
         raise UserError("the dashboard needs a terminal; for a file or a pipe, use `edgerec report`")
 
 
-def local_url(config: Config) -> str:
+def _local_url(config: Config) -> str:
     host = config.server.host
     return f"http://[{host}]:{config.server.port}" if ":" in host else f"http://{host}:{config.server.port}"
 

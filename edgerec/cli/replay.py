@@ -58,11 +58,11 @@ def replay(
         raise UserError("choose one of --to and --into")
     settings, multiple = options.configured(config), parse_speed(speed)
     capture = options.open_capture(files, settings, publisher, columns, timezone, date_order, encoding, window)
-    client = Client(to, options.find_token(settings, token_file, data_dir)) if to else None
+    client = options.client(settings, to, token_file, data_dir) if to else None
     progress = ReplayProgress(capture, overlap)
 
     async def play() -> Summary:
-        async with _target(settings, client, into) as target:
+        async with open_target(settings, client, into) as target:
             player = Replay(target, progress, multiple, as_now)
             try:
                 with progress.bar:
@@ -115,7 +115,7 @@ class ReplayProgress(CaptureProgress):
 
 
 @asynccontextmanager
-async def _target(config: Config, client: Client | None, into: Path | None) -> AsyncIterator[Target]:
+async def open_target(config: Config, client: Client | None, into: Path | None) -> AsyncIterator[Target]:
     engine = Engine(config)
     if client:
         async with client:

@@ -6,6 +6,7 @@ import logging
 import os
 import shlex
 import signal
+import sys
 from pathlib import Path
 from typing import Annotated
 
@@ -40,6 +41,8 @@ def serve(
 ) -> None:
     """Serve recommendations. Needs no config."""
     logging.basicConfig(level=logging.INFO, format="%(asctime)s %(levelname)s %(message)s")
+    # Feeds are parsed in a thread, which must give way to a lookup sooner than the usual 5 ms.
+    sys.setswitchinterval(0.0005)
     # Until the server is up there is nothing to drain.
     signal.signal(signal.SIGTERM, lambda *_: os._exit(0))
     uvloop.run(_serve(configured(config, host=host, port=port, data_dir=data_dir, clock=clock), skip_damaged))

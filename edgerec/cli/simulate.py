@@ -80,7 +80,7 @@ def simulate(
             await simulation.run(ServerTarget(client), begin + span, multiple)
 
     if to:
-        asyncio.run(drive(Client(to, options.find_token(settings, token_file, data_dir))))
+        asyncio.run(drive(options.client(settings, to, token_file, data_dir)))
     else:
         with ExitStack() as stack:
             file = stack.enter_context(out.open("wb")) if out else sys.stdout.buffer

@@ -18,7 +18,9 @@ REMEMBER_FOR = 90 * DAY
 REMEMBERED_PER_ARTICLE = 10
 # The journal has the whole text; memory holds the lead.
 LEAD_LENGTH = 2000
-_DESCRIPTION = [name for name in ArticleUpdate.__struct_fields__ if name not in (*Event.__struct_fields__, "article")]
+_DESCRIPTION = [
+    name for name in ArticleUpdate.__struct_fields__ if name not in (*Event.__struct_fields__, "article", "seen_at")
+]
 
 
 class Catalogue(Stateful):
@@ -65,16 +67,21 @@ class Catalogue(Stateful):
         for name in _DESCRIPTION:
             value = getattr(update, name)
             if value is not None:
-                setattr(article, name, value[:LEAD_LENGTH] if name == "text" else value)
+                setattr(article, name, value)
+        if update.text is not None:
+            article.text, article.length = update.text[:LEAD_LENGTH], len(update.text)
+        if update.seen_at is not None:
+            article.first_seen = min(article.first_seen, update.seen_at)
+        article.category_is_guessed &= update.category is None
         article.described = True
         self._index(article)
         return article
 
     def categorise(self, article: Article, category: str) -> None:
-        article.category = category
+        article.category, article.category_is_guessed = category, False
         self.births.regroup(article.id)
 
-    def evict_surplus(self) -> list[str]:
+    def evict_surplus(self) -> list[Article]:
         evicted = []
         while len(self.articles) > self._size:
             _, old = self.articles.popitem(last=False)
@@ -85,7 +92,7 @@ class Catalogue(Stateful):
                 self.remembered.popitem(last=False)
             self._unindex(old.id)
             self.evictions += 1
-            evicted.append(old.id)
+            evicted.append(old)
         return evicted
 
     def sweep(self, now: int) -> None:

@@ -32,6 +32,7 @@ class Eligibility:
         self.only_category = category if settings.sections == "same" else None
         self._not_category = category if settings.sections == "other" else None
         self._still_read = settings.still_read
+        self._tag = request.tag
         self._now = now
         self._numeric_ids = request.numeric_ids
         self._articles = catalogue.articles
@@ -62,6 +63,8 @@ class Eligibility:
         if (self.only_category and article.category != self.only_category) or (
             self._not_category and article.category == self._not_category
         ):
+            return "wrong section"
+        if self._tag and self._tag not in article.labels:
             return "wrong section"
         if self._numeric_ids and not _is_orp_id(article_id):
             return "not a number"

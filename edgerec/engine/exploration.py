@@ -13,15 +13,19 @@ FAIR_CHANCE = 5.0
 REASON = "new, and being tried out"
 
 
-def explore(context: Context, share: float) -> tuple[str | None, float]:
-    """The article for the last slot, or None to leave it, and the probability of that outcome."""
+def explore(context: Context, share: float, stories: set[str]) -> tuple[str | None, float]:
+    """The article for the last slot, or None to leave it, and the probability of that outcome.
+
+    `stories` are those that the list has already.
+    """
     scores = context.signals.promotion.scores.get(ALL_DEVICES, {})
     untried = (
         article
         for article, born in islice(context.newest(), NEWEST_CONSIDERED)
         if born >= context.fresh_since and (article not in scores or scores[article][1] < FAIR_CHANCE)
     )
-    pool = list(islice(filter(context.is_eligible, untried), POOL))
+    story_of = context.signals.content.story_of
+    pool = list(islice((id for id in untried if context.is_eligible(id) and story_of(id) not in stories), POOL))
     if not pool:
         return None, 1.0
     luck = draw_for("explore", context.request, context.now)

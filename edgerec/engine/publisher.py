@@ -6,6 +6,8 @@ Analytics count every event. Rankings count a reader's repeats of an article onc
 from collections import OrderedDict
 from zoneinfo import ZoneInfo
 
+from msgspec.structs import replace
+
 from edgerec.analytics.ages import AgeTable
 from edgerec.analytics.contest import Contest
 from edgerec.analytics.hours import MEASURES, SCOPES, Hours, Measure, series_name
@@ -73,6 +75,8 @@ class Publisher(Stateful):
         self.experiments = Experiments(experiments, settings)
 
     def recommend(self, request: Request, now: int) -> Answer:
+        if request.tag:
+            request = replace(request, tag=request.tag.casefold())
         reader = self.readers.by_id.get(request.reader) if request.reader else None
         assigned = self.experiments.assign(request, reader, now) if self.experiments.running else None
         arm, settings = assigned or (None, self.settings)
@@ -86,12 +90,14 @@ class Publisher(Stateful):
             category,
             reader,
             self.signals,
+            settings,
+            self.catalogue.articles,
             self.catalogue.births,
             eligibility.ruled_out,
             eligibility.allows,
             {},
         )
-        return Selection(context, eligibility, self.catalogue, settings).answer(strategy, arm)
+        return Selection(context, eligibility).answer(strategy, arm)
 
     def apply(self, event: AnyEvent) -> None:
         if event.event_id is not None and self._is_duplicate(event.event_id):
@@ -118,8 +124,8 @@ class Publisher(Stateful):
             case Interest():
                 self._on_interest(event)
         if len(self.catalogue.articles) > self.settings.max_articles:
-            for article_id in self.catalogue.evict_surplus():
-                self.signals.on_article_change(article_id)
+            for article in self.catalogue.evict_surplus():
+                self.signals.on_eviction(article)
         if self.now - self.swept_at >= SWEEP_EVERY:
             self._sweep()
 
@@ -163,9 +169,11 @@ class Publisher(Stateful):
     def _on_view(self, view: View) -> None:
         time = view.time
         article = self.catalogue.see(view.article, time)
-        if view.category is not None and article.category is None:
+        if view.category is not None and (article.category is None or article.category_is_guessed):
             self.catalogue.categorise(article, view.category)
-            self.signals.on_article_change(article.id)
+            self.signals.on_description(article, None, view.vector)
+        elif view.vector and article.id not in self.signals.content.library.analyses:
+            self.signals.on_description(article, None, view.vector)
         self._tally("views", article, view)
         if self.experiments.participants:
             self.experiments.on_view(view)
@@ -207,6 +215,7 @@ class Publisher(Stateful):
         self.totals.add_traffic("engagements", engage.time)
         if self._counts(engage, engage.action, article):
             reader = self.readers.by_id.get(engage.reader or "")
+            article.shares += engage.action == "share"
             weight: float = getattr(self.settings, f"{engage.action}_weight")
             if reader:
                 weight *= vote_weight(reader, engage.time, self.settings.bot_reads)
@@ -222,12 +231,15 @@ class Publisher(Stateful):
 
     def _on_article(self, update: ArticleUpdate) -> None:
         self.totals.counts["article_updates"] += 1
-        self.signals.on_article_change(self.catalogue.describe(update).id)
+        article = self.catalogue.describe(update)
+        self.signals.on_description(article, update.text, None)
+        if article.labels and self._may_rank(article, update.time):
+            self.signals.blend.activate([article.id])
 
     def _on_interest(self, interest: Interest) -> None:
         self.totals.counts["interests"] += 1
         if interest.reader is not None:
-            self.readers.see(interest.reader, interest.time).set_interest(interest.tag, interest.weight)
+            self.readers.see(interest.reader, interest.time).set_interest(interest.tag.casefold(), interest.weight)
 
     def _on_served(self, served: Served) -> None:
         counts = self.totals.counts

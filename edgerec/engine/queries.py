@@ -6,13 +6,13 @@ from typing import TypeVar
 
 from edgerec.analytics.hours import MEASURES, SCOPES, Measure, Scope
 from edgerec.analytics.patterns import Report
-from edgerec.engine import reports
+from edgerec.engine import content_reports, reports
 from edgerec.engine.experiment_report import experiments
 from edgerec.engine.publisher import Publisher
 from edgerec.engine.trend_report import trends
 from edgerec.errors import BadInput, quoted
 
-TRENDS_LISTED = 100
+TRENDS_LISTED, STORIES_LISTED = 100, 20
 Choice = TypeVar("Choice", bound=str)
 
 
@@ -94,10 +94,22 @@ QUERIES = {
         "experiments",
         lambda q: experiments(q.publisher.experiments),
     ),
+    "/v1/stories": Query(
+        "Articles on one event, together; the most read first.",
+        "limit",
+        "stories",
+        lambda q: content_reports.stories(q.publisher, q.now, q.count("limit") or STORIES_LISTED),
+    ),
+    "/v1/readers/{id}": Query(
+        "All that memory holds on a reader, with their portrait and suggested interests.",
+        "",
+        "id views interests portrait suggested_interests",
+        lambda q: content_reports.reader(q.publisher, q.parameters["id"], q.now),
+    ),
     "/v1/articles/{id}": Query(
         "An article, its hourly history, and what is read after it.",
         "scope",
-        "id title category history read_after",
+        "id title story category keywords entities history read_after",
         lambda q: reports.article(q.publisher, q.parameters["id"], q.now, q.scope),
     ),
 }

@@ -1,5 +1,6 @@
 """A publisher's analytics as plain data. The API, the dashboard and the command line all show these."""
 
+from collections import Counter
 from itertools import dropwhile, islice
 
 from edgerec.analytics import patterns as analysis
@@ -13,6 +14,7 @@ from edgerec.errors import NotFound, quoted
 from edgerec.times import iso
 
 STAYERS = 12
+SHARED_TERMS = 8
 READ_AFTER = 10
 _ARM_FIELDS = ("arm", "requests", "clicks", "ctr", "ctr_interval")
 _ARTICLE_FIELDS = (
@@ -23,7 +25,6 @@ _ARTICLE_FIELDS = (
     "category",
     "tags",
     "source",
-    "language",
     "premium",
     "video",
     "recommendable",
@@ -72,6 +73,7 @@ def hours(publisher: Publisher, now: int, by: Measure, scope: Scope, last: int |
 def patterns(publisher: Publisher, now: int, by: Measure, scope: Scope) -> Report:
     run = _run(publisher, now, by, scope)
     paths = analysis.rank_paths(run)
+    stayers = [_stayer(publisher, *entry) for entry in islice(paths.items(), STAYERS) if len(entry[1]) > 1]
     series = series_name(by, scope)
     counts, pages = publisher.ages.counts[series], publisher.ages.pages[series]
     return {
@@ -87,7 +89,8 @@ def patterns(publisher: Publisher, now: int, by: Measure, scope: Scope) -> Repor
         },
         "forecast": analysis.forecast_score(run),
         "time_on_top": analysis.time_on_top(paths, run[-1].start if run else 0),
-        "stayers": [_stayer(publisher, *entry) for entry in islice(paths.items(), STAYERS) if len(entry[1]) > 1],
+        "stayers": stayers,
+        "shared_terms": _shared_terms(publisher, [stayer["id"] for stayer in stayers]),
         "ages": [
             {
                 "from_hours": band * 24,
@@ -118,11 +121,20 @@ def _stayer(publisher: Publisher, article_id: str, path: list[tuple[int, int]]) 
     }
 
 
+def _shared_terms(publisher: Publisher, articles: list[str]) -> list[str]:
+    terms = Counter[str]()
+    for understood in filter(None, map(publisher.signals.content.library.analyses.get, articles)):
+        own = (*(name for name, _ in understood.entities), *understood.keywords)
+        terms.update(list(dict.fromkeys(term.casefold() for term in own)))
+    return [term for term, count in terms.most_common(SHARED_TERMS) if count > 1]
+
+
 def article(publisher: Publisher, article_id: str, now: int, scope: Scope) -> Report:
     known, zone = publisher.catalogue.articles.get(article_id), publisher.zone
     if known is None:
         raise NotFound(f"there is no article {quoted(article_id)}")
     fields = {name: getattr(known, name) for name in _ARTICLE_FIELDS}
+    understood = publisher.signals.content.library.analyses.get(article_id)
     dates = {name: getattr(known, name) for name in ("first_seen", "published_at", "expires_at")}
     history = [
         {
@@ -133,6 +145,13 @@ def article(publisher: Publisher, article_id: str, now: int, scope: Scope) -> Re
     ]
     return {
         **fields,
+        "category_is_guessed": known.category_is_guessed,
+        "story": publisher.signals.content.story_of(article_id),
+        "language": known.language or (understood.language if understood else None),
+        "keywords": understood.keywords if understood else (),
+        "entities": [name for name, _ in understood.entities] if understood else (),
+        "entity_kinds": dict(understood.entities) if understood else {},
+        "topics": understood.topics if understood else (),
         **{name: None if date is None else iso(date, zone) for name, date in dates.items()},
         "history": list(dropwhile(lambda hour: not any(hour[by] for by in MEASURES), history)),
         "read_after": [

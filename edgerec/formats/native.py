@@ -36,13 +36,20 @@ def _action(name: str, value: object, _: Limits) -> object:
     return value
 
 
+def _vector(name: str, value: object, limits: Limits) -> dict[str, float] | None:
+    if not isinstance(value, dict):
+        raise values.bad_field(name, value, "an object of ids and weights")
+    ids = values.identifiers(name, list(value), limits)
+    return {id: values.number(name, value[id], 0, 1e9) for id in ids} or None
+
+
 def _team(name: str, value: object, limits: Limits) -> str | None:
     """Team -1 is the contest's way to say that there is none."""
     team = values.identifier(name, value, limits)
     return None if team == "-1" else team
 
 
-TIME_FIELDS = ("time", "published_at", "expires_at")
+TIME_FIELDS = ("time", "published_at", "expires_at", "seen_at")
 # A field that is not named here is an id.
 _CHECKS: dict[str, Check] = {
     **dict.fromkeys(TIME_FIELDS, _time),
@@ -51,6 +58,7 @@ _CHECKS: dict[str, Check] = {
     **dict.fromkeys(("premium", "video", "recommendable", "explain"), lambda name, value, _: values.flag(name, value)),
     "text": values.text,
     "action": _action,
+    "vector": _vector,
     "team": _team,
     "position": lambda name, value, _: values.whole_number(name, value, 1, 10_000),
     "seconds": lambda name, value, _: values.number(name, value, 0, 604_800),

@@ -11,6 +11,7 @@ from zoneinfo import ZoneInfo
 
 import msgspec
 
+from edgerec.analytics.tally import leaders
 from edgerec.config import Limits
 from edgerec.errors import BadInput, quoted
 from edgerec.events import UNSTAMPED, Answer, AnyEvent, Served
@@ -37,7 +38,8 @@ _SIMPLE = {
     "region": "7",
     "team": "41",
 }
-_CATEGORIES = "11"
+_CATEGORIES, _KEYWORDS = "11", "33"
+_MOST_KEYWORDS = 20
 _ITEM_IDS, _ITEM_SCORES = "3", "2"
 
 
@@ -103,6 +105,14 @@ def _listed(message: Message) -> list[str]:
     return _ids(_dig(message, "recs", "ints", _ITEM_IDS))
 
 
+def _vector(message: Message) -> dict[str, float] | None:
+    weights = _dig(message, "context", "clusters", _KEYWORDS)
+    if not isinstance(weights, dict):
+        return None
+    usable = {id: weight for id, weight in weights.items() if type(weight) in (int, float) and 0 < weight < 1e9}
+    return dict(leaders(usable, _MOST_KEYWORDS))
+
+
 def _request(message: Message, limits: Limits) -> Served:
     context = _context(message)
     request = parse_request({**context, "limit": message.get("limit") or None}, limits)
@@ -117,7 +127,7 @@ def _impression(message: Message, limits: Limits) -> list[AnyEvent]:
     context, listed = _context(message), _listed(message)
     events = []
     if context["article"]:
-        events.append(parse_event({**context, "type": "view"}, limits))
+        events.append(parse_event({**context, "type": "view", "vector": _vector(message)}, limits))
     if listed:
         events.append(parse_event({**context, "type": "shown", "articles": listed}, limits))
     return events

@@ -53,6 +53,8 @@ def _format_offer(offer: Offer) -> dict[str, object]:
     }
     if offer.signals is not None:
         fields["signals"] = offer.signals
+    if offer.sources is not None:
+        fields["sources"] = offer.sources
     return fields
 
 

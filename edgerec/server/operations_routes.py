@@ -19,8 +19,11 @@ async def get_health(service: Service, request: web.Request) -> web.Response:
     problems = service.storage_problems()
     if stale:
         problems.append(f"input is stale for {len(stale)} of {len(service.engine.publishers)} publishers")
+    if broken := [feed for feed in service.feeds if feed.problem]:
+        problems.append(f"{len(broken)} of {len(service.feeds)} feeds are broken")
     # Only the operator may learn who the publishers are.
-    names = {"stale": stale} if stale and has_api_token(service, request) else {}
+    details = {"stale": stale, "feeds": broken} if has_api_token(service, request) else {}
+    names = {key: value for key, value in details.items() if value}
     return reply({"status": "degraded" if problems else "ok", "problems": problems, **names})
 
 
@@ -43,6 +46,7 @@ async def get_server(service: Service, request: web.Request) -> web.Response:
             "dropped_answers": recorder.dropped_answers,
             "snapshots": service.housekeeper.snapshots,
             "snapshot_pause_ms": service.housekeeper.longest_pause * SECOND,
+            "feeds": service.feeds,
             "rejected": service.vitals.rejections,
             "problems": service.storage_problems(),
         }

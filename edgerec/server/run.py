@@ -16,6 +16,7 @@ from edgerec.config import Config, ServerSettings
 from edgerec.engine import Engine
 from edgerec.errors import UserError
 from edgerec.server.app import build_app
+from edgerec.server.feed_poller import FeedPoller
 from edgerec.server.service import Service, Tokens
 from edgerec.store.folder import ORP_TOKEN_FILE, TOKEN_FILE, DataFolder
 from edgerec.store.housekeeper import Housekeeper
@@ -64,7 +65,11 @@ async def running(config: Config, skip_damaged: bool = False) -> AsyncIterator[S
         stack.push_async_callback(recorder.close)
 
         service = Service(engine, recorder, housekeeper, tokens)
-        stack.callback(asyncio.create_task(service.vitals.watch_loop()).cancel)
+        stack.push_async_callback(_cancel, asyncio.create_task(service.vitals.watch_loop()))
+        for feed in config.feeds:
+            poller = FeedPoller(service, feed)
+            service.feeds.append(poller.status)
+            stack.push_async_callback(_cancel, asyncio.create_task(poller.run()))
         runner = web.AppRunner(
             build_app(service),
             access_log=None,
@@ -77,6 +82,11 @@ async def running(config: Config, skip_damaged: bool = False) -> AsyncIterator[S
         stack.push_async_callback(runner.cleanup)
         await web.SockSite(runner, listener, backlog=BACKLOG).start()
         yield Server(service, _url(listener))
+
+
+async def _cancel(task: asyncio.Task[None]) -> None:
+    task.cancel()
+    await asyncio.wait([task])
 
 
 def _bind(settings: ServerSettings) -> socket.socket:

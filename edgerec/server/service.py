@@ -8,9 +8,9 @@ from msgspec.structs import replace
 from edgerec.clock import wall_time
 from edgerec.engine import Engine
 from edgerec.engine.admission import Admission
-from edgerec.events import Answer, AnyEvent, Click, Request, Shown
+from edgerec.events import Answer, AnyEvent, Click, Request, Shown, View
 from edgerec.server.request_ids import RequestIds
-from edgerec.server.vitals import Vitals
+from edgerec.server.vitals import FeedStatus, Vitals
 from edgerec.store.housekeeper import Housekeeper
 from edgerec.store.recorder import Recorder
 
@@ -29,6 +29,7 @@ class Service:
         self.housekeeper = housekeeper
         self.tokens = tokens
         self.vitals = Vitals(engine)
+        self.feeds: list[FeedStatus] = []
         self.admission = Admission(engine, engine.config.server.clock)
         self._request_ids = RequestIds(tokens.api)
 
@@ -39,7 +40,14 @@ class Service:
         if isinstance(event, (Click, Shown)) and event.request_id:
             strategy, arm = self._request_ids.read(event.publisher, event.request_id)
             event = replace(event, strategy=strategy, arm=arm)
+        elif isinstance(event, View) and event.vector and self._is_analysed(event):
+            # Every ORP impression repeats its article's keywords, and would double the journal.
+            event = replace(event, vector=None)
         return self.admission.admit(event, wall_time())
+
+    def _is_analysed(self, view: View) -> bool:
+        publisher = self.engine.publishers.get(view.publisher)
+        return publisher is not None and view.article in publisher.signals.content.library.analyses
 
     async def record(self, events: list[AnyEvent], size: int) -> None:
         await self.recorder.record(events, size)

@@ -2,6 +2,7 @@
 
 import asyncio
 from collections import Counter, deque
+from dataclasses import dataclass
 from time import perf_counter
 
 from edgerec.analytics.latency import Latency
@@ -13,6 +14,17 @@ from edgerec.times import SECOND
 TICK_SECONDS = 0.1
 # Rates and percentiles are over the last one to two of these.
 PERIOD_SECONDS = 5
+
+
+@dataclass
+class FeedStatus:
+    publisher: str
+    # Without credentials or a query, which may hold a key.
+    address: str
+    problem: str | None = None
+    failures: int = 0
+    entries: int = 0
+    last_read: str | None = None
 
 
 class Period:

@@ -20,6 +20,11 @@ class Article(Struct, omit_defaults=True, gc=False):
     language: str | None = None
     premium: bool = False
     video: bool = False
+    category_is_guessed: bool = False
+    labels: tuple[str, ...] = ()
+    # Characters of text, and readers' shares.
+    length: int = 0
+    shares: int = 0
     # An `article` event has been seen, and not only traffic.
     described: bool = False
     # Which cells of the age table count it as a page.

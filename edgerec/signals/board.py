@@ -10,6 +10,7 @@ from edgerec.events import Click, Shown
 from edgerec.signals.article import Article
 from edgerec.signals.blend import Blend
 from edgerec.signals.blend.kinds import Sources
+from edgerec.signals.content import Content
 from edgerec.signals.decayed import DecayedCounter
 from edgerec.signals.feedback import Feedback
 from edgerec.signals.promotion import Promotion
@@ -33,6 +34,7 @@ class Signals(Stateful):
     fast_votes: Kept[DecayedCounter]
     slow_votes: Kept[DecayedCounter]
     onward: Kept[DecayedCounter]
+    content: Kept[Content]
     promotion: Kept[Promotion]
     feedback: Kept[Feedback]
     blend: Kept[Blend]
@@ -45,9 +47,10 @@ class Signals(Stateful):
         self.slow_votes = DecayedCounter(settings.half_life * RISING_SPREAD)
         # Clicks, and views that came from another article.
         self.onward = DecayedCounter(ONWARD_HALF_LIFE)
+        self.content = Content(settings, articles)
         self.promotion = Promotion(settings, articles)
         self.feedback = Feedback(str(settings.team) or None)
-        self.blend = Blend(settings, Sources(articles, self.promotion))
+        self.blend = Blend(settings, Sources(articles, self.promotion, self.content))
 
     def on_view(self, article: Article, reader: str | None, before: Situation, weight: float) -> None:
         """`weight` is that of the reader's vote: 0 for a bot."""
@@ -74,7 +77,7 @@ class Signals(Stateful):
     def on_shown(self, shown: Shown) -> None:
         self.promotion.on_shown(shown)
         self.feedback.on_shown(shown)
-        self.blend.on_shown(shown.articles)
+        self.blend.activate(shown.articles)
 
     def on_click(self, click: Click, situation: Situation) -> None:
         self.clicks.add(click.article, click.time)
@@ -83,9 +86,14 @@ class Signals(Stateful):
             self.blend.on_our_click(click.article, situation, shown.articles, self.promotion.position_rates(shown))
         self.promotion.on_click(click)
 
-    def on_article_change(self, article: str) -> None:
-        self.views.counts.regroup(article)
-        self.blend.on_article_change(article)
+    def on_description(self, article: Article, text: str | None, vector: Mapping[str, float] | None) -> None:
+        self.content.analyse(article, text, vector)
+        self.views.counts.regroup(article.id)
+        self.blend.on_article_change(article.id)
+
+    def on_eviction(self, article: Article) -> None:
+        self.content.forget(article)
+        self.views.counts.regroup(article.id)
 
     def is_still_read(self, article: str, now: int, among: int) -> bool:
         """Whether readers have lately been going on to this article."""

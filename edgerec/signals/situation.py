@@ -25,6 +25,8 @@ class Situation(Struct, gc=False):
     # Pages opened in this visit, and when the visit before it ended, or 0.
     depth: int
     last_visit: int
+    # The labels that they follow or mute.
+    interests: dict[str, float] | None
 
 
 def situation_of(
@@ -48,7 +50,8 @@ def situation_of(
             depth, referrer = reader.depth, referrer or reader.page_referrer
         else:
             depth += reader.depth
-    return Situation(time, page, category, device, region, referrer, recent, read, depth, last_visit)
+    interests = reader.interests if reader else None
+    return Situation(time, page, category, device, region, referrer, recent, read, depth, last_visit, interests)
 
 
 @lru_cache(maxsize=1024)

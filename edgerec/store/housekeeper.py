@@ -27,8 +27,6 @@ log = logging.getLogger(__name__)
 
 CHECK_SECONDS = 0.2
 RETRY_SECONDS = 10
-# Recovering an answer takes about this fraction of the time that an event takes.
-ANSWER_COST = 0.1
 # With less free space than this, or than a tenth of the disk, answers are no longer journalled.
 RESERVE_BYTES = 2**30
 _UNEXPECTED = 255
@@ -42,7 +40,7 @@ class Housekeeper:
         self._folder, self._engine, self._recorder = folder, engine, recorder
         # What the recorder had got to at the last snapshot.
         self._position = max((snapshot.position for snapshot in list_snapshots(folder.snapshots)), default=0)
-        self._answers = 0
+        self._work = 0.0
         self._done_at = monotonic()
         self._closing = asyncio.Event()
         self._task = asyncio.create_task(self._run())
@@ -68,12 +66,14 @@ class Housekeeper:
         settings, waited = self._engine.config.storage, monotonic() - self._done_at
         if self.failure:
             return waited >= RETRY_SECONDS
-        answers = self._recorder.journalled_answers - self._answers
-        work = self._recorder.position - self._position - answers * (1 - ANSWER_COST)
-        return work >= settings.snapshot_events or waited * SECOND >= settings.snapshot_every
+        return (
+            (self._recorder.work_seconds - self._work) * SECOND >= settings.snapshot_work
+            or self._recorder.position - self._position >= settings.snapshot_events
+            or waited * SECOND >= settings.snapshot_every
+        )
 
     async def _do_chores(self) -> None:
-        position, answers = self._recorder.position, self._recorder.journalled_answers
+        position, work = self._recorder.position, self._recorder.work_seconds
         try:
             _, status = await asyncio.to_thread(os.waitpid, self._fork(position), 0)
             code = os.waitstatus_to_exitcode(status)
@@ -88,7 +88,7 @@ class Housekeeper:
         if self.failure:
             log.info("snapshots can be taken again")
         self.snapshots += position > self._position
-        self._position, self._answers, self.failure = position, answers, None
+        self._position, self._work, self.failure = position, work, None
 
     def _fork(self, position: int) -> int:
         started = perf_counter()

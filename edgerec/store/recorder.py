@@ -48,7 +48,9 @@ class Recorder:
     def __init__(self, engine: Engine, journal: Journal) -> None:
         # The number of the last event applied.
         self.position = journal.position
-        self.journalled_answers = self.dropped_answers = 0
+        self.dropped_answers = 0
+        # Spent on applying events, which recovery would have to spend again.
+        self.work_seconds = 0.0
         self.is_short_of_space = False
         self.failure: str | None = None
         self._engine = engine
@@ -136,9 +138,10 @@ class Recorder:
                 await self._on_disk(self._journal.take_back)
             return
         self._report(None)
-        self.journalled_answers += batch.answers
         for event in batch.events:
+            started = monotonic()
             apply_logged(self._engine, event)
+            self.work_seconds += monotonic() - started
             self.position += 1
             if turn.is_over():
                 await turn.next()

@@ -4,6 +4,8 @@ from edgerec.errors import BadInput, quoted
 from edgerec.strategies import (
     also_read,
     blend,
+    content_similar,
+    for_you,
     most_clicked,
     most_impressed,
     most_impressed_by_category,
@@ -22,6 +24,8 @@ STRATEGIES = {
         popular.STRATEGY,
         rising.STRATEGY,
         trending.STRATEGY,
+        content_similar.STRATEGY,
+        for_you.STRATEGY,
         most_clicked.STRATEGY,
         most_impressed.STRATEGY,
         most_impressed_by_category.STRATEGY,

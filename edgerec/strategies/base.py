@@ -4,10 +4,12 @@ A strategy only ranks: it yields picks, best first, for as long as it is asked f
 drops what is not eligible and fills the list up. Ranking must change no state.
 """
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass
 
+from edgerec.config import PublisherSettings
 from edgerec.events import Request
+from edgerec.signals.article import Article
 from edgerec.signals.board import Signals
 from edgerec.signals.ranking import Ranking
 from edgerec.signals.reader import Reader
@@ -28,6 +30,8 @@ class Context:
     category: str | None
     reader: Reader | None
     signals: Signals
+    settings: PublisherSettings
+    articles: Mapping[str, Article]
     # Articles by the time when their age starts, grouped by category.
     births: Ranking
     # What this request has read or excluded, to pass over early. The engine checks again.
@@ -55,6 +59,8 @@ class Strategy:
     rank: Callable[[Context], Iterable[Pick]]
     # Its lists take part in giving new articles a chance.
     explores: bool = False
+    # Each article comes with the others of its story.
+    lists_sources: bool = False
 
 
 def because(reason: str, scored: Iterable[tuple[str, float]]) -> Iterator[Pick]:

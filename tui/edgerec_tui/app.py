@@ -67,10 +67,10 @@ class Monitor(App[None]):
         self._is_outdated = asyncio.Event()
 
     def compose(self) -> ComposeResult:
-        yield Static(id="status")
-        with Horizontal(id="tabs"):
-            yield Static(id="pages")
+        with Horizontal(id="top"):
+            yield Static(id="status")
             yield Static(id="player")
+        yield Static(id="pages")
         yield Static(id="banner")
         with ContentSwitcher():
             for page in (*PAGES, ARTICLE_PAGE):

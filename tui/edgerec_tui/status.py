@@ -9,7 +9,7 @@ from edgerec_tui.frames import Frame, Player
 from edgerec_tui.palette import Palette
 from edgerec_tui.panel import Page
 
-NAME_WIDTH = 22
+NAME_WIDTH = 18
 
 
 def status_line(frame: Frame, palette: Palette) -> Text:
@@ -18,14 +18,14 @@ def status_line(frame: Frame, palette: Palette) -> Text:
     name = plain(frame.publisher["name"], "bold")
     name.truncate(NAME_WIDTH, overflow="ellipsis")
     measure = "views (no clicks)" if frame.lacks_clicks and frame.by == "views" else frame.by
-    hour = frame.hours[-1]["start"][:16].replace("T", " ") if frame.hours else ""
-    facts = (f"scope {frame.choice.scope}", measure, hour + (" (held)" if frame.choice.hour else ""))
+    hour = frame.hours[-1]["start"][5:16].replace("T", " ") if frame.hours else ""
+    facts = (frame.choice.scope, measure, hour + (" (held)" if frame.choice.hour else ""))
     return Text.assemble((" │ ", palette.muted)).join([name, *(Text(fact) for fact in facts if fact)])
 
 
 def tab_line(pages: tuple[Page, ...], current: Page) -> Text:
     names = (
-        Text(f"[{number} {page.name}]", "bold") if page is current else Text(f" {number} {page.name} ")
+        Text(f" [{number} {page.name}]", "bold") if page is current else Text(f" {number} {page.name}")
         for number, page in enumerate(pages, start=1)
     )
     return Text().join(names)
@@ -44,6 +44,8 @@ def warning(frame: Frame) -> str:
     """The most pressing thing that is wrong, if any."""
     if problems := frame.server.get("problems"):
         return f"Storage: {problems[0]}"
+    if broken := [feed for feed in frame.server.get("feeds", ()) if feed["problem"]]:
+        return f"The feed {broken[0]['address']}: {broken[0]['problem']}"
     if not frame.reports:
         wanted = frame.choice.publisher
         return f"Waiting for the first event of {wanted}." if wanted else "Waiting for the first event."

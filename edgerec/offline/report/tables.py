@@ -83,6 +83,8 @@ def _stayers(name: str, scope: Report) -> Table:
         created, first = moment(stayer["created"])[5:] or DASH, moment(stayer["first_hour"])[5:]
         rows.append([stayer.get("title", stayer["id"]), str(stayer["hours"]), first, path, created])
     note = "Created is the time of publication, or else of first sight."
+    if scope["shared_terms"]:
+        note += f" Terms that they share: {', '.join(scope['shared_terms'])}."
     return Table(f"Stayers, scope {name}", ["Article", "Hours>", "On top from", "Ranks", "Created"], rows, note)
 
 

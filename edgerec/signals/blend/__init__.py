@@ -71,7 +71,8 @@ class Blend(Stateful):
             evidence.take_these(slots)
             self.model.learn(evidence.inputs(), shown.index(chosen), np.log(rates, dtype=np.float32))
 
-    def on_shown(self, articles: Iterable[str]) -> None:
+    def activate(self, articles: Iterable[str]) -> None:
+        """Lets articles that nobody has read yet be candidates."""
         for article in articles:
             if article not in self.active.slots:
                 self._admit(self._articles[article])

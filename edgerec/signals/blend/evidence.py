@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 from edgerec.signals.blend.active import ActiveArticles
 from edgerec.signals.blend.associations import MOST_WIDTH, Associations
-from edgerec.signals.blend.features import LINKS, PULSES, SCOUTS, TRAITS
+from edgerec.signals.blend.features import LINKS, NEXT_SLOW, PULSES, SCOUTS, TRAITS
 from edgerec.signals.blend.kinds import Candidates, Floats, Sources
 from edgerec.signals.situation import Situation
 
@@ -34,6 +34,7 @@ INPUT_BOUND = 30
 _PULSE_MIX = np.array([pulse.mix for pulse in PULSES], np.float32)
 _LINK_MIX = np.array([[link.mix] for link in LINKS], np.float32)
 _BASELINES = np.array([PULSES.index(link.baseline) for link in LINKS])
+_PAGE_LINK = [link.table for link in LINKS].index(NEXT_SLOW)
 _ONES = np.ones((MOST_WIDTH, 1), np.float32)
 # NumPy takes a constant faster as an array than as a number. The usual values centre inputs near zero.
 _ONE, _THIRD, _LEAST_SHARE, _PER_USUAL_TOTAL, _PER_PULSE_MIX = (
@@ -73,6 +74,7 @@ class Evidence:
         for scout in SCOUTS:
             for article, weight in scout.find(sources, situation):
                 if slot := active.slots.get(article):
+                    weight *= 1 + scout.on_a_new_page * _PRIOR_VIEWS.item() / self._smoothed_totals.item(_PAGE_LINK)
                     mixture[slot] += weight
                     self._scouted[slot] = max(self._scouted.get(slot, (0, "")), (weight, scout.reason))
         self._whole_mixture = mixture

@@ -7,13 +7,14 @@ input at zero. docs/blend.md has what each is worth on real traffic.
 from collections.abc import Callable, Iterator
 from functools import lru_cache
 from itertools import islice
-from math import log, log1p
+from math import log, log1p, sqrt
 from zlib import crc32
 
 import numpy as np
 from numpy.typing import NDArray
 
 from edgerec.signals.blend.kinds import Candidates, Link, Pulse, Scout, Sources, Table, Trait
+from edgerec.signals.portrait import best_match
 from edgerec.signals.situation import Situation
 from edgerec.times import HOUR, MINUTE
 
@@ -21,6 +22,7 @@ CATEGORY_CODES = 1024
 # How many of a reader's last articles are paired with a new one.
 CO_READS = 8
 EARLIER_READS = 3
+PORTRAIT_READS = 6
 
 VIEWS_SLOW = Pulse("views_3h", 3 * HOUR, mix=0.03)
 ONWARD = Pulse("onward_25m", 25 * MINUTE, onward=True, mix=0.09)
@@ -114,7 +116,29 @@ def _trend(c: Candidates) -> NDArray[np.float64] | float:
     return np.log([1.001 + trends.get(article, 0) for article in c.ids]) if trends else 0
 
 
+def _text_similarity(c: Candidates) -> NDArray[np.float64] | float:
+    page, library = c.situation.page, c.sources.content.library
+    similar = dict(library.neighbours(page)) if page and page in library.analyses else None
+    return np.array([similar.get(article, 0) for article in c.ids]) if similar else 0
+
+
+def _affinity(c: Candidates) -> NDArray[np.float64] | float:
+    """How well each one fits a short portrait: the labels of the last few reads, and stated interests."""
+    articles, interests = c.sources.articles, c.situation.interests or {}
+    if not (c.sources.content.library.analyses or interests):
+        return 0
+    read = filter(None, map(articles.get, c.situation.recent[:PORTRAIT_READS]))
+    labels = {label for article in read for label in article.labels}
+    fits = []
+    for article in map(articles.get, c.ids):
+        fit = len(labels.intersection(article.labels)) / (len(article.labels) + 2) if article else 0
+        fits.append(fit + 2 * best_match(interests, article)[0] if interests and article else fit)
+    return np.array(fits)
+
+
 TRAITS = [
+    Trait("text_similarity", _text_similarity, prior=1),
+    Trait("affinity", _affinity, prior=1),
     Trait("trend", _trend, prior=2),
     Trait("age", lambda c: np.arcsinh((c.situation.time - c.born) / (2 * HOUR)) - 2),
     Trait("new_since_last_visit", _new_since_last_visit),
@@ -133,4 +157,20 @@ def _trending(sources: Sources, situation: Situation) -> Iterator[tuple[str, flo
     )
 
 
-SCOUTS = [Scout(_trending, "clicked more than its promotion would explain")]
+def _similar(sources: Sources, situation: Situation) -> Iterator[tuple[str, float]]:
+    page, library = situation.page, sources.content.library
+    neighbours = library.neighbours(page) if page and page in library.analyses else ()
+    return ((article, 0.05 * sqrt(similarity)) for article, similarity in neighbours)
+
+
+def _followed(sources: Sources, situation: Situation) -> Iterator[tuple[str, float]]:
+    for label, weight in islice(reversed((situation.interests or {}).items()), 5):
+        if weight > 0:
+            yield from ((article, 0.02 * weight) for article in sources.content.labelled.get(label, ())[:3])
+
+
+SCOUTS = [
+    Scout(_trending, "clicked more than its promotion would explain"),
+    Scout(_similar, "on a similar subject", on_a_new_page=8),
+    Scout(_followed, "matches your interests"),
+]

@@ -8,6 +8,7 @@ from numpy.typing import NDArray
 
 from edgerec.config import PublisherSettings
 from edgerec.signals.article import Article
+from edgerec.signals.content import Content
 from edgerec.signals.promotion import Promotion
 from edgerec.signals.situation import Situation
 
@@ -61,6 +62,7 @@ class Sources:
 
     articles: Mapping[str, Article]
     promotion: Promotion
+    content: Content
 
 
 @dataclass(frozen=True, slots=True)
@@ -69,6 +71,8 @@ class Scout:
 
     find: Callable[[Sources, Situation], Iterable[tuple[str, float]]]
     reason: str
+    # How many times more it weighs on a page that nobody has gone on from yet.
+    on_a_new_page: float = 0
 
 
 @dataclass(slots=True)

@@ -20,7 +20,9 @@ def about(frame: Frame, canvas: Canvas) -> Drawing:
     table = grid("*")
     table.add_row(Text.assemble(canvas.palette.badge(article["id"]), " ", name_of(article, "bold")))
     table.add_row(plain(", ".join(filter(None, facts))))
-    table.add_row(plain(article["url"] or ", ".join(article["tags"]) or DASH, canvas.palette.muted))
+    table.add_row(
+        plain(", ".join(article["keywords"] or article["tags"]) or article["url"] or DASH, canvas.palette.muted)
+    )
     return Drawing(f"Article {article['id']}", table)
 
 

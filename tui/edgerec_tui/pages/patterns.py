@@ -3,7 +3,7 @@
 from rich.console import Group
 from rich.text import Text
 
-from edgerec.terminal import decimal, percent
+from edgerec.terminal import decimal, percent, plain
 from edgerec_tui.drawing import Canvas, Drawing, bar, grid, hour_chart, name_of, note
 from edgerec_tui.frames import Frame
 from edgerec_tui.panel import Page, Row
@@ -53,6 +53,8 @@ def predicting(frame: Frame, canvas: Canvas) -> Drawing:
     facts.add_row(note("Zipf exponent", canvas), decimal(patterns["zipf"]))
     young = sum(band["share"] or 0 for band in patterns["ages"][:3]) if patterns["total"] else None
     facts.add_row(note("Under 72 h old", canvas), f"{percent(young)} of {frame.by}")
+    if patterns["shared_terms"]:
+        facts.add_row(note("Stayers share", canvas), plain(", ".join(patterns["shared_terms"])))
     body = Group(_bars(values, canvas, canvas.palette.accent), Text(), facts)
     return Drawing(f"What foretells the top 6 by {frame.by}", body)
 
@@ -75,7 +77,8 @@ def stayers(frame: Frame, canvas: Canvas) -> Drawing:
     for stayer in frame.reports["patterns"]["stayers"]:
         created, first = ((stayer[key] or "")[5:16].replace("T", " ") for key in ("created", "first_hour"))
         table.add_row(name_of(stayer), created, str(stayer["hours"]), first, " ".join(map(str, stayer["ranks"])))
-    return Drawing("The longest on top", table)
+    terms = ", ".join(frame.reports["patterns"]["shared_terms"])
+    return Drawing("The longest on top" + (f"; they share: {terms}" if terms else ""), table)
 
 
 PAGE = Page(

@@ -1,0 +1,79 @@
+"""`edgerec import`."""
+
+import asyncio
+import gzip
+import zlib
+from pathlib import Path
+from typing import Annotated, Literal
+
+from typer import Argument, Option
+
+from edgerec.cli import options
+from edgerec.cli.progress import messages
+from edgerec.cli.replay import open_target
+from edgerec.client import Client
+from edgerec.config import Config, FeedIds
+from edgerec.errors import BadInput, UserError
+from edgerec.events import AnyEvent
+from edgerec.formats.feeds import Feed, parse_feed
+from edgerec.terminal import plain
+
+# The sitemap protocol's own limit.
+MAX_BYTES = 50 * 2**20
+BATCH = 200
+EXAMPLES = 5
+
+
+def import_feeds(
+    files: Annotated[list[Path], Argument(metavar="FILE...", help="RSS, Atom, JSON Feed or sitemaps; may be .gz.")],
+    publisher: Annotated[str, Option(metavar="NAME", help="Whose articles these are.")],
+    to: options.ServerUrl = None,
+    into: Annotated[Path | None, Option(metavar="DATA_DIR", help="A stopped server's folder, instead.")] = None,
+    id_from: Annotated[Literal["id", "url"] | None, Option(help="What an article's id is taken from.")] = None,
+    id_pattern: Annotated[str | None, Option(metavar="REGEX", help="Its first group is the id.")] = None,
+    config: options.ConfigFile = None,
+    data_dir: options.DataDir = None,
+    token_file: options.TokenFile = None,
+) -> None:
+    """Load articles from feed files. Ids are mapped as for the publisher's feed in the config, unless told."""
+    if to and into:
+        raise UserError("choose one of --to and --into")
+    settings = options.configured(config)
+    usual = next((feed for feed in settings.feeds if feed.publisher == publisher), FeedIds())
+    try:
+        ids = FeedIds(
+            id_from=id_from or usual.id_from, id_pattern=usual.id_pattern if id_pattern is None else id_pattern
+        )
+    except ValueError as error:
+        raise UserError(str(error)) from None
+    # All are read first, so that a bad file stops the import before it has begun.
+    events = [event for path in files for event in reversed(_read(path, publisher, ids, settings).events)]
+    refusals: list[BadInput] = []
+
+    async def send(client: Client | None, events: list[AnyEvent]) -> None:
+        async with open_target(settings, client, into) as target:
+            for start in range(0, len(events), BATCH):
+                await target.send(events[start : start + BATCH], lambda _, error: refusals.append(error))
+
+    asyncio.run(send(None if into else options.client(settings, to, token_file, data_dir), events))
+    print(f"Imported {len(events) - len(refusals):,} articles")
+    if refusals:
+        raise UserError(f"{len(refusals):,} were refused; the first: {refusals[0]}")
+
+
+def _read(path: Path, publisher: str, ids: FeedIds, config: Config) -> Feed:
+    try:
+        with gzip.open(path) if path.suffix == ".gz" else path.open("rb") as file:
+            data = file.read(MAX_BYTES + 1)
+        if len(data) > MAX_BYTES:
+            raise UserError(f"{path} is over the limit of {MAX_BYTES // 2**20} MiB: split it")
+        feed = parse_feed(data, publisher, ids, config.limits)
+    except (OSError, EOFError, zlib.error, BadInput) as error:
+        raise UserError(f"cannot read {path}: {getattr(error, 'strerror', None) or error}") from None
+    if not feed.events:
+        raise UserError(f"{path} has no usable entry" + (f": {feed.problems[0][1]}" if feed.problems else ""))
+    if feed.problems:
+        messages.print(plain(f"{path}: skipped {len(feed.problems):,} entries", "yellow"))
+    for number, problem in feed.problems[:EXAMPLES]:
+        messages.print(plain(f"  entry {number}: {problem}"))
+    return feed

@@ -1,0 +1,56 @@
+"""RSS, Atom, JSON Feed and sitemaps as `article` events. The content decides the format."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+
+from edgerec.config import FeedIds, Limits
+from edgerec.errors import BadInput, quoted
+from edgerec.events import AnyEvent
+from edgerec.formats.feeds import json_feed, sitemap, syndication
+from edgerec.formats.feeds.entry import Entry
+from edgerec.formats.native import parse_event
+
+_is_sitemap = re.compile(rb"<(\w+:)?(urlset|sitemapindex)[\s>]").search
+
+
+@dataclass
+class Feed:
+    events: list[AnyEvent] = field(default_factory=list)
+    # For each entry that could not be used: its number, from 1, and why.
+    problems: list[tuple[int, BadInput]] = field(default_factory=list)
+
+
+def parse_feed(
+    data: bytes, publisher: str, ids: FeedIds, limits: Limits, content_type: str = "", url: str = ""
+) -> Feed:
+    """Raises BadInput if it is no feed at all. `url` is what relative links are relative to."""
+    feed, pattern = Feed(), re.compile(ids.id_pattern) if ids.id_pattern else None
+    for number, entry in enumerate(_entries(data, content_type, url), start=1):
+        try:
+            fields = entry.fields(limits) | {"type": "article", "publisher": publisher}
+            feed.events.append(parse_event(fields | {"article": _article_id(entry, ids, pattern)}, limits))
+        except BadInput as error:
+            feed.problems.append((number, error))
+    return feed
+
+
+def _entries(data: bytes, content_type: str, url: str) -> Iterator[Entry]:
+    data = data.removeprefix(b"\xef\xbb\xbf").lstrip()
+    if data.startswith(b"{"):
+        return json_feed.entries(data)
+    if _is_sitemap(data[:4096]):
+        return sitemap.entries(data)
+    return syndication.entries(data, content_type, url)
+
+
+def _article_id(entry: Entry, ids: FeedIds, pattern: re.Pattern[str] | None) -> str:
+    given = (entry.url if ids.id_from == "url" else entry.id) or entry.url or entry.id
+    if not given:
+        raise BadInput("no id", "the entry has neither an id nor a link")
+    if pattern is None:
+        return given
+    found = pattern.search(given)
+    if not found:
+        raise BadInput("no id", f"id_pattern does not match {quoted(given, 120)}")
+    return found[1 if pattern.groups else 0]

@@ -1,0 +1,116 @@
+"""Polls the feeds in the config file. Only those addresses are fetched, so redirects are not followed."""
+
+import asyncio
+import logging
+import zlib
+from hashlib import blake2b
+
+import aiohttp
+import msgspec
+from msgspec.structs import replace
+from yarl import URL
+
+from edgerec import __version__
+from edgerec.clock import Turn, wall_time
+from edgerec.config import FeedSettings
+from edgerec.errors import BadInput, quoted
+from edgerec.events import AnyEvent
+from edgerec.formats.feeds import parse_feed
+from edgerec.server.service import Service
+from edgerec.server.vitals import FeedStatus
+from edgerec.store.recorder import Unavailable
+from edgerec.times import HOUR, SECOND, iso
+
+log = logging.getLogger(__name__)
+LONGEST_BACK_OFF = HOUR
+BATCH = 100
+_VALIDATORS = {"ETag": "If-None-Match", "Last-Modified": "If-Modified-Since"}
+
+
+class FeedPoller:
+    def __init__(self, service: Service, feed: FeedSettings) -> None:
+        self.status = FeedStatus(feed.publisher, str(URL(feed.url).with_user(None).with_query(None)))
+        self._service, self._feed = service, feed
+        self._conditions: dict[str, str] = {}
+        self._known: set[str | None] = set()
+
+    async def run(self) -> None:
+        timeout = aiohttp.ClientTimeout(total=self._feed.timeout / SECOND)
+        async with aiohttp.ClientSession(timeout=timeout, headers={"User-Agent": f"edgerec/{__version__}"}) as session:
+            while True:
+                try:
+                    await self._poll(session)
+                    self.status.failures = 0
+                except (BadInput, Unavailable, aiohttp.ClientError, TimeoutError, zlib.error) as error:
+                    self._fail(_describe(error))
+                except Exception:
+                    log.exception("the feed %s broke its reader", self.status.address)
+                    self._fail("it could not be read; the log has the details")
+                backed_off = min(self._feed.every * 2 ** min(self.status.failures, 20), LONGEST_BACK_OFF)
+                await asyncio.sleep(max(self._feed.every, backed_off) / SECOND)
+
+    def _fail(self, problem: str) -> None:
+        if problem != self.status.problem:
+            log.warning("the feed %s: %s", self.status.address, problem)
+        self.status.problem = problem
+        self.status.failures += 1
+        self._conditions = {}
+
+    async def _poll(self, session: aiohttp.ClientSession) -> None:
+        feed, limits = self._feed, self._service.config.limits
+        async with session.get(feed.url, headers=self._conditions, allow_redirects=False) as response:
+            if response.status == 304:
+                return
+            if response.status != 200:
+                moved = response.headers.get("Location", "").partition("?")[0]
+                raise BadInput(
+                    "bad feed", f"status {response.status}" + (f", to {quoted(moved, 200)}" if moved else "")
+                )
+            data = await self._read(response)
+        content_type = response.headers.get("Content-Type", "")
+        parsed = await asyncio.to_thread(parse_feed, data, feed.publisher, feed, limits, content_type, feed.url)
+        await self._record(parsed.events)
+        self._conditions = {
+            ask: response.headers[name] for name, ask in _VALIDATORS.items() if name in response.headers
+        }
+        self.status.entries, self.status.last_read, self.status.problem = len(parsed.events), iso(wall_time()), None
+        if parsed.problems:
+            self.status.problem = f"{len(parsed.problems)} entries cannot be used; the first: {parsed.problems[0][1]}"
+
+    async def _read(self, response: aiohttp.ClientResponse) -> bytes:
+        most, data = self._feed.max_bytes, bytearray()
+        while len(data) <= most and (chunk := await response.content.read(2**16)):
+            data += chunk
+        # Sitemaps are often served as .gz files.
+        body = zlib.decompressobj(wbits=31).decompress(data, most + 1) if data[:2] == b"\x1f\x8b" else bytes(data)
+        if max(len(data), len(body)) > most:
+            raise BadInput("over a limit", f"it is over the limit of {most} bytes (max_bytes)")
+        return body
+
+    async def _record(self, events: list[AnyEvent]) -> None:
+        """An event's id is a hash of its content, so a restart or another replica adds nothing."""
+        known, batch, size, turn = set[str | None](), [], 0, Turn()
+        for event in reversed(events):
+            content = msgspec.json.encode(event)
+            event_id = "feed-" + blake2b(content, digest_size=12).hexdigest()
+            known.add(event_id)
+            if event_id not in self._known:
+                batch.append(self._service.admit(replace(event, event_id=event_id)))
+                size += len(content)
+            if len(batch) == BATCH:
+                await self._service.record(batch, size)
+                batch, size = [], 0
+            if turn.is_over():
+                await turn.next()
+        if batch:
+            await self._service.record(batch, size)
+        self._known = known
+
+
+def _describe(error: Exception) -> str:
+    """aiohttp's own messages may repeat the whole address."""
+    if isinstance(error, TimeoutError):
+        return "no whole answer within its timeout"
+    if isinstance(error, aiohttp.ClientConnectorError):
+        return f"cannot connect: {error.strerror or type(error).__name__}"
+    return f"a broken answer ({type(error).__name__})" if isinstance(error, aiohttp.ClientError) else str(error)
