@@ -1,55 +1,58 @@
-"""How strongly articles seem to report one event. At 1 an edge just holds; the scale suits any length of text."""
+"""How strongly articles seem to report one event, on a scale that suits any length of text."""
 
 from collections.abc import Sequence
 
-import msgspec
 import numpy as np
+from numpy.typing import NDArray
 
-from edgerec.text.index import Index, Weights
+from edgerec.text.index import Ids, Index, Weights
+from edgerec.text.reports import Report, rivals
 
-# Two headlines on one event share a word or two, while long articles on different events share many.
-SHORT_COSINE, SHORT_TERMS = 0.075, 10
-LONG_COSINE, LONG_TERMS = 0.26, 160
-MIN_TERMS = 2
-RIVAL_DAMPING = 0.1
-
-
-class Report(msgspec.Struct, array_like=True, gc=False):
-    """What clustering knows of an article besides its terms."""
-
-    time: int
-    # Its first terms, which come from its text. The rest are tags.
-    term_count: int
-    # Term ids of the names in its title.
-    names: tuple[int, ...]
-    # Term ids of every word of its title, in order.
-    title: tuple[int, ...]
+# The cosine that makes an affinity of 1. Two headlines on one event share a word or two,
+# while long articles share many even on different events.
+SHORT_COSINE, SHORT_TERMS = 0.06, 10
+LONG_COSINE, LONG_TERMS = 0.14, 160
+# A word that one article in a hundred has says as much as a unique one, which would only dilute the cosine.
+MAX_IDF = 4.5
+MAX_AFFINITY = 8.0
+# One shared word supports a story that exists, but is too little to start one.
+ONE_TERM_AFFINITY = 1.5
+RIVAL_AFFINITY = 0.6
 
 
 def affinities(index: Index, articles: Sequence[str], reports: Sequence[Report]) -> tuple[Weights, Weights]:
-    """Two square matrices: tf-idf cosine as of now over what articles of those lengths need, and terms in common."""
-    entries = [index.entries[article] for article in articles]
+    """Two square matrices: the affinities, and the tf-idf cosines, as of now, that they come from."""
     lengths = np.array([report.term_count for report in reports])
-    spans = list(zip(entries, lengths.tolist(), strict=True))
+    spans = [(index.entries[article], report.term_count) for article, report in zip(articles, reports, strict=True)]
     ids = np.frombuffer(b"".join(entry.ids[: 4 * length] for entry, length in spans), np.uint32)
     weights = np.frombuffer(b"".join(entry.weights[: 2 * length] for entry, length in spans), np.float16)
     rows = np.arange(len(articles)).repeat(lengths)
-    tf_idf = weights * index.idf(ids)
+    tf_idf = weights * np.minimum(index.idf(ids), MAX_IDF)
     tf_idf /= np.sqrt(np.bincount(rows, np.square(tf_idf)))[rows]
+    starts = (lengths.cumsum() - lengths).tolist()
+    is_name = np.zeros(len(ids), np.float32)
+    is_name[[start + at for start, report in zip(starts, reports, strict=True) for at in report.names]] = 1
 
-    # Only a term that occurs twice needs a column.
-    keys = np.sort(ids.astype(np.uint64) << 32 | np.arange(len(ids), dtype=np.uint64))
-    order, ordered = (keys & 0xFFFFFFFF).astype(np.intp), keys >> 32
-    repeats = np.concatenate(([False], ordered[1:] == ordered[:-1], [False]))
-    is_shared = repeats[:-1] | repeats[1:]
-    columns = np.cumsum(~repeats[:-1][is_shared]) - 1
-    matrix = np.zeros((len(articles), columns[-1] + 1 if len(columns) else 0), np.float32)
-    matrix[rows[order[is_shared]], columns] = tf_idf[order[is_shared]]
+    shared, columns = _shared_terms(ids)
+    matrix, names = np.zeros((2, len(articles), columns[-1] + 1 if len(columns) else 0), np.float32)
+    matrix[rows[shared], columns] = tf_idf[shared]
+    names[rows[shared], columns] = is_name[shared]
     present = (matrix > 0).astype(np.float32)
+    # Rounded, since the last bits of a matrix product depend on the BLAS kernel.
+    cosines = (matrix @ matrix.T).round(3)
 
     needed = np.interp(np.log(lengths), np.log([SHORT_TERMS, LONG_TERMS]), np.log([SHORT_COSINE, LONG_COSINE]))
     scale = np.exp(-needed / 2).astype(np.float32)
-    # Rounded, since the last bits of a matrix product depend on the BLAS kernel.
-    affinity = (matrix @ matrix.T * scale * scale[:, None]).round(3)
-    np.fill_diagonal(affinity, 0)
-    return affinity, present @ present.T
+    limits = np.where(present @ present.T < 2, ONE_TERM_AFFINITY, MAX_AFFINITY)
+    limits[rivals(reports, names @ present.T)] = RIVAL_AFFINITY
+    np.fill_diagonal(limits, 0)
+    return np.minimum(cosines * scale * scale[:, None], limits, dtype=np.float32), cosines
+
+
+def _shared_terms(ids: Ids) -> tuple[NDArray[np.intp], NDArray[np.intp]]:
+    """The places of the ids that occur more than once, and a column for each. The others add to no product."""
+    keys = np.sort(ids.astype(np.uint64) << 32 | np.arange(len(ids), dtype=np.uint64))
+    places, ordered = (keys & 0xFFFFFFFF).astype(np.intp), keys >> 32
+    repeats = np.concatenate(([False], ordered[1:] == ordered[:-1], [False]))
+    is_shared = repeats[:-1] | repeats[1:]
+    return places[is_shared], np.cumsum(~repeats[:-1][is_shared]) - 1

@@ -9,22 +9,22 @@ import msgspec
 from sortedcontainers import SortedList
 
 from edgerec.state import Kept, Stateful
-from edgerec.text.affinity import Report
 from edgerec.text.categories import Classifier
 from edgerec.text.entities import Recogniser
 from edgerec.text.graph import Graph
 from edgerec.text.index import Index
 from edgerec.text.markup import strip_html
+from edgerec.text.reports import report_on
 from edgerec.text.stories import Stories
-from edgerec.text.terms import Terms, term_id
+from edgerec.text.terms import Terms
 from edgerec.text.topics import Rule, Topics
-from edgerec.text.words import content_stems, guess_language, language_code, normalised, split
+from edgerec.text.words import guess_language, language_code, normalised
 
 MAX_MARKUP = 24_000
 MAX_TAGS_READ = 1000
 MAX_TITLE = 300
 MAX_TEXT = 3500
-MAX_TITLE_WORDS = 24
+MAX_LANGUAGES = 32
 CANDIDATES = 24
 
 _NOTHING: Mapping[str, Any] = MappingProxyType({})
@@ -51,7 +51,7 @@ class Library(Stateful):
     taught: Kept[dict[str, str]]
     # A checksum of each article's terms, to tell an edit from a repeat.
     checksums: Kept[dict[str, int]]
-    usual_language: Kept[str]
+    language_counts: Kept[dict[str, int]]
 
     def __init__(
         self,
@@ -67,7 +67,7 @@ class Library(Stateful):
         self.classifier = Classifier()
         self.taught = {}
         self.checksums = {}
-        self.usual_language = ""
+        self.language_counts = {}
         self._recogniser = Recogniser(gazetteer)
         self._topics = Topics(topics)
         self._language = language_code(language)
@@ -97,7 +97,7 @@ class Library(Stateful):
         entities = self._recogniser.entities(title, text, language)
         self._make_room(article, time)
 
-        report = _report(time, terms, entities, language)
+        report = report_on(time, terms, entities, language)
         checksum = crc32(terms.weights.tobytes(), crc32(terms.ids.tobytes()))
         is_changed = self.checksums.get(article) != checksum
         moved: Sequence[str] = ()
@@ -145,8 +145,11 @@ class Library(Stateful):
             self.remove(self._by_age[0][1])
 
     def _language_of(self, text: str, given: str | None) -> str:
-        language = language_code(given or "") or self._language or guess_language(text, self.usual_language)
-        self.usual_language = language
+        counts = self.language_counts
+        usual = max(counts, key=counts.__getitem__, default="")
+        language = language_code(given or "") or self._language or guess_language(text, usual)
+        if text.strip() and (language in counts or len(counts) < MAX_LANGUAGES):
+            counts[language] = counts.get(language, 0) + 1
         return language
 
     def _make_room(self, article: str, time: int) -> None:
@@ -173,11 +176,8 @@ def _plain(markup: str, limit: int) -> str:
     for opening in "<&":
         if markup.count(opening) > MAX_TAGS_READ:
             markup = opening.join(markup.split(opening, MAX_TAGS_READ)[:-1])
-    return normalised(strip_html(markup)[:limit])
-
-
-def _report(time: int, terms: Terms, entities: Sequence[tuple[str, str]], language: str) -> Report:
-    named = set(content_stems(split(" ".join(name for name, _ in entities)), language))
-    in_title = dict.fromkeys(stem for stem in terms.stems[: terms.title_length] if stem and stem in named)
-    title = [word for word in terms.words[: terms.title_length] if word[0].isalnum()][:MAX_TITLE_WORDS]
-    return Report(time, terms.evidence_count, tuple(map(term_id, in_title)), tuple(map(term_id, title)))
+    text = strip_html(markup)
+    if len(text) > limit:
+        # At a space if one is near, so that half a word does not become a keyword.
+        text = text[: max(text.rfind(" ", 0, limit + 1), limit - 40)]
+    return normalised(text)

@@ -1,5 +1,7 @@
 """HTML to plain text, with a line break wherever a block ends."""
 
+# ruff: noqa: SIM905
+
 import re
 from html import unescape
 

@@ -1,5 +1,7 @@
 """Words that carry no subject, by language. They also tell languages apart."""
 
+# ruff: noqa: RUF001
+
 _LISTS = {
     "en": """a about above according across after again against ago all almost along already also although always am
         among amid an and another any anyone anything are around as at be became because become been before being

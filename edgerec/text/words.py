@@ -1,21 +1,23 @@
 """Text to words and stems. Scripts written without spaces are cut into overlapping pairs of characters."""
 
+# ruff: noqa: RUF001, SIM905
+
 import re
 import unicodedata
 from functools import cache
 
-import Stemmer
+import Stemmer  # type: ignore[import-not-found]
 
 from edgerec.text.stopwords import STOP_WORDS
 
 UNKNOWN_LANGUAGE = "und"
 MAX_WORDS = 700
 
-_UNSPACED = "\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af"
+UNSPACED = "\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af"
 # Vowel signs of Hebrew, Arabic and the Indic scripts, which `\w` leaves out.
 _MARKS = "\u0591-\u05bd\u064b-\u065f\u0900-\u0963\u0966-\u0dff"
 _TOKEN = re.compile(rf"[\w{_MARKS}]{{1,40}}(?:'\w{{1,20}})?|[.,;:!?()|\n]")
-_UNSPACED_RUN = re.compile(f"[{_UNSPACED}]+")
+_UNSPACED_RUN = re.compile(f"[{UNSPACED}]+")
 _INITIALS = re.compile(r"\b([A-Za-z])\.([A-Za-z])\.(?:([A-Za-z])\.)?")
 _BREAKS = frozenset(".,;:!?()|\n")
 _SCRIPTS = {
