@@ -10,8 +10,7 @@ from edgerec.text.reports import Report, rivals
 
 # The cosine that makes an affinity of 1. Two headlines on one event share a word or two,
 # while long articles share many even on different events.
-SHORT_COSINE, SHORT_TERMS = 0.06, 10
-LONG_COSINE, LONG_TERMS = 0.14, 160
+COSINE_BY_TERMS = {10: 0.06, 25: 0.11, 160: 0.14}
 # A word that one article in a hundred has says as much as a unique one, which would only dilute the cosine.
 MAX_IDF = 4.5
 MAX_AFFINITY = 8.0
@@ -41,7 +40,7 @@ def affinities(index: Index, articles: Sequence[str], reports: Sequence[Report])
     # Rounded, since the last bits of a matrix product depend on the BLAS kernel.
     cosines = (matrix @ matrix.T).round(3)
 
-    needed = np.interp(np.log(lengths), np.log([SHORT_TERMS, LONG_TERMS]), np.log([SHORT_COSINE, LONG_COSINE]))
+    needed = np.interp(np.log(lengths), np.log([*COSINE_BY_TERMS]), np.log([*COSINE_BY_TERMS.values()]))
     scale = np.exp(-needed / 2).astype(np.float32)
     limits = np.where(present @ present.T < 2, ONE_TERM_AFFINITY, MAX_AFFINITY)
     limits[rivals(reports, names @ present.T)] = RIVAL_AFFINITY

@@ -70,7 +70,7 @@ class Passage:
             return "person"
         if len(words) == 1 and self.words[start].isupper():
             return "organisation"
-        if self.lower[end] in cues.SPEECH or before in cues.SPEECH:
+        if self.lower[end] in cues.SPEECH or (before in cues.SPEECH and self.language != "en"):
             return "person"
         return "place" if before in cues.LOCATIVES else "other"
 

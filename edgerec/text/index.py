@@ -4,7 +4,7 @@ Terms are 32-bit hashes and postings are packed bytes, so the collector has noth
 Postings stand in the order of `entries`, which is how `restored` builds the same index again.
 """
 
-from collections import OrderedDict
+from collections import OrderedDict, defaultdict
 from heapq import heappop, heappush
 
 import msgspec
@@ -17,6 +17,8 @@ INDEXED_TERMS = 40
 # A search reads this many postings, the newest of each term.
 POSTINGS_READ = 4000
 FREQUENCY_CELLS = 1 << 20
+# One dict of every term would stall for tens of milliseconds whenever it grew.
+SHARDS = 128
 # Articles that the library is taken to have seen already, so that in a tiny one a shared word still weighs something.
 PRIOR_ARTICLES = 10
 
@@ -43,7 +45,7 @@ class Index(Stateful):
     def __init__(self) -> None:
         self.entries = OrderedDict()
         self._frequencies = np.zeros(0, np.int32)
-        self._postings: dict[int, bytearray] = {}
+        self._shards: defaultdict[int, dict[int, bytearray]] = defaultdict(dict)
         self._articles: list[str] = []
         self._free_slots: list[int] = []
 
@@ -83,7 +85,7 @@ class Index(Stateful):
             return []
         ids = np.frombuffer(entry.indexed_ids, np.uint32).tolist()
         depth = POSTINGS_READ // len(ids) * _SIZE
-        lists = [self._postings[term][-depth:] for term in ids]
+        lists = [self._shards[term % SHARDS][term][-depth:] for term in ids]
         found = np.frombuffer(b"".join(lists), _POSTING)
         own = np.frombuffer(entry.postings, _POSTING)["weight"].repeat([len(each) // _SIZE for each in lists])
         slots = found["slot"].astype(np.intp)
@@ -113,7 +115,8 @@ class Index(Stateful):
         packed = bytearray(np.frombuffer(b"".join(entry.postings for entry in entries), np.uint64)[order].tobytes())
         terms, starts = np.unique(ids[order], return_index=True)
         bounds = [*(starts * _SIZE).tolist(), len(packed)]
-        self._postings = {term: packed[bounds[at] : bounds[at + 1]] for at, term in enumerate(terms.tolist())}
+        for at, term in enumerate(terms.tolist()):
+            self._shards[term % SHARDS][term] = packed[bounds[at] : bounds[at + 1]]
 
     def _weighed(self, entry: Entry) -> tuple[Ids, Weights]:
         ids = np.frombuffer(entry.ids, np.uint32)
@@ -135,17 +138,19 @@ class Index(Stateful):
         entry.indexed_ids, entry.postings = ids[heaviest].tobytes(), postings.tobytes()
         entry.weighed_among = len(self.entries)
         for at, term in enumerate(ids[heaviest].tolist()):
-            self._postings.setdefault(term, bytearray()).extend(entry.postings[at * _SIZE : (at + 1) * _SIZE])
+            shard = self._shards[term % SHARDS]
+            shard.setdefault(term, bytearray()).extend(entry.postings[at * _SIZE : (at + 1) * _SIZE])
 
     def _unpost(self, entry: Entry) -> None:
         for at, term in enumerate(np.frombuffer(entry.indexed_ids, np.uint32).tolist()):
-            postings, own = self._postings[term], entry.postings[at * _SIZE : (at + 1) * _SIZE]
+            shard = self._shards[term % SHARDS]
+            postings, own = shard[term], entry.postings[at * _SIZE : (at + 1) * _SIZE]
             start = postings.index(own)
             while start % _SIZE:
                 start = postings.index(own, start + 1)
             del postings[start : start + _SIZE]
             if not postings:
-                del self._postings[term]
+                del shard[term]
 
 
 def _unit(weights: Weights) -> Weights:
