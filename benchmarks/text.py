@@ -119,14 +119,16 @@ def speed(folder):
     """Every set, shuffled and repeated under new ids until the library is full and has begun to evict."""
     rows = [row for path in sorted(folder.glob("*.jsonl")) for row in rows_of(path)]
     random.Random(0).shuffle(rows)
-    library, short, full = Library(), [], []
+    library, short, full, every = Library(), [], [], []
     for at in range(LIVE + 3000):
         row = rows[at % len(rows)] | {"id": str(at)}
         spent = timed(add, library, row, at * 3 * DAY // LIVE, row.get("true_category"))
+        every.append(spent)
         if at >= LIVE:
             (full if len(row.get("text", "")) > 1500 else short).append(spent)
     show_times("add, headline or summary", short)
     show_times("add, full text", full)
+    show_times("add, all, while filling too", every)
     show_times("similar", [timed(library.similar, article, 24) for article in library.analyses])
     odd = ["word " * 10**6, "<b>" * 10**6, "<a " * 10**6, "&amp;" * 10**6, "A " * 10**6, "Ab, " * 10**6, "漢字" * 10**6]
     odd += [

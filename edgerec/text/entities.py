@@ -58,7 +58,7 @@ class Recogniser:
             return []
         passage = Passage(text, language)
         is_caseless = len(passage.capitals) == 0
-        own = _lookups(self._own, passage, range(len(passage.matches)), is_caseless) if self._own.paths else {}
+        own = _lookups(self._own, passage, range(len(passage.offsets)), is_caseless) if self._own.paths else {}
         known = _lookups(_BUILT_IN, passage, passage.capitals, is_caseless=False)
         spans = [(start, end, entry) for start, (end, entry) in own.items()]
         found: list[tuple[int, int, Known | None]] = [*spans]
@@ -73,7 +73,7 @@ class Recogniser:
         for start, end, entry in found:
             if taken.isdisjoint(range(start, end)):
                 taken.update(range(start, end))
-                first, last = passage.matches[start].start(), passage.matches[end - 1].end()
+                first, last = passage.offsets[start], passage.offsets[end - 1] + len(passage.words[end - 1])
                 if entry:
                     mentions.append(Mention(first, last, entry.name, entry.kind, entry.name.lower()))
                 else:

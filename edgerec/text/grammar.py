@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from itertools import islice
 
 from edgerec.text import cues
 from edgerec.text.gazetteer import TOKEN, key_of
@@ -23,8 +24,13 @@ class Passage:
     """Words by position. Two line breaks pad the end, so looking just past either edge is safe."""
 
     def __init__(self, text: str, language: str) -> None:
-        self.matches = [match for match, _ in zip(TOKEN.finditer(text), range(MAX_TOKENS), strict=False)]
-        self.words = [*(match[0] for match in self.matches), "\n", "\n"]
+        # Match objects are not kept: hundreds of them would set off the collector.
+        self.offsets: list[int] = []
+        self.words: list[str] = []
+        for match in islice(TOKEN.finditer(text), MAX_TOKENS):
+            self.offsets.append(match.start())
+            self.words.append(match[0])
+        self.words += ["\n", "\n"]
         self.lower = [word.lower() for word in self.words]
         self.keys = self.lower if text.isascii() else [key_of(word) for word in self.words]
         self.language = language
