@@ -22,7 +22,8 @@ check: .venv/installed
 binary: .venv/installed
 	$(BIN)/pip install --quiet --editable '.[binary]'
 	$(BIN)/pyinstaller --noconfirm --log-level WARN --onefile --name edgerec --specpath build \
-		--paths . --paths tui --collect-submodules textual.widgets --collect-data tzdata --add-data $(CURDIR)/tui/edgerec_tui/monitor.tcss:edgerec_tui \
+		--paths . --paths tui --collect-submodules textual.widgets --collect-data tzdata \
+		--add-data $(CURDIR)/edgerec/server/widget.js:edgerec/server --add-data $(CURDIR)/tui/edgerec_tui/monitor.tcss:edgerec_tui \
 		$(addprefix --exclude-module ,hypothesis matplotlib mypy pytest setuptools) edgerec/__main__.py
 
 .venv/installed: pyproject.toml

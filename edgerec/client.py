@@ -10,7 +10,7 @@ from yarl import URL
 
 from edgerec.errors import UserError, quoted
 
-TIMEOUT_SECONDS = 30
+TIMEOUT_SECONDS, CONNECT_SECONDS = 30, 10
 
 
 class Busy(UserError):
@@ -24,9 +24,9 @@ class Busy(UserError):
 class Refused(UserError):
     """The server found fault with what was sent."""
 
-    def __init__(self, reply: dict[str, Any]) -> None:
+    def __init__(self, reply: dict[str, Any], status: int) -> None:
         super().__init__(reply["error"])
-        self.reply = reply
+        self.reply, self.status = reply, status
 
 
 class Client:
@@ -39,7 +39,7 @@ class Client:
             raise UserError(f"{quoted(url)} is not an address such as http://127.0.0.1:8080")
         self.url = str(address).rstrip("/")
         self._headers = {"Authorization": f"Bearer {token}", "Content-Type": "application/json"}
-        self._timeout = aiohttp.ClientTimeout(total=timeout)
+        self._timeout = aiohttp.ClientTimeout(total=timeout, connect=CONNECT_SECONDS)
 
     async def __aenter__(self) -> Self:
         self._session = aiohttp.ClientSession(headers=self._headers, timeout=self._timeout)
@@ -74,5 +74,5 @@ class Client:
             wait = response.headers.get("Retry-After", "")
             raise Busy(f"{self.url}: {reply['error']}", int(wait) if wait.isdecimal() else 1)
         if not response.ok:
-            raise Refused(reply)
+            raise Refused(reply, response.status)
         return reply

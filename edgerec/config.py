@@ -2,6 +2,7 @@
 
 import re
 import tomllib
+from ipaddress import ip_network
 from itertools import combinations
 from pathlib import Path
 from typing import Annotated, Any, Literal, TypeVar
@@ -21,6 +22,7 @@ Clock = Literal["wall", "events"]
 Count = Annotated[int, Meta(ge=1)]
 Weight = Annotated[float, Meta(ge=0, le=1000)]
 SignedWeight = Annotated[float, Meta(ge=-1000, le=1000)]
+Key = Annotated[str, Meta(pattern=r"^([!-~]{16,})?\Z")]
 T = TypeVar("T")
 
 
@@ -35,6 +37,12 @@ class ServerSettings(Section, frozen=True):
     clock: Clock = "wall"
     client_timeout: Span = Span(10 * SECOND)
     idle_timeout: Span = Span(75 * SECOND)
+    browser_rate: Count = 5
+    trusted_proxies: tuple[str, ...] = ()
+
+    def __post_init__(self) -> None:
+        for network in self.trusted_proxies:
+            ip_network(network)
 
 
 class StorageSettings(Section, frozen=True):
@@ -58,6 +66,7 @@ class Limits(Section, frozen=True):
     nesting: Count = 16
     limit: Count = 100
     publishers: Count = 1000
+    rules: Count = 10_000
 
 
 class Topic(Section, frozen=True):
@@ -105,6 +114,10 @@ class PublisherSettings(Section, frozen=True):
     strategy: str = "blend"
     timezone: str = "UTC"
     team: str | int = ""
+    origins: tuple[Annotated[str, Meta(pattern=r"^https?://[a-z0-9.\[\]:-]+\Z")], ...] = ()
+    browser_votes: Annotated[int, Meta(ge=1, le=255)] = 3
+    read_key: Key = ""
+    write_key: Key = ""
     stale_after: Span = Span(10 * MINUTE)
     fresh_for: Span = Span(72 * HOUR)
     max_age: Span = Span(14 * DAY)
@@ -186,6 +199,11 @@ class Config(Section, frozen=True):
     experiments: dict[Name, Experiment] = field(default_factory=dict)
 
     def __post_init__(self) -> None:
+        if self.defaults.read_key or self.defaults.write_key:
+            raise ValueError("keys belong in a publisher's own table, not in [defaults]")
+        keys = [key for each in self.publishers.values() for key in (each.read_key, each.write_key) if key]
+        if len(set(keys)) < len(keys):
+            raise ValueError("two keys are the same: each must be different")
         for (name, one), (other_name, other) in combinations(self.experiments.items(), 2):
             share_publisher = one.publisher == other.publisher or None in (one.publisher, other.publisher)
             if share_publisher and one.widget == other.widget:
@@ -225,7 +243,17 @@ def parse_config(tables: dict[str, Any]) -> Config:
         name: _convert(tables.get("defaults", {}) | own, PublisherSettings, f"publishers.{name}.")
         for name, own in own_tables.items()
     }
-    return replace(config, publishers=publishers)
+    try:
+        return replace(config, publishers=publishers)
+    except ValueError as error:
+        raise UserError(str(error)) from None
+
+
+_PATTERN_HINTS = {
+    "origins": 'write an origin in lower case with no path, such as "https://www.news.example"',
+    "url": "expected an http or https address",
+    **dict.fromkeys(("read_key", "write_key"), "a key needs 16 or more ASCII characters, with no spaces"),
+}
 
 
 def _convert(table: object, kind: type[T], prefix: str) -> T:
@@ -234,5 +262,7 @@ def _convert(table: object, kind: type[T], prefix: str) -> T:
     except msgspec.ValidationError as error:
         problem, _, place = str(error).partition(" - at `$")
         problem = problem.replace("Object contains unknown field", "there is no setting")
+        if "regex" in problem:
+            problem = next((hint for name, hint in _PATTERN_HINTS.items() if name in place), problem)
         where = (prefix + place.strip(".`")).rstrip(".")
         raise UserError(f"{where}: {problem}" if where else problem) from None

@@ -4,6 +4,7 @@ All of it is immutable. The field names are also the journal's format, so a fiel
 with a default, but never renamed.
 """
 
+from hashlib import blake2b
 from typing import Literal
 
 from msgspec import Struct
@@ -136,6 +137,50 @@ class Served(Event, frozen=True, kw_only=True, tag="served"):
     request_id: str | None = None
 
 
+class Rule(Struct, frozen=True, kw_only=True, omit_defaults=True, gc=False):
+    """An editor's rule. formats/rules.py says which kind has which fields."""
+
+    id: str
+    kind: str
+    article: str | None = None
+    category: str | None = None
+    tag: str | None = None
+    slot: int | None = None
+    factor: float | None = None
+    life: int | None = None
+    categories: tuple[str, ...] | None = None
+    not_categories: tuple[str, ...] | None = None
+    max_premium: int | None = None
+    min_count: int | None = None
+    min_views: int | None = None
+    widget: str | None = None
+    start: int | None = None
+    end: int | None = None
+    author: str | None = None
+    note: str | None = None
+
+    def is_in_force(self, now: int) -> bool:
+        return (self.start is None or self.start <= now) and (self.end is None or now < self.end)
+
+
+class RuleChange(Event, frozen=True, kw_only=True, tag="rule"):
+    """A rule was added, or the one with the id `removes` was lifted."""
+
+    rule: Rule | None = None
+    removes: str | None = None
+    author: str | None = None
+
+
+class Erasure(Event, frozen=True, kw_only=True, tag="erasure"):
+    """A reader was erased. The record holds only their `reader_hash`."""
+
+    hash: str
+
+
+def reader_hash(publisher: str, reader: str) -> str:
+    return blake2b(f"{publisher}\0{reader}".encode(errors="replace"), digest_size=16).hexdigest()
+
+
 class Offer(Struct, omit_defaults=True, gc=False):
     """One slot of an answer."""
 
@@ -175,4 +220,4 @@ class Answer(Struct, frozen=True, gc=False):
         )
 
 
-AnyEvent = ArticleUpdate | View | Shown | Click | Engage | Interest | Served
+AnyEvent = ArticleUpdate | View | Shown | Click | Engage | Interest | Served | RuleChange | Erasure

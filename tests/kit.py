@@ -2,9 +2,10 @@
 
 from collections import Counter
 
-from edgerec.config import parse_config
+from edgerec.config import Limits, parse_config
 from edgerec.engine import Engine
-from edgerec.events import ArticleUpdate, Click, Engage, Request, Shown, View
+from edgerec.events import ArticleUpdate, Click, Engage, Request, RuleChange, Shown, View
+from edgerec.formats.rules import parse_rule
 
 # Monday 2 October 2017, 00:00 UTC.
 T0 = 1_506_902_400_000
@@ -17,7 +18,7 @@ class Site:
         self.name = name
         self.engine = engine or Engine(parse_config({"defaults": settings}))
         self.now = T0
-        self._strangers = Counter()
+        self._made = Counter()
 
     @property
     def state(self):
@@ -48,9 +49,15 @@ class Site:
     def visit(self, *articles, times=1, **fields):
         """Each time, a new reader opens these articles in turn."""
         for _ in range(times):
-            self._strangers["made"] += 1
+            self._made["made"] += 1
             for article in articles:
-                self.view(article, reader=f"stranger-{self._strangers['made']}", **fields)
+                self.view(article, reader=f"stranger-{self._made['made']}", **fields)
+
+    def rule(self, kind, **fields):
+        self._made["rules"] += 1
+        rule = parse_rule({"kind": kind, **fields}, f"r{self._made['rules']}", self.now, Limits())
+        self.send(RuleChange, rule=rule)
+        return rule.id
 
     def answer(self, strategy=None, **fields):
         return self.engine.recommend(self.name, Request(strategy=strategy, **fields), self.now)

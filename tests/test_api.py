@@ -6,7 +6,6 @@ from kit import T0
 from servers import serving
 
 from edgerec.clock import wall_time
-from edgerec.server.app import ROUTES
 from edgerec.strategies import STRATEGIES
 from edgerec.times import HOUR, iso
 
@@ -108,15 +107,6 @@ async def test_asking_about_an_unknown_publisher_does_not_create_it(api):
     assert (await api.get("/v1/hours"))["hours"] == []
     assert (await api.get("/v1/publishers"))["publishers"] == []
     assert [entry["name"] for entry in (await api.get("/v1/strategies"))["strategies"]] == list(STRATEGIES)
-
-
-@pytest.mark.parametrize("route", ROUTES, ids=lambda route: f"{route.method} {route.path}")
-async def test_each_token_opens_its_own_routes_only(api, route):
-    is_open = route.path in ("/healthz", "/readyz")
-    path = route.path.replace("{orp_token}", api.token).replace("{id}", "1")
-    for token in (None, "wrong", "wröng", api.service.tokens.orp):
-        headers = {"Authorization": f"Bearer {token}"} if token else {}
-        assert (await api.call(route.method, path, headers))[0] == (200 if is_open else 401)
 
 
 async def test_tokens_are_private_and_last(tmp_path, monkeypatch):

@@ -184,3 +184,42 @@ def test_an_anonymous_request_stores_nothing(strategy):
     site.publish(*OTHERS)
     assert len(site.serve(strategy, article="other0")) == 6
     assert not site.state.readers.by_id
+
+
+@pytest.mark.parametrize("target", [{"article": "star"}, {"category": "Scoops"}, {"tag": "LEAK"}])
+def test_a_takedown_beats_a_pin_and_outlives_a_restart_and_a_reimport(site, strategy, target):
+    site.publish("star", category="scoops", tags=("leak",))
+    site.publish("aged", published_at=site.now - 14 * DAY + 1)
+    site.visit("page", "aged", times=30)
+    site.rule("pin", article="star")
+    assert site.ask(strategy, article="page")[0] == "star"
+    site.rule("block", **target)
+    site.now += 2
+    for _ in range(2):
+        ids = site.ask(strategy, article="page")
+        assert_full_without("star", ids)
+        assert "aged" not in ids
+        site.restart()
+        site.publish("star", title="Imported again", recommendable=True)
+
+
+def test_a_timed_pin(site, strategy):
+    site.publish("E", published_at=T0 - 9 * 365 * DAY)
+    site.view("E", reader="ann")
+    site.rule("pin", article="E", end=T0 + 18 * HOUR)
+    site.now = T0 + 18 * HOUR - MINUTE
+    ids = site.ask(strategy, reader="ann")
+    assert (ids[0], ids.count("E"), len(ids)) == ("E", 1, 6)
+    assert_full_without("E", site.ask(strategy, article="E"))
+    assert_full_without("E", site.ask(strategy, exclude=("E",)))
+    site.now += MINUTE
+    assert_full_without("E", site.ask(strategy))
+
+
+def test_a_widgets_limits_hold_for_filler_too(site, strategy):
+    site.publish("star", *OTHERS[:4], premium=True)
+    site.publish("gossip", category="Celebrity")
+    site.rule("widget", widget="box", max_premium=1, not_categories=["celebrity"])
+    ids = site.ask(strategy, widget="box", limit=20)
+    assert (len(ids), sum(site.state.catalogue.articles[id].premium for id in ids)) == (6, 1)
+    assert len(site.ask(strategy, limit=20)) == 11

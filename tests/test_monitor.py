@@ -48,7 +48,7 @@ class Watcher:
 
 @asynccontextmanager
 async def watching(url, token, size=SMALL):
-    async with Client(url, token) as client, dashboard.Monitor(client).run_test(size=size) as pilot:
+    async with Client(url, token) as client, dashboard.Monitor(client, editor=client).run_test(size=size) as pilot:
         yield Watcher(pilot)
 
 
@@ -182,3 +182,20 @@ async def test_a_replay_pauses_steps_and_jumps_both_ways(tmp_path):
         ]:
             await screen.press(*keys)
             await screen.sees(*words)
+
+
+async def test_a_rule_is_made_and_lifted_on_the_articles_page(busy):
+    async with watching(busy.url, busy.token) as screen:
+        await screen.sees("Story a")
+        await screen.press("enter")
+        await screen.sees("It is shown in slot")
+        await screen.press("r")
+        await screen.sees("Block it")
+        await screen.press("enter", "6", "h", "enter", *"legal", "enter")
+        await screen.sees("It is not shown: rule")
+        assert "a" not in await busy.ask()
+        await screen.press("r")
+        await screen.sees("Lift its rules")
+        await screen.press("end", "enter", "enter", "enter")
+        await screen.sees("It is shown in slot")
+    assert [entry["rule"]["note"] for entry in (await busy.get("/v1/rules"))["history"]] == ["legal"] * 2

@@ -1,9 +1,8 @@
-import re
-
 import jsonschema
 import openapi_spec_validator
 import pytest
 from prometheus_client.parser import text_string_to_metric_families
+from servers import serving
 
 from edgerec.clock import wall_time
 from edgerec.server import vitals
@@ -36,7 +35,7 @@ async def test_labels_are_bounded_and_stay_text(api):
 
 async def test_dead_input_is_reported_while_answers_go_on(api, monkeypatch):
     await api.send({"article": "a"})
-    assert await api.get("/healthz") == {"status": "ok", "problems": []}
+    assert await api.get("/healthz") == {"status": "ok", "problems": [], "unknown_views": 1}
     monkeypatch.setattr(vitals, "wall_time", lambda: wall_time() + 15 * MINUTE)
     await api.send({"type": "article", "article": "from a feed"})
     assert "a" in await api.ask()
@@ -50,26 +49,31 @@ async def test_dead_input_is_reported_while_answers_go_on(api, monkeypatch):
     assert not (await api.get("/v1/publishers"))["publishers"][0]["stale"]
 
 
-async def test_the_openapi_description_is_valid_and_true_to_the_routes(api):
-    description = await api.get("/openapi.json")
-    openapi_spec_validator.validate(description)
-    bodies = {"/v1/events": [{"type": "view", "publisher": "news", "article": 1, "reader": 1, "time": wall_time()}]}
-    examples = {"publisher": "news", "orp_token": api.service.tokens.orp, "id": "1", "article": "1"}
-    for path, operations in description["paths"].items():
-        for method, operation in operations.items():
-            if body := bodies.get(path) if method == "post" else None:
-                jsonschema.validate(body, operation["requestBody"]["content"]["application/json"]["schema"])
-            required = [
-                entry["name"] for entry in operation["parameters"] if entry["required"] and entry["in"] == "query"
-            ]
-            url = re.sub(r"{(\w+)}", lambda name: examples[name[1]], path)
-            status, reply = await api.call(method, url, params={name: examples[name] for name in required}, json=body)
-            assert status == 200, (path, reply)
-            schema = operation["responses"]["200"]["content"].get("application/json", {}).get("schema", {})
-            jsonschema.validate(reply, schema)
+async def test_the_openapi_description_is_valid_and_true_to_the_routes(tmp_path):
+    async with serving(tmp_path, defaults={"origins": ["https://news.example"]}) as api:
+        description = await api.get("/openapi.json")
+        openapi_spec_validator.validate(description)
+        view = {"type": "view", "publisher": "news", "article": 1, "reader": 1, "time": wall_time()}
+        bodies = {"/v1/events": [view], "/v1/rules": {"kind": "pin", "article": 1}, "/page/recommend": {}}
+        bodies["/page/events"] = {"type": "view", "article": 1}
+        page = {"Origin": "https://news.example"}
+        for path, method, operation in [(p, *each) for p, all in description["paths"].items() for each in all.items()]:
+            body = bodies.get(path) if method == "post" else None
+            if described := operation.get("requestBody", {}).get("content", {}).get("application/json"):
+                jsonschema.validate(body, described["schema"])
+            rule = next(iter(api.service.engine.publisher("news").rules.by_id), "")
+            url = path.format(orp_token=api.service.tokens.orp, id=rule if "rules" in path else 1)
+            required = {each["name"] for each in operation["parameters"] if each["required"] and each["in"] == "query"}
             if required:
-                assert (await api.call(method, url))[0] == 400
-            assert ((await api.call(method, url, headers={}))[0] == 401) == bool(operation["security"])
+                assert (await api.call(method, url, api.auth | page))[0] == 400
+            assert ((await api.call(method, url, page))[0] == 401) == bool(operation["security"])
+            status, reply = await api.call(
+                method, url, api.auth | page, params=dict.fromkeys(required, "news"), json=body
+            )
+            assert status == 200, (path, reply)
+            jsonschema.validate(
+                reply, operation["responses"]["200"]["content"].get("application/json", {}).get("schema", {})
+            )
 
 
 async def test_the_server_reports_its_recent_rates(api):

@@ -5,6 +5,7 @@ to that reader, or if it is tagged with our team. CTR is clicks over lists, not 
 """
 
 from collections import OrderedDict
+from collections.abc import Iterator
 
 from msgspec import Struct
 
@@ -82,6 +83,12 @@ class Contest(Stateful):
         elif click.team:
             self._team(click.team).clicks += 1
         return earner.arm if earner else None
+
+    def reader_ids(self) -> Iterator[str]:
+        return (key.removeprefix("reader ") for key in self.recent if key.startswith("reader "))
+
+    def forget(self, reader: str) -> None:
+        self.recent.pop(audience(reader, None) or "", None)
 
     def _is_our_list(self, shown: Shown) -> bool:
         lately = self.recent.get(audience(shown.reader, None) or "", ())

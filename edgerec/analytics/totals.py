@@ -16,6 +16,9 @@ COUNTERS = (
     "slots",
     "filler_slots",
     "duplicates",
+    # Views of articles that no `article` event has described, and of described ones with no date.
+    "unknown_views",
+    "undated_views",
 )
 # A longer silence starts a new period.
 PERIOD_GAP = HOUR

@@ -7,7 +7,7 @@ from typing import Annotated
 import typer
 
 from edgerec import __version__
-from edgerec.cli import evaluate, import_feeds, monitor, replay, report, serve, simulate
+from edgerec.cli import evaluate, import_feeds, monitor, newsroom, replay, report, serve, simulate
 from edgerec.errors import UserError
 from edgerec.terminal import printable
 
@@ -23,6 +23,9 @@ for command in (
 ):
     app.command()(command)
 app.command("import")(import_feeds.import_feeds)
+app.add_typer(newsroom.rule, name="rule")
+for command in (newsroom.why, newsroom.export, newsroom.erase):
+    app.command()(command)
 
 
 def _show_version(wanted: bool) -> None:

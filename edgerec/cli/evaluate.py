@@ -12,6 +12,7 @@ from edgerec.cli import options
 from edgerec.cli.progress import CaptureProgress, print_problems, problems_as_json
 from edgerec.engine import Engine
 from edgerec.errors import BadInput, UserError
+from edgerec.formats.capture import Capture, ReadOptions
 from edgerec.offline.evaluate import Evaluation, Figures
 from edgerec.strategies import STRATEGIES, find_strategy
 from edgerec.terminal import DASH, percent
@@ -20,7 +21,9 @@ from edgerec.times import Span
 USUAL_BASELINE = "most-impressed"
 
 
+@options.reading_captures
 def evaluate(
+    reading: ReadOptions,
     files: options.Files,
     strategies: Annotated[
         list[str] | None, Option("--strategy", metavar="NAME", help="May be repeated. [default: all]")
@@ -28,12 +31,6 @@ def evaluate(
     baseline: Annotated[str, Option(metavar="NAME", help="The strategy that others are set against.")] = USUAL_BASELINE,
     every: Annotated[int, Option(min=1, metavar="N", help="Ask every Nth case; 1 suits a small capture.")] = 20,
     warm_up: Annotated[str, Option(metavar="SPAN", help="Ask nothing in this first stretch; may be 0.")] = "24h",
-    publisher: options.Publisher = None,
-    columns: options.Columns = None,
-    timezone: options.Timezone = "UTC",
-    date_order: options.DateOrder = None,
-    encoding: options.Encoding = "utf-8-sig",
-    window: options.Window = options.DEFAULT_WINDOW,
     config: options.ConfigFile = None,
     as_json: options.AsJson = False,
 ) -> None:
@@ -44,7 +41,7 @@ def evaluate(
     except (BadInput, ValueError) as error:
         raise UserError(str(error)) from None
     settings = options.configured(config)
-    capture = options.open_capture(files, settings, publisher, columns, timezone, date_order, encoding, window)
+    capture = Capture(files, reading)
     evaluation, progress = (
         Evaluation(Engine(settings), names, every, warm_up_span),
         CaptureProgress(capture, "Evaluating"),

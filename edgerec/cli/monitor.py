@@ -11,6 +11,7 @@ from edgerec.cli.progress import messages, print_problems
 from edgerec.cli.replay import parse_speed
 from edgerec.config import overridden
 from edgerec.errors import UserError
+from edgerec.formats.capture import Capture, ReadOptions
 from edgerec.offline.playback import Playback
 from edgerec.times import DAY, Span
 
@@ -18,19 +19,15 @@ POLL_TIMEOUT_SECONDS = 5
 FASTEST = 10**6
 
 
+@options.reading_captures
 def monitor(
+    reading: ReadOptions,
     where: Annotated[
         list[str] | None,
         Argument(metavar="[URL | FILE...]", help="A server, or with --replay, captures. [default: 127.0.0.1:8080]"),
     ] = None,
     replay: Annotated[bool, Option("--replay", help="Play captures, with no server.")] = False,
     speed: Annotated[str, Option(metavar="N|max", help="A replay's first speed, as a multiple of real time.")] = "600",
-    publisher: options.Publisher = None,
-    columns: options.Columns = None,
-    timezone: options.Timezone = "UTC",
-    date_order: options.DateOrder = None,
-    encoding: options.Encoding = "utf-8-sig",
-    window: options.Window = options.DEFAULT_WINDOW,
     config: options.ConfigFile = None,
     data_dir: options.DataDir = None,
     token_file: options.TokenFile = None,
@@ -45,13 +42,13 @@ def monitor(
             raise UserError("--replay needs files or folders; standard input is taken by the keyboard")
         files = [Path(name) for name in where]
         playback = Playback(
-            lambda: options.open_capture(files, settings, publisher, columns, timezone, date_order, encoding, window),
+            lambda: Capture(files, reading),
             # No list is served, so blend need not learn.
             overridden(settings, learn_every=Span(DAY)),
             parse_speed(speed) or FASTEST,
         )
         options.require_terminal()
-        Monitor(playback, publisher, playback).run()
+        Monitor(playback, reading.publisher, playback).run()
         print_problems(playback.capture, messages)
         return
     if len(where) > 1:
@@ -61,6 +58,6 @@ def monitor(
 
     async def watch() -> None:
         async with client:
-            await Monitor(client, publisher).run_async()
+            await Monitor(client, reading.publisher, editor=client).run_async()
 
     asyncio.run(watch())

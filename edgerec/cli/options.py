@@ -2,6 +2,9 @@
 
 import os
 import sys
+from collections.abc import Callable
+from functools import wraps
+from inspect import Parameter, Signature, signature
 from pathlib import Path
 from typing import Annotated, Literal
 from zoneinfo import ZoneInfo
@@ -12,7 +15,7 @@ from typer import Argument, Option
 from edgerec.client import TIMEOUT_SECONDS, Client
 from edgerec.config import Config, PublisherSettings, load_config
 from edgerec.errors import UserError, quoted
-from edgerec.formats.capture import Capture, ReadOptions
+from edgerec.formats.capture import ReadOptions
 from edgerec.store.folder import TOKEN_FILE, checked_token, read_token
 from edgerec.times import Span
 
@@ -32,16 +35,28 @@ Files = Annotated[
     list[Path],
     Argument(metavar="FILE...", help="Captures: files, gzipped or not, folders, a data folder, or -."),
 ]
-Publisher = Annotated[str | None, Option(metavar="NAME", help="The publisher, where a file names none.")]
-Columns = Annotated[
-    list[str] | None,
-    Option("--column", metavar="FIELD=HEADER", help="Map a table's column, as in time=timestamp."),
-]
-Timezone = Annotated[str, Option(metavar="ZONE", help="The zone of times that name none.")]
-DateOrder = Annotated[Literal["day-first", "month-first"] | None, Option(help="How to read a date like 01/02/2024.")]
-Encoding = Annotated[str, Option(metavar="NAME", help="The files' text encoding.")]
-Window = Annotated[str, Option(metavar="SPAN", help="Put events in time order within this span.")]
-DEFAULT_WINDOW = str(Span(ReadOptions().window))
+_USUAL_WINDOW = str(Span(ReadOptions().window))
+
+
+def supplied(**builders: Callable[..., object]) -> Callable[[Callable[..., None]], Callable[..., None]]:
+    """Replaces each named parameter of a command with the options of its builder, whose result it then gets."""
+
+    def decorate(command: Callable[..., None]) -> Callable[..., None]:
+        own = {name: each for name, each in signature(command).parameters.items() if name not in builders}
+        groups = {name: signature(builder).parameters for name, builder in builders.items()}
+
+        @wraps(command)
+        def with_groups(**given: object) -> None:
+            built = {name: builders[name](**{key: given[key] for key in group}) for name, group in groups.items()}
+            command(**built, **{name: given[name] for name in own})
+
+        merged = own | {name: each for group in reversed(groups.values()) for name, each in group.items()}
+        parameters = [each.replace(kind=Parameter.KEYWORD_ONLY) for each in merged.values()]
+        with_groups.__signature__ = Signature(parameters)  # type: ignore[attr-defined]
+        with_groups.__annotations__ = {each.name: each.annotation for each in parameters}
+        return with_groups
+
+    return decorate
 
 
 def configured(path: Path | None, **server_flags: object) -> Config:
@@ -73,16 +88,19 @@ def _local_url(config: Config) -> str:
     return f"http://[{host}]:{config.server.port}" if ":" in host else f"http://{host}:{config.server.port}"
 
 
-def open_capture(
-    files: list[Path],
-    config: Config,
-    publisher: str | None,
-    columns: list[str] | None,
-    timezone: str,
-    date_order: Literal["day-first", "month-first"] | None,
-    encoding: str,
-    window: str,
-) -> Capture:
+def _read_options(
+    publisher: Annotated[str | None, Option(metavar="NAME", help="The publisher, where a file names none.")] = None,
+    columns: Annotated[
+        list[str] | None, Option("--column", metavar="FIELD=HEADER", help="Map a table's column, as in time=timestamp.")
+    ] = None,
+    timezone: Annotated[str, Option(metavar="ZONE", help="The zone of times that name none.")] = "UTC",
+    date_order: Annotated[
+        Literal["day-first", "month-first"] | None, Option(help="How to read a date like 01/02/2024.")
+    ] = None,
+    encoding: Annotated[str, Option(metavar="NAME", help="The files' text encoding.")] = "utf-8-sig",
+    window: Annotated[str, Option(metavar="SPAN", help="Put events in time order within this span.")] = _USUAL_WINDOW,
+    config: ConfigFile = None,
+) -> ReadOptions:
     mapping = {}
     for column in columns or ():
         field, _, header = column.partition("=")
@@ -93,13 +111,15 @@ def open_capture(
         zone, span = ZoneInfo(PublisherSettings(timezone=timezone).timezone), Span.parse(window)
     except ValueError as error:
         raise UserError(str(error)) from None
-    options = ReadOptions(
+    return ReadOptions(
         publisher=publisher,
         columns=mapping,
         timezone=zone,
         date_order=date_order,
         encoding=encoding,
         window=span,
-        limits=config.limits,
+        limits=load_config(config).limits,
     )
-    return Capture(files, options)
+
+
+reading_captures = supplied(reading=_read_options)

@@ -21,7 +21,7 @@ from edgerec.config import Config
 from edgerec.engine import Engine
 from edgerec.errors import UserError, quoted
 from edgerec.events import Served
-from edgerec.formats.capture import Capture
+from edgerec.formats.capture import Capture, ReadOptions
 from edgerec.offline.replay import Replay, Summary
 from edgerec.offline.targets import LocalTarget, Period, ServerTarget, Target
 from edgerec.store.chores import do_chores
@@ -35,19 +35,16 @@ Overlap = Literal["ask", "skip", "send"]
 BUSIEST = 6
 
 
+@options.reading_captures
 def replay(
+    reading: ReadOptions,
     files: options.Files,
     to: Annotated[str | None, Option(metavar="URL", help="Send to a running server.")] = None,
     into: Annotated[Path | None, Option(metavar="DATA_DIR", help="Warm up a stopped server's folder.")] = None,
     speed: Annotated[str, Option(metavar="N|max", help="A multiple of real time.")] = "max",
     as_now: Annotated[bool, Option("--as-now", help="Stamp each event with the moment it is sent.")] = False,
     overlap: Annotated[Overlap, Option(help="What to do with a period that the target already holds.")] = "ask",
-    publisher: options.Publisher = None,
-    columns: options.Columns = None,
-    timezone: options.Timezone = "UTC",
-    date_order: options.DateOrder = None,
-    encoding: options.Encoding = "utf-8-sig",
-    window: options.Window = options.DEFAULT_WINDOW,
+    rules: Annotated[bool, Option("--rules", help="With --to, send the capture's rules too.")] = False,
     config: options.ConfigFile = None,
     data_dir: options.DataDir = None,
     token_file: options.TokenFile = None,
@@ -57,12 +54,12 @@ def replay(
     if to and into:
         raise UserError("choose one of --to and --into")
     settings, multiple = options.configured(config), parse_speed(speed)
-    capture = options.open_capture(files, settings, publisher, columns, timezone, date_order, encoding, window)
+    capture = Capture(files, reading)
     client = options.client(settings, to, token_file, data_dir) if to else None
     progress = ReplayProgress(capture, overlap)
 
     async def play() -> Summary:
-        async with open_target(settings, client, into) as target:
+        async with open_target(settings, client, into, rules) as target:
             player = Replay(target, progress, multiple, as_now)
             try:
                 with progress.bar:
@@ -115,11 +112,13 @@ class ReplayProgress(CaptureProgress):
 
 
 @asynccontextmanager
-async def open_target(config: Config, client: Client | None, into: Path | None) -> AsyncIterator[Target]:
+async def open_target(
+    config: Config, client: Client | None, into: Path | None, sends_rules: bool = False
+) -> AsyncIterator[Target]:
     engine = Engine(config)
     if client:
         async with client:
-            yield ServerTarget(client)
+            yield ServerTarget(client, sends_rules)
     elif into:
         with closing(DataFolder(into)) as folder:
             with closing(Journal(folder.journal, recover(folder, engine), config.storage)) as journal:

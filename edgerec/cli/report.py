@@ -17,12 +17,15 @@ from edgerec.cli import options
 from edgerec.cli.progress import CaptureProgress, messages, print_problems, problems_as_json
 from edgerec.engine import reports
 from edgerec.errors import UserError, quoted
+from edgerec.formats.capture import Capture, ReadOptions
 from edgerec.offline.report import analyse, fold
 from edgerec.offline.report.tables import introduction, tables
 from edgerec.terminal import plain
 
 
+@options.reading_captures
 def report(
+    reading: ReadOptions,
     files: options.Files,
     html: Annotated[Path | None, Option(metavar="FILE", help="Write one self-contained page with figures.")] = None,
     as_json: options.AsJson = False,
@@ -31,19 +34,13 @@ def report(
         datetime | None, Option(formats=["%Y-%m-%d"], metavar="DATE", help="The day to draw. [default: the busiest]")
     ] = None,
     only: Annotated[str | None, Option(metavar="NAME", help="Report on this publisher alone.")] = None,
-    publisher: options.Publisher = None,
-    columns: options.Columns = None,
-    timezone: options.Timezone = "UTC",
-    date_order: options.DateOrder = None,
-    encoding: options.Encoding = "utf-8-sig",
-    window: options.Window = options.DEFAULT_WINDOW,
     config: options.ConfigFile = None,
 ) -> None:
     """Analyse the click patterns of a capture or a data folder."""
     if html:
         _check_page(html)
     settings = options.configured(config)
-    capture = options.open_capture(files, settings, publisher, columns, timezone, date_order, encoding, window)
+    capture = Capture(files, reading)
     progress = CaptureProgress(capture, "Reading")
     with progress.bar:
         engine = fold(capture, settings, progress.on_refusal, progress.on_progress)

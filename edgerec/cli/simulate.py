@@ -126,7 +126,7 @@ async def _demo(config: Config, seed: int) -> None:
         async with running(config) as server, Client(server.url, server.service.tokens.api) as client:
             readers = asyncio.create_task(simulation.run(ServerTarget(client), math.inf, DEMO_SPEED))
             try:
-                await Monitor(client).run_async()
+                await Monitor(client, editor=client).run_async()
             finally:
                 readers.cancel()
     except asyncio.CancelledError:

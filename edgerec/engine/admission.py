@@ -8,7 +8,7 @@ from msgspec.structs import replace
 from edgerec.config import Clock
 from edgerec.engine import Engine
 from edgerec.errors import BadInput
-from edgerec.events import UNSTAMPED, AnyEvent
+from edgerec.events import UNSTAMPED, AnyEvent, Erasure, RuleChange
 from edgerec.times import MAX_SKEW, iso
 
 
@@ -52,6 +52,6 @@ class Admission:
         newest = self._newest[publisher]
         if time == UNSTAMPED:
             return replace(event, time=newest if newest and self._clock == "events" else wall)
-        if time > newest:
+        if time > newest and not isinstance(event, (RuleChange, Erasure)):
             self._newest[publisher] = time
         return event

@@ -4,7 +4,9 @@ Past `max_articles` the one longest unseen is evicted. What decides whether it m
 its first sight, is remembered for 90 days more, so that it cannot come back as new.
 """
 
+import re
 from collections import OrderedDict
+from collections.abc import Container
 from itertools import takewhile
 
 from edgerec.config import PublisherSettings
@@ -23,6 +25,14 @@ _DESCRIPTION = [
 ]
 
 
+_URL_NOISE = re.compile(r"^https?://(www\.)?|#.*|[?&](utm_\w+|wt_\w+|ref|rss|fbclid|gclid)(=[^&#]*)?(?=[&#]|$)")
+
+
+def _url_key(url: str) -> str:
+    """Leaves out what differs between a feed's link and the page's own address."""
+    return _URL_NOISE.sub("", url).rstrip("/")
+
+
 class Catalogue(Stateful):
     # Both are in order of last sight.
     articles: Kept[OrderedDict[str, Article]]
@@ -36,11 +46,14 @@ class Catalogue(Stateful):
         # Withdrawn and expired articles leave this index, so that no lookup has to step over them.
         self.births = Ranking(self.category_of)
         self._expiries = Ranking()
+        self._by_url: dict[str, str] = {}
         self._size = settings.max_articles
 
     def restored(self) -> None:
         for article in self.articles.values():
             self._index(article)
+            if article.url:
+                self._by_url[_url_key(article.url)] = article.id
 
     def category_of(self, article_id: str) -> str | None:
         article = self.articles.get(article_id)
@@ -64,6 +77,9 @@ class Catalogue(Stateful):
 
     def describe(self, update: ArticleUpdate) -> Article:
         article = self.see(update.article, update.time)
+        if update.url:
+            self._forget_url(article)
+            self._by_url[_url_key(update.url)] = article.id
         for name in _DESCRIPTION:
             value = getattr(update, name)
             if value is not None:
@@ -81,10 +97,18 @@ class Catalogue(Stateful):
         article.category, article.category_is_guessed = category, False
         self.births.regroup(article.id)
 
-    def evict_surplus(self) -> list[Article]:
+    def identify(self, id_or_url: str) -> str:
+        """A page knows its address, and seldom its id."""
+        return id_or_url if id_or_url in self.articles else self._by_url.get(_url_key(id_or_url), id_or_url)
+
+    def evict_surplus(self, spared: Container[str | None]) -> list[Article]:
         evicted = []
-        while len(self.articles) > self._size:
+        for _ in range(len(self.articles) - self._size):
             _, old = self.articles.popitem(last=False)
+            if old.id in spared:
+                self.articles[old.id] = old
+                continue
+            self._forget_url(old)
             self.remembered[old.id] = Article(
                 old.id, old.first_seen, old.last_seen, old.published_at, old.expires_at, old.recommendable
             )
@@ -100,6 +124,10 @@ class Catalogue(Stateful):
             self.remembered.popitem(last=False)
         for article_id, _ in list(takewhile(lambda due: -due[1] < now - MAX_SKEW, self._expiries.best())):
             self._unindex(article_id)
+
+    def _forget_url(self, article: Article) -> None:
+        if article.url and self._by_url.get(_url_key(article.url)) == article.id:
+            del self._by_url[_url_key(article.url)]
 
     def _index(self, article: Article) -> None:
         self._unindex(article.id)

@@ -4,12 +4,13 @@ from collections import Counter
 from heapq import nlargest
 from itertools import chain, islice
 
+from edgerec.analytics.contest import audience
 from edgerec.analytics.patterns import Report
 from edgerec.engine.publisher import Publisher
 from edgerec.engine.reports import headline
 from edgerec.errors import NotFound
 from edgerec.signals.portrait import learned_weights, portrait_of
-from edgerec.signals.reader import Trail
+from edgerec.signals.reader import Reader, Trail
 from edgerec.times import iso
 
 # Stories are looked for among this many of the most read articles, and of the newest.
@@ -46,9 +47,10 @@ def stories(publisher: Publisher, now: int, limit: int) -> Report:
 
 
 def reader(publisher: Publisher, reader_id: str, now: int) -> Report:
-    known, zone = publisher.readers.by_id.get(reader_id), publisher.zone
-    if known is None:
-        raise NotFound("nothing is held on this reader")
+    holders = (publisher.readers.by_id, publisher.experiments.participants)
+    if not any(reader_id in holder for holder in holders) and audience(reader_id, None) not in publisher.contest.recent:
+        raise NotFound("memory holds nothing on this reader")
+    known, zone = publisher.readers.by_id.get(reader_id) or Reader(), publisher.zone
 
     def listed(trail: Trail) -> list[Report]:
         return [{"id": id, "time": iso(time, zone)} for id, time in zip(trail.articles, trail.times, strict=True)]
@@ -58,10 +60,15 @@ def reader(publisher: Publisher, reader_id: str, now: int) -> Report:
     suggested = nlargest(TAGS_LISTED, (label for label in learned if label not in interests), key=learned.__getitem__)
     return {
         "id": reader_id,
-        "last_active": iso(known.active_at, zone),
+        "last_active": iso(known.active_at, zone) if known.active_at else None,
         "views": listed(known),
         "actions": {action: listed(trail) for action, trail in (known.actions or {}).items()},
         "referrer": known.page_referrer,
+        "lists_served": [
+            {"time": iso(served.time, zone), "articles": served.articles}
+            for served in publisher.contest.recent.get(audience(reader_id, None) or "", ())
+        ],
+        "experiment_arms": list(publisher.experiments.participants.get(reader_id, ())),
         "interests": interests,
         "portrait": {label: portrait[label] for label in nlargest(PORTRAIT_LISTED, portrait, key=portrait.__getitem__)},
         "suggested_interests": suggested,

@@ -6,6 +6,7 @@ id and in the `served` event, so a click finds its arm with nothing looked up.
 
 from bisect import bisect_right
 from collections import OrderedDict
+from collections.abc import Iterator
 from copy import copy
 from itertools import accumulate
 from zlib import crc32
@@ -116,6 +117,12 @@ class Experiments(Stateful):
             old = copy(participant)
             participant.open_page(view.article, view.time)
             self.results[key].change(old, participant)
+
+    def reader_ids(self) -> Iterator[str]:
+        return iter(self.participants)
+
+    def forget(self, reader: str) -> None:
+        self.participants.pop(reader, None)
 
     def _count(
         self,

@@ -1,5 +1,6 @@
 """Gives new articles a fair chance: in a share of lists, the last slot goes to one that is still untried."""
 
+from collections.abc import Callable
 from itertools import islice
 
 from edgerec.engine.chance import draw_for
@@ -13,10 +14,10 @@ FAIR_CHANCE = 5.0
 REASON = "new, and being tried out"
 
 
-def explore(context: Context, share: float, stories: set[str]) -> tuple[str | None, float]:
+def explore(context: Context, share: float, fits: Callable[[str], bool]) -> tuple[str | None, float]:
     """The article for the last slot, or None to leave it, and the probability of that outcome.
 
-    `stories` are those that the list has already.
+    `fits` says whether an eligible article suits the rest of the list.
     """
     scores = context.signals.promotion.scores.get(ALL_DEVICES, {})
     untried = (
@@ -24,8 +25,7 @@ def explore(context: Context, share: float, stories: set[str]) -> tuple[str | No
         for article, born in islice(context.newest(), NEWEST_CONSIDERED)
         if born >= context.fresh_since and (article not in scores or scores[article][1] < FAIR_CHANCE)
     )
-    story_of = context.signals.content.story_of
-    pool = list(islice((id for id in untried if context.is_eligible(id) and story_of(id) not in stories), POOL))
+    pool = list(islice((id for id in untried if context.is_eligible(id) and fits(id)), POOL))
     if not pool:
         return None, 1.0
     luck = draw_for("explore", context.request, context.now)

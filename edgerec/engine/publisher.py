@@ -3,7 +3,8 @@
 Analytics count every event. Rankings count a reader's repeats of an article once an hour.
 """
 
-from collections import OrderedDict
+from collections import OrderedDict, deque
+from itertools import chain
 from zoneinfo import ZoneInfo
 
 from msgspec.structs import replace
@@ -17,18 +18,21 @@ from edgerec.engine.catalogue import Catalogue
 from edgerec.engine.eligibility import Eligibility
 from edgerec.engine.experiments import Experiments
 from edgerec.engine.readers import Readers
+from edgerec.engine.rules import Rules
 from edgerec.engine.selection import Selection
 from edgerec.events import (
-    Answer,
     AnyEvent,
     ArticleUpdate,
     Click,
     Engage,
+    Erasure,
     Interest,
     Request,
+    RuleChange,
     Served,
     Shown,
     View,
+    reader_hash,
 )
 from edgerec.signals.article import Article
 from edgerec.signals.board import Signals
@@ -42,6 +46,7 @@ from edgerec.times import MINUTE
 
 SWEEP_EVERY = MINUTE
 SORTED_ON_DEMAND = 1000
+ERASURES_REMEMBERED = 100_000
 _SERIES = {measure: [series_name(measure, scope) for scope in SCOPES] for measure in MEASURES}
 
 
@@ -57,6 +62,10 @@ class Publisher(Stateful):
     hours: Kept[Hours]
     ages: Kept[AgeTable]
     contest: Kept[Contest]
+    rules: Kept[Rules]
+    # How many readers have been erased, and the latest ones' hashes, for scrubbing the disk.
+    erased: Kept[int]
+    erasures: Kept[deque[str]]
     experiments: Kept[Experiments]
 
     def __init__(self, settings: PublisherSettings, experiments: dict[str, Experiment], analytics_only: bool) -> None:
@@ -71,10 +80,14 @@ class Publisher(Stateful):
         self.totals = Totals()
         self.hours = Hours(self.zone, settings.analytics_for)
         self.ages = AgeTable()
+        self.rules = Rules()
+        self.erased, self.erasures = 0, deque(maxlen=ERASURES_REMEMBERED)
+        # A hint that spares an erasure the search for its hash. It changes no outcome.
+        self.about_to_erase: set[str] = set()
         self.contest = Contest(settings)
         self.experiments = Experiments(experiments, settings)
 
-    def recommend(self, request: Request, now: int) -> Answer:
+    def selection(self, request: Request, now: int) -> Selection:
         if request.tag:
             request = replace(request, tag=request.tag.casefold())
         reader = self.readers.by_id.get(request.reader) if request.reader else None
@@ -82,7 +95,8 @@ class Publisher(Stateful):
         arm, settings = assigned or (None, self.settings)
         strategy = find_strategy(request.strategy or settings.strategy)
         category = (self.catalogue.category_of(request.article) if request.article else None) or request.category
-        eligibility = Eligibility(request, now, reader, category, settings, self.catalogue, self.signals)
+        rules = self.rules.in_force(request.widget, now)
+        eligibility = Eligibility(request, now, reader, category, settings, rules, self.catalogue, self.signals)
         context = Context(
             request,
             now,
@@ -97,14 +111,21 @@ class Publisher(Stateful):
             eligibility.allows,
             {},
         )
-        return Selection(context, eligibility).answer(strategy, arm)
+        return Selection(context, eligibility, strategy, arm)
 
     def apply(self, event: AnyEvent) -> None:
         if event.event_id is not None and self._is_duplicate(event.event_id):
             self.totals.counts["duplicates"] += 1
             return
+        # These say nothing of what time it is on the site.
         if isinstance(event, Served):
             self._on_served(event)
+            return
+        if isinstance(event, RuleChange):
+            self.rules.apply(event)
+            return
+        if isinstance(event, Erasure):
+            self._on_erasure(event)
             return
         if event.time > self.now:
             self.now = event.time
@@ -124,7 +145,7 @@ class Publisher(Stateful):
             case Interest():
                 self._on_interest(event)
         if len(self.catalogue.articles) > self.settings.max_articles:
-            for article in self.catalogue.evict_surplus():
+            for article in self.catalogue.evict_surplus(spared=self.rules.pinned):
                 self.signals.on_eviction(article)
         if self.now - self.swept_at >= SWEEP_EVERY:
             self._sweep()
@@ -165,6 +186,7 @@ class Publisher(Stateful):
         self.swept_at = self.now
         self.catalogue.sweep(self.now)
         self.readers.sweep(self.now)
+        self.rules.sweep(self.now)
 
     def _on_view(self, view: View) -> None:
         time = view.time
@@ -175,6 +197,8 @@ class Publisher(Stateful):
         elif view.vector and article.id not in self.signals.content.library.analyses:
             self.signals.on_description(article, None, view.vector)
         self._tally("views", article, view)
+        if article.published_at is None:
+            self.totals.counts["undated_views" if article.described else "unknown_views"] += 1
         if self.experiments.participants:
             self.experiments.on_view(view)
         if self._analytics_only:
@@ -188,6 +212,7 @@ class Publisher(Stateful):
             if not reader.record(article.id, time, self.settings.history_length):
                 return
             weight = vote_weight(reader, time, self.settings.bot_reads)
+        article.views += 1
         if self._may_rank(article, time):
             self.signals.on_view(article, view.reader, before, weight)
 
@@ -251,6 +276,17 @@ class Publisher(Stateful):
         if served.arm:
             self.experiments.on_served(served, served.arm)
 
+    def _on_erasure(self, erasure: Erasure) -> None:
+        self.erased += 1
+        self.erasures.append(erasure.hash)
+        holders = (self.readers, self.contest, self.signals.feedback, self.experiments)
+        for reader in chain(self.about_to_erase, *(holder.reader_ids() for holder in holders)):
+            if reader_hash(erasure.publisher, reader) == erasure.hash:
+                self.about_to_erase.discard(reader)
+                for holder in holders:
+                    holder.forget(reader)
+                return
+
     def _tally(self, measure: Measure, article: Article, event: View | Click) -> None:
         self.totals.add_traffic(measure, event.time)
         for series in _SERIES[measure][: 2 if event.team else 1]:
@@ -267,4 +303,4 @@ class Publisher(Stateful):
 
     def _may_rank(self, article: Article, time: int) -> bool:
         """A crawl of the archive must not push live articles out of the counters."""
-        return time - article.born <= self.settings.max_age
+        return time - article.born <= self.settings.max_age or article.id in self.rules.long_lived

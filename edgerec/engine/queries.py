@@ -2,17 +2,19 @@
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
-from typing import TypeVar
+from typing import Any, TypeVar
 
 from edgerec.analytics.hours import MEASURES, SCOPES, Measure, Scope
 from edgerec.analytics.patterns import Report
-from edgerec.engine import content_reports, reports
+from edgerec.engine import content_reports, reports, why
 from edgerec.engine.experiment_report import experiments
 from edgerec.engine.publisher import Publisher
 from edgerec.engine.trend_report import trends
 from edgerec.errors import BadInput, quoted
+from edgerec.events import Request
 
 TRENDS_LISTED, STORIES_LISTED = 100, 20
+_WHY_FIELDS = ("reader", "article", "strategy", "widget", "device", "region", "referrer", "tag")
 Choice = TypeVar("Choice", bound=str)
 
 
@@ -29,6 +31,11 @@ class Question:
     @property
     def scope(self) -> Scope:
         return self._choice("scope", SCOPES)
+
+    @property
+    def request(self) -> Request:
+        fields: dict[str, Any] = {name: self.text(name) for name in _WHY_FIELDS}
+        return Request(limit=min(self.count("limit") or 6, why.LOOKED_DOWN_TO), **fields)
 
     def text(self, name: str) -> str | None:
         return self.parameters.get(name) or None
@@ -105,6 +112,13 @@ QUERIES = {
         "",
         "id views interests portrait suggested_interests",
         lambda q: content_reports.reader(q.publisher, q.parameters["id"], q.now),
+    ),
+    "/v1/rules": Query("The rules, and their history.", "", "rules history", lambda q: why.rules(q.publisher, q.now)),
+    "/v1/why/{id}": Query(
+        "Why an article is or is not in the list that these parameters ask for.",
+        " ".join([*_WHY_FIELDS, "limit"]),
+        "shown rank why rules",
+        lambda q: why.why(q.publisher, q.parameters["id"], q.request, q.now),
     ),
     "/v1/articles/{id}": Query(
         "An article, its hourly history, and what is read after it.",

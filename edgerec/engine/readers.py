@@ -1,6 +1,7 @@
 """One publisher's readers. The one longest away leaves past `max_readers`, or after `reader_lifetime`."""
 
 from collections import OrderedDict
+from collections.abc import Iterator
 from itertools import islice
 
 import msgspec
@@ -53,6 +54,12 @@ class Readers(Stateful):
         if time > reader.active_at:
             reader.active_at = time
         return reader
+
+    def reader_ids(self) -> Iterator[str]:
+        return reversed(self.by_id)
+
+    def forget(self, reader_id: str) -> None:
+        self.by_id.pop(reader_id, None)
 
     def sweep(self, now: int) -> None:
         for _ in range(min(len(self.by_id), _EXPIRED_PER_SWEEP)):

@@ -1,8 +1,12 @@
-"""Turns a strategy's ranking into an answer: drops what is not eligible, keeps each story to one slot while
-others are to be had, and fills the list up."""
+"""Turns a strategy's ranking into an answer, the same way for every strategy.
 
+Pins take their slots first. Then come the strategy's picks and after them filler, less what is not
+eligible, in the order that boosts leave them in. A story gets one slot while others are to be had.
+"""
+
+import heapq
 from collections.abc import Iterable, Iterator
-from itertools import filterfalse, islice, starmap, takewhile
+from itertools import chain, filterfalse, islice, takewhile
 
 from edgerec.engine import exploration
 from edgerec.engine.eligibility import Eligibility
@@ -13,75 +17,143 @@ from edgerec.strategies.base import Context, Pick, Strategy
 PATIENCE = 200
 MOST_SOURCES = 10
 FILLER = "filler: "
+PINNED = "pinned by an editor"
 
 
 class Selection:
-    def __init__(self, context: Context, eligibility: Eligibility) -> None:
-        self._context, self._eligibility, self._settings = context, eligibility, context.settings
+    def __init__(self, context: Context, eligibility: Eligibility, strategy: Strategy, arm: str | None) -> None:
+        self._strategy, self._arm = strategy, arm
+        self.context, self.eligibility, self._rules = context, eligibility, eligibility.rules
         self._articles, self._content = context.articles, context.signals.content
-        self._limit = context.request.limit
-        self._depth = self._limit + len(eligibility.ruled_out) + PATIENCE
+        self._depth = context.request.limit + len(eligibility.ruled_out) + PATIENCE
         self._offers: list[Offer] = []
         self._stories: set[str] = set()
-        # Eligible, but of a story that the list already has.
-        self._repeats: list[Pick] = []
+        self._premium = 0
+        # Eligible, but of a story that the list already has, or past the cap on premium articles.
+        self.repeats: list[Pick] = []
+        self.over_the_cap: list[str] = []
 
-    def answer(self, strategy: Strategy, arm: str | None) -> Answer:
-        context, offers, filler, probabilities = self._context, self._offers, 0, None
-        self._take(islice(strategy.rank(context), self._depth))
-        if len(offers) < self._limit:
-            self._take(self._filler())
-            offers += starmap(self._offer, self._repeats[: self._limit - len(offers)])
-            filler = sum(offer.reason.startswith(FILLER) for offer in offers)
-        elif strategy.explores and self._settings.explore and context.signals.feedback.exists(context.now):
-            article, probability = exploration.explore(context, self._settings.explore, self._stories)
-            if article:
-                offers[-1] = self._offer(article, 0.0, exploration.REASON)
-            probabilities = (*[1.0] * (len(offers) - 1), probability)
+    def answer(self) -> Answer:
+        context, strategy, rules, offers = self.context, self._strategy, self._rules, self._offers
+        pins = self._pins() if rules.pins else {}
+        room = context.request.limit - len(pins)
+        picks = self._eligible(chain(islice(strategy.rank(context), self._depth), self._filler()))
+        self._take(self._boosted(picks) if rules.factors or rules.label_factors else picks, room)
+        filler = sum([offer.reason.startswith(FILLER) for offer in offers])
+        odds = self._explore() if strategy.explores and 0 < len(offers) == room and not filler else None
+        if len(offers) < room:
+            self._make_do(room, min(rules.min_count - len(pins), room))
+            filler = sum([offer.reason.startswith(FILLER) for offer in offers])
+        last = offers[-1] if offers else None
+        for slot, offer in pins.items():
+            offers.insert(slot - 1, offer)
         if strategy.lists_sources:
             for offer in offers:
                 offer.sources = self._other_sources(offer.id)
-        return Answer(strategy.name, offers, filler, arm, probabilities)
+        probabilities = None if odds is None else tuple([odds if offer is last else 1.0 for offer in offers])
+        return Answer(strategy.name, offers, filler, self._arm, probabilities)
 
-    def _take(self, picks: Iterable[Pick]) -> None:
-        ruled_out, objection = self._eligibility.ruled_out, self._eligibility.objection
-        analyses = self._content.library.analyses
-        for article, score, reason in picks:
-            if article in ruled_out or objection(article):
+    def _pins(self) -> dict[int, Offer]:
+        request, pins = self.context.request, dict[int, Offer]()
+        barred = {request.article, *request.exclude}
+        for slot, rules in self._rules.pins.items():
+            if slot > request.limit:
+                break
+            for rule in rules:
+                if rule.article and rule.article not in barred and not self.eligibility.objection(rule.article, True):
+                    barred.add(rule.article)
+                    self.eligibility.ruled_out.add(rule.article)
+                    self._stories.add(self._content.story_of(rule.article))
+                    pins[slot] = self._offer(rule.article, 0.0, PINNED)
+                    break
+        return pins
+
+    def _eligible(self, picks: Iterable[Pick]) -> Iterator[Pick]:
+        ruled_out, objection = self.eligibility.ruled_out, self.eligibility.objection
+        for pick in picks:
+            if pick[0] not in ruled_out and not objection(pick[0]):
+                ruled_out.add(pick[0])
+                yield pick
+
+    def _boosted(self, picks: Iterator[Pick]) -> Iterator[Pick]:
+        """A factor divides an article's rank. Each pick is let go once no later one could pass it."""
+        rules, waiting = self._rules, list[tuple[float, int, Pick]]()
+        for rank, pick in enumerate(picks, start=1):
+            heapq.heappush(waiting, (rank / rules.factor(self._articles[pick[0]]), -rank, pick))
+            while waiting and (waiting[0][0] * rules.greatest_factor < rank + 1 or len(waiting) > PATIENCE):
+                yield heapq.heappop(waiting)[2]
+        yield from (pick for _, _, pick in sorted(waiting))
+
+    def _take(self, picks: Iterable[Pick], room: int, one_for_each_story: bool = True) -> None:
+        if len(self._offers) >= room:
+            return
+        analyses, is_at_cap = self._content.library.analyses, self._is_at_cap
+        for pick in picks:
+            if is_at_cap(pick[0]):
+                self.over_the_cap.append(pick[0])
                 continue
-            ruled_out.add(article)
-            if analysis := analyses.get(article):
+            if one_for_each_story and (analysis := analyses.get(pick[0])):
                 if analysis.story in self._stories:
-                    self._repeats.append((article, score, reason))
+                    self.repeats.append(pick)
                     continue
                 self._stories.add(analysis.story)
-            self._offers.append(self._offer(article, score, reason))
-            if len(self._offers) == self._limit:
+            self._offers.append(self._offer(*pick))
+            if len(self._offers) == room:
                 return
 
-    def _other_sources(self, article_id: str) -> list[dict[str, str | None]]:
-        request, mates = self._context.request, reversed(self._content.story_mates(article_id)[-PATIENCE:])
-        known = self._context.reader.known_articles() if self._context.reader else set()
-        others = (id for id in mates if id not in known and id not in (article_id, request.article, *request.exclude))
-        return [
-            {name: getattr(self._articles[id], name) for name in ("id", "title", "url", "source")}
-            for id in islice(filterfalse(self._eligibility.objection, others), MOST_SOURCES)
-        ]
+    def _is_at_cap(self, article: str) -> bool:
+        return self._premium >= self._rules.max_premium and self._articles[article].premium
+
+    def _make_do(self, room: int, least: int) -> None:
+        """Second articles of a story, and then, to reach a widget's minimum, those past `fresh_for`."""
+        self._take(self.repeats, room, one_for_each_story=False)
+        if len(self._offers) < least:
+            oldest = self.eligibility.fresh_since = self.eligibility.oldest
+            self._take(self._eligible(self._newest_since(oldest, "an older article")), least, one_for_each_story=False)
+
+    def _explore(self) -> float | None:
+        """Returns the probability of what the last slot then holds."""
+        context = self.context
+        if not (context.settings.explore and context.signals.feedback.exists(context.now)):
+            return None
+
+        def fits(article: str) -> bool:
+            is_welcome = not self._is_at_cap(article) and self._rules.factor(self._articles[article]) >= 1
+            return is_welcome and self._content.story_of(article) not in self._stories
+
+        article, probability = exploration.explore(context, context.settings.explore, fits)
+        if article:
+            self._offers[-1] = self._offer(article, 0.0, exploration.REASON)
+        return probability
 
     def _offer(self, article_id: str, score: float, reason: str) -> Offer:
-        article, context = self._articles[article_id], self._context
+        article, context = self._articles[article_id], self.context
+        self._premium += article.premium
         signals = context.explanations.get(article_id, {}) if context.request.explain else None
         return Offer(article_id, score, reason, article.title, article.url, article.image, signals)
 
+    def _other_sources(self, article_id: str) -> list[dict[str, str | None]]:
+        request, mates = self.context.request, reversed(self._content.story_mates(article_id)[-PATIENCE:])
+        known = self.context.reader.known_articles() if self.context.reader else set()
+        others = (id for id in mates if id not in known and id not in (article_id, request.article, *request.exclude))
+        return [
+            {name: getattr(self._articles[id], name) for name in ("id", "title", "url", "source")}
+            for id in islice(filterfalse(self.eligibility.objection, others), MOST_SOURCES)
+        ]
+
     def _filler(self) -> Iterator[Pick]:
-        """Every eligible article is either fresh or still read, so the last two sources miss none."""
-        context = self._context
+        """An eligible article is fresh, still read, or has a shelf life, so the last three sources miss none."""
+        context = self.context
         for article, _ in islice(context.signals.votes.best(), self._depth):
             yield article, 0.0, FILLER + "popular now"
-        newest = context.newest(self._eligibility.only_category)
-        if context.request.tag:
-            newest = ((id, self._articles[id].born) for id in self._content.labelled.get(context.request.tag, ()))
-        for article, _ in takewhile(lambda entry: entry[1] >= context.fresh_since, newest):
-            yield article, 0.0, FILLER + "recently published"
-        for article, _ in islice(context.signals.onward.best(), self._settings.still_read):
+        yield from self._newest_since(context.fresh_since, "recently published")
+        for article, _ in islice(context.signals.onward.best(), context.settings.still_read):
             yield article, 0.0, FILLER + "still being read"
+        for article in self._rules.lives:
+            yield article, 0.0, FILLER + "within its shelf life"
+
+    def _newest_since(self, oldest: int, reason: str) -> Iterator[Pick]:
+        tag, newest = self.context.request.tag, self.context.newest(self.eligibility.only_category)
+        if tag:
+            newest = ((id, self._articles[id].born) for id in self._content.labelled.get(tag, ()))
+        return ((article, 0.0, FILLER + reason) for article, _ in takewhile(lambda entry: entry[1] >= oldest, newest))

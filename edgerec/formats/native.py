@@ -64,7 +64,9 @@ _CHECKS: dict[str, Check] = {
     "seconds": lambda name, value, _: values.number(name, value, 0, 604_800),
     "weight": lambda name, value, _: values.number(name, value, -1, 1),
     "limit": lambda name, value, limits: values.whole_number(name, value, 1, limits.limit),
-    "exclude": lambda name, value, limits: values.identifiers(name, value.split(","), limits),
+    "exclude": lambda name, value, limits: values.identifiers(
+        name, value.split(",") if isinstance(value, str) else value, limits
+    ),
 }
 
 

@@ -12,7 +12,7 @@ from msgspec.structs import replace
 from edgerec.analytics.latency import Latency
 from edgerec.clock import wall_time
 from edgerec.errors import BadInput
-from edgerec.events import AnyEvent, ArticleUpdate, Click, Served, View
+from edgerec.events import AnyEvent, ArticleUpdate, Click, Erasure, Served, View
 from edgerec.offline.targets import Period, Target
 from edgerec.times import SECOND
 
@@ -93,7 +93,7 @@ class Replay:
 
     def _is_held(self, event: AnyEvent) -> bool:
         """An article's description may be sent any number of times."""
-        if self._doubles or isinstance(event, ArticleUpdate):
+        if self._doubles or isinstance(event, (ArticleUpdate, Erasure)):
             return False
         period = next((held for held in self._held[event.publisher] if held[0] <= event.time <= held[1]), None)
         if period and self._doubles is None and not isinstance(event, Served):

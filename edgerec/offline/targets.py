@@ -3,6 +3,7 @@
 import asyncio
 from collections.abc import Callable
 from datetime import datetime
+from itertools import groupby
 from typing import Any, Protocol
 
 import msgspec
@@ -13,9 +14,9 @@ from edgerec.clock import wall_time
 from edgerec.engine import Engine
 from edgerec.engine.admission import Admission
 from edgerec.errors import BadInput
-from edgerec.events import AnyEvent, Served
+from edgerec.events import AnyEvent, Erasure, RuleChange, Served
 from edgerec.store.segments import encode_line
-from edgerec.times import from_datetime
+from edgerec.times import Span, from_datetime
 
 Period = tuple[int, int]
 # Is told of each event that a target would not take.
@@ -76,14 +77,44 @@ class LocalTarget:
 
 
 class ServerTarget:
-    def __init__(self, client: Client) -> None:
-        self._client = client
+    def __init__(self, client: Client, sends_rules: bool = False) -> None:
+        self._client, self._sends_rules = client, sends_rules
+        # The server gives each rule an id of its own.
+        self._rule_ids: dict[str | None, str] = {}
 
     async def periods(self, publisher: str) -> list[Period]:
         held = (await self._client.get("/v1/stats", publisher=publisher))["periods"]
         return [(_time(period["start"]), _time(period["end"])) for period in held]
 
     async def send(self, events: list[AnyEvent], on_refusal: OnRefusal) -> None:
+        for is_change, group in groupby(events, key=lambda event: isinstance(event, (RuleChange, Erasure))):
+            if not is_change:
+                await self._send_batch(list(group), on_refusal)
+                continue
+            for change in group:
+                try:
+                    await self._send_change(change)
+                except (BadInput, Refused) as error:
+                    on_refusal(change, BadInput("rule or erasure", str(error)))
+
+    async def _send_change(self, change: AnyEvent) -> None:
+        if not isinstance(change, RuleChange):
+            raise BadInput("", "an erasure is never sent, as its record holds only a hash")
+        if not self._sends_rules:
+            raise BadInput("", "rules are sent to a server only with --rules")
+        query = {"publisher": change.publisher}
+        if rule := change.rule:
+            fields = (
+                msgspec.to_builtins(rule) | {"life": str(Span(rule.life))} if rule.life else msgspec.to_builtins(rule)
+            )
+            del fields["id"]
+            self._rule_ids[rule.id] = (
+                await self._client.call("POST", "/v1/rules", query, msgspec.json.encode(fields))
+            )["id"]
+        elif change.removes in self._rule_ids:
+            await self._client.call("DELETE", "/v1/rules/{id}", query | {"id": self._rule_ids[change.removes]})
+
+    async def _send_batch(self, events: list[AnyEvent], on_refusal: OnRefusal) -> None:
         try:
             reply = await self._post(msgspec.json.encode(events))
         except Refused as refusal:
@@ -95,8 +126,8 @@ class ServerTarget:
             on_refusal(events[0], BadInput("over a limit", reply["error"]))
         else:
             # The batch as a whole was past one of the server's limits.
-            await self.send(events[: len(events) // 2], on_refusal)
-            await self.send(events[len(events) // 2 :], on_refusal)
+            await self._send_batch(events[: len(events) // 2], on_refusal)
+            await self._send_batch(events[len(events) // 2 :], on_refusal)
 
     async def ask(self, served: Served) -> Served:
         fields = msgspec.to_builtins(served.request).items()

@@ -1,22 +1,45 @@
-"""Who may use which route."""
+"""Who may use which route.
+
+The API token opens all but ORP. A publisher's own keys open its reading or its writing routes.
+"""
 
 from hmac import compare_digest
 
 from aiohttp import web
 
+from edgerec.errors import BadInput
 from edgerec.server.http import Route
 from edgerec.server.service import Service
 
 
-def may_enter(service: Service, route: Route, request: web.Request) -> bool:
+def check_access(service: Service, route: Route, request: web.Request) -> None:
+    if route.access == "open" or (route.access == "browser" and service.has_browser_surface):
+        return
     if route.access == "orp":
-        return _matches(request.match_info["orp_token"], service.tokens.orp)
-    return route.access == "open" or has_api_token(service, request)
+        if not _matches(request.match_info["orp_token"], service.tokens.orp):
+            raise BadInput("wrong token", "wrong or missing token: check the path", 401)
+        return
+    if has_api_token(service, request):
+        return
+    owner, right = key_holder(service, request)
+    if owner is None:
+        raise BadInput("wrong token", "wrong or missing token: send `Authorization: Bearer TOKEN`", 401)
+    if right != route.access or request.query.get("publisher", owner) != owner:
+        raise BadInput("wrong token", f"this key may only {right}, and only for its own publisher", 403)
 
 
 def has_api_token(service: Service, request: web.Request) -> bool:
+    return _matches(_bearer(request), service.tokens.api)
+
+
+def key_holder(service: Service, request: web.Request) -> tuple[str | None, str | None]:
+    """The publisher whose key the request carries, and the key's right."""
+    return service.holder_of(_bearer(request))
+
+
+def _bearer(request: web.Request) -> str:
     scheme, _, token = request.headers.get("Authorization", "").partition(" ")
-    return scheme.lower() == "bearer" and _matches(token.strip(), service.tokens.api)
+    return token.strip() if scheme.lower() == "bearer" else ""
 
 
 def _matches(given: str, token: str) -> bool:

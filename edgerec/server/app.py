@@ -6,20 +6,27 @@ from aiohttp import web
 from aiohttp.typedefs import Handler
 
 from edgerec.errors import BadInput
-from edgerec.server import native_routes, operations_routes, orp_routes, report_routes
-from edgerec.server.access import may_enter
-from edgerec.server.http import Route, reply
+from edgerec.server import browser_routes, native_routes, newsroom_routes, operations_routes, orp_routes, report_routes
+from edgerec.server.access import check_access
+from edgerec.server.http import CORS, Route, reply
 from edgerec.server.metrics import METRICS, Metrics
 from edgerec.server.openapi import DESCRIPTION, describe
 from edgerec.server.service import Service
 from edgerec.store.recorder import Unavailable
 
-ROUTES = (*native_routes.ROUTES, *report_routes.ROUTES, *orp_routes.ROUTES, *operations_routes.ROUTES)
-RETRY_AFTER_SECONDS = "2"
+ROUTES = (
+    *native_routes.ROUTES,
+    *report_routes.ROUTES,
+    *newsroom_routes.ROUTES,
+    *browser_routes.ROUTES,
+    *orp_routes.ROUTES,
+    *operations_routes.ROUTES,
+)
+_ERROR_HEADERS = {401: {"WWW-Authenticate": "Bearer"}, 429: {"Retry-After": "1"}, 503: {"Retry-After": "2"}}
 
 
 def build_app(service: Service) -> web.Application:
-    app = web.Application(client_max_size=service.config.limits.body_bytes)
+    app = web.Application()
     app[METRICS], app[DESCRIPTION] = Metrics(service), describe(ROUTES)
     for route in ROUTES:
         guarded = _guarded(service, route, app[METRICS])
@@ -35,21 +42,19 @@ def _guarded(service: Service, route: Route, metrics: Metrics) -> Handler:
 
     async def handle(request: web.Request) -> web.StreamResponse:
         started = perf_counter()
-        if not may_enter(service, route, request):
-            rejections["wrong token"] += 1
-            hint = "send `Authorization: Bearer TOKEN`" if route.access == "token" else "check the path"
-            return reply({"error": f"wrong or missing token: {hint}"}, 401, {"WWW-Authenticate": "Bearer"})
         try:
+            check_access(service, route, request)
             return await route.handler(service, request)
         except BadInput as error:
             rejections[error.kind] += 1
-            response = reply({"error": str(error)}, error.status)
+            headers = {**request.get(CORS, {}), **_ERROR_HEADERS.get(error.status, {})}
+            response = reply({"error": str(error)}, error.status, headers)
             if not request.content.is_eof():
                 response.force_close()
             return response
         except Unavailable as error:
             rejections["storage unavailable"] += 1
-            return reply({"error": f"{error}; nothing was stored"}, 503, {"Retry-After": RETRY_AFTER_SECONDS})
+            return reply({"error": f"{error}; nothing was stored"}, 503, _ERROR_HEADERS[503])
         finally:
             durations.observe(perf_counter() - started)
 

@@ -2,6 +2,7 @@
 
 import asyncio
 from collections.abc import Awaitable, Callable, Mapping
+from contextlib import nullcontext
 from dataclasses import dataclass
 from typing import Literal
 
@@ -14,7 +15,8 @@ from edgerec.formats import values
 from edgerec.server.service import Service
 
 Handler = Callable[[Service, web.Request], Awaitable[web.StreamResponse]]
-Access = Literal["open", "token", "orp"]
+Access = Literal["open", "browser", "read", "write", "token", "orp"]
+CORS = web.RequestKey("cors", dict[str, str])
 
 
 @dataclass(frozen=True)
@@ -36,20 +38,25 @@ def reply(body: object, status: int = 200, headers: Mapping[str, str] | None = N
     return web.Response(body=orjson.dumps(body), status=status, headers=headers, content_type="application/json")
 
 
-async def read_body(service: Service, request: web.Request) -> bytes:
-    limits, timeout = service.config.limits, service.config.server.client_timeout
+async def read_body(service: Service, request: web.Request, most_bytes: int | None = None) -> bytes:
+    """The size is bounded after decompression too."""
+    most, timeout = most_bytes or service.config.limits.body_bytes, service.config.server.client_timeout
+    content, size, chunks = request.content, 0, []
     try:
-        if (request.content_length or 0) <= limits.body_bytes:
-            async with asyncio.timeout(timeout / 1000):
-                return await request.read()
-    except web.HTTPRequestEntityTooLarge:
-        pass
+        if (request.content_length or 0) <= most:
+            # A small body has come with its headers, and needs no timer.
+            async with nullcontext() if content.is_eof() else asyncio.timeout(timeout / 1000):
+                while size <= most and (chunk := await content.readany()):
+                    chunks.append(chunk)
+                    size += len(chunk)
+            if size <= most:
+                return b"".join(chunks)
     except TimeoutError:
         raise BadInput("too slow", f"the body did not arrive within {timeout} (server.client_timeout)", 408) from None
     except (web.RequestPayloadError, HttpProcessingError, ConnectionError):
         raise BadInput("bad body", "the body is cut off, or does not match its Content-Encoding") from None
-    error = values.over_limit("the body's size in bytes", "body_bytes", limits)
-    raise BadInput(error.kind, str(error), 413)
+    setting = "" if most_bytes else " (limits.body_bytes)"
+    raise BadInput("over a limit", f"the body is over the limit of {most} bytes{setting}", 413)
 
 
 def publisher_of(service: Service, request: web.Request) -> str:

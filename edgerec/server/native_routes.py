@@ -6,6 +6,7 @@ from edgerec.clock import Turn
 from edgerec.errors import BadInput
 from edgerec.events import Offer
 from edgerec.formats import native, values
+from edgerec.server.access import key_holder
 from edgerec.server.http import Route, publisher_of, read_body, reply
 from edgerec.server.openapi import events_body
 from edgerec.server.service import Service
@@ -14,22 +15,26 @@ from edgerec.strategies import STRATEGIES
 
 async def post_events(service: Service, request: web.Request) -> web.Response:
     """Reports one event, an array of them, or JSON Lines."""
-    limits, default_publisher = service.config.limits, request.query.get("publisher")
+    limits, (owner, _) = service.config.limits, key_holder(service, request)
+    default_publisher = request.query.get("publisher", owner)
     body = await read_body(service, request)
     parts = native.split_body(body, limits)
-    accepted, rejected, turn = [], [], Turn()
+    accepted, rejected, status, turn = [], [], 400, Turn()
     for index, part in enumerate(parts):
         try:
             fields = values.json_object(bytes(part), limits)
             fields.setdefault("publisher", default_publisher)
-            accepted.append(service.admit(native.parse_event(fields, limits)))
+            event = native.parse_event(fields, limits)
+            if owner not in (None, event.publisher):
+                raise BadInput("wrong token", "this key may write only for its own publisher", 403)
+            accepted.append(service.admit(event))
         except BadInput as error:
-            service.vitals.rejections[error.kind] += 1
-            rejected.append({"index": index, "kind": error.kind, "reason": str(error)})
+            rejected.append(service.rejection(index, error))
+            status = max(status, error.status)
         if turn.is_over():
             await turn.next()
     if not accepted:
-        return reply({"accepted": 0, "rejected": rejected, "error": rejected[0]["reason"]}, status=400)
+        return reply({"accepted": 0, "rejected": rejected, "error": rejected[0]["reason"]}, status)
     await service.record(accepted, len(body))
     return reply({"accepted": len(accepted), "rejected": rejected})
 
@@ -69,13 +74,14 @@ async def get_strategies(service: Service, request: web.Request) -> web.Response
 
 
 ROUTES = (
-    Route("POST", "/v1/events", post_events, "publisher?", "accepted rejected", events_body()),
+    Route("POST", "/v1/events", post_events, "publisher?", "accepted rejected", events_body(), "write"),
     Route(
         "GET",
         "/v1/recommend",
         get_recommend,
         " ".join(["publisher", *(f"{name}?" for name in native.REQUEST_FIELDS)]),
         "request_id strategy articles",
+        access="read",
     ),
-    Route("GET", "/v1/strategies", get_strategies, "publisher?", "strategies"),
+    Route("GET", "/v1/strategies", get_strategies, "publisher?", "strategies", access="read"),
 )

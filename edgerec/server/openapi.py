@@ -20,6 +20,7 @@ _TIME: Schema = {"type": ["number", "string"], "description": "Epoch millisecond
 _PARAMETERS: dict[str, Schema] = {
     "limit": {"type": "integer", "minimum": 1},
     "last": {"type": "integer", "minimum": 1},
+    "wait": {"type": "boolean"},
     "explain": {"type": "boolean"},
     "by": {"enum": ["clicks", "views"]},
     "scope": {"enum": ["all", "contest"]},
@@ -66,7 +67,7 @@ def _operation(route: Route) -> Schema:
         "operationId": route.handler.__name__,
         "summary": route.handler.__doc__,
         "parameters": parameters,
-        "security": [{"token": []}] if route.access == "token" else [],
+        "security": [{"token": []}] if route.access in ("token", "read", "write") else [],
         "responses": {
             "200": {"description": "Done.", "content": content},
             "default": {"description": "Refused.", "content": {"application/json": {"schema": _ERROR}}},

@@ -22,9 +22,16 @@ async def get_health(service: Service, request: web.Request) -> web.Response:
     if broken := [feed for feed in service.feeds if feed.problem]:
         problems.append(f"{len(broken)} of {len(service.feeds)} feeds are broken")
     # Only the operator may learn who the publishers are.
-    details = {"stale": stale, "feeds": broken} if has_api_token(service, request) else {}
+    details = {"stale": stale, "feeds": broken, **_doubtful_views(service)} if has_api_token(service, request) else {}
     names = {key: value for key, value in details.items() if value}
     return reply({"status": "degraded" if problems else "ok", "problems": problems, **names})
+
+
+def _doubtful_views(service: Service) -> dict[str, int]:
+    """Many of these mean that the feed's ids do not match the traffic's, or that old articles may pass for new."""
+    totals = [publisher.totals.counts for publisher in service.engine.publishers.values()]
+    unknown, undated = (sum(counts[key] for counts in totals) for key in ("unknown_views", "undated_views"))
+    return {"unknown_views": unknown + service.vitals.refused_views, "undated_views": undated}
 
 
 async def get_ready(service: Service, request: web.Request) -> web.Response:

@@ -29,7 +29,7 @@ def _route(path: str, query: Query) -> Route:
 
     answer.__name__, answer.__doc__ = f"get_{path.split('/')[2]}", query.summary
     parameters = " ".join(["publisher", *(f"{name}?" for name in query.parameters.split())])
-    return Route("GET", path, answer, parameters, query.reply)
+    return Route("GET", path, answer, parameters, query.reply, access="read")
 
 
 async def _summarise_hours(publisher: Publisher) -> None:

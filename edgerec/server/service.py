@@ -1,6 +1,7 @@
 """What every route shares: the engine, its clock, and the way events get into it."""
 
 from dataclasses import dataclass
+from hashlib import sha256
 from time import perf_counter_ns
 
 from msgspec.structs import replace
@@ -8,7 +9,9 @@ from msgspec.structs import replace
 from edgerec.clock import wall_time
 from edgerec.engine import Engine
 from edgerec.engine.admission import Admission
-from edgerec.events import Answer, AnyEvent, Click, Request, Shown, View
+from edgerec.errors import BadInput
+from edgerec.events import Answer, AnyEvent, Click, Erasure, Request, RuleChange, Shown, View
+from edgerec.server.client_caps import ClientCaps
 from edgerec.server.request_ids import RequestIds
 from edgerec.server.vitals import FeedStatus, Vitals
 from edgerec.store.housekeeper import Housekeeper
@@ -31,7 +34,26 @@ class Service:
         self.vitals = Vitals(engine)
         self.feeds: list[FeedStatus] = []
         self.admission = Admission(engine, engine.config.server.clock)
+        self.caps = ClientCaps(engine.config.server)
+        self.has_browser_surface = any(
+            each.origins for each in (self.config.defaults, *self.config.publishers.values())
+        )
+        # By the key's hash, so that how long a lookup takes tells nothing of a key.
+        self._key_holders = {
+            sha256(key.encode()).digest(): (name, right)
+            for name, settings in self.config.publishers.items()
+            for right, key in (("read", settings.read_key), ("write", settings.write_key))
+            if key
+        }
         self._request_ids = RequestIds(tokens.api)
+
+    def holder_of(self, key: str) -> tuple[str | None, str | None]:
+        return self._key_holders.get(sha256(key.encode(errors="replace")).digest(), (None, None))
+
+    def rejection(self, index: int, error: BadInput) -> dict[str, object]:
+        """Counts one event of a batch as refused, and says so for the reply."""
+        self.vitals.rejections[error.kind] += 1
+        return {"index": index, "kind": error.kind, "reason": str(error)}
 
     def now(self, publisher: str) -> int:
         return self.admission.now(publisher, wall_time())
@@ -52,6 +74,10 @@ class Service:
     async def record(self, events: list[AnyEvent], size: int) -> None:
         await self.recorder.record(events, size)
         self.vitals.on_stored(events)
+
+    async def record_change(self, change: RuleChange | Erasure) -> None:
+        self.admission.admit_publisher(change.publisher)
+        await self.recorder.record([change], size=0, sync=True)
 
     def storage_problems(self) -> list[str]:
         return list(filter(None, (self.recorder.failure, self.housekeeper.failure)))

@@ -39,6 +39,8 @@ class Vitals:
     def __init__(self, engine: Engine) -> None:
         self.started = wall_time()
         self.rejections: Counter[str] = Counter()
+        # From pages, of articles that the catalogue lacks.
+        self.refused_views = 0
         self.present = Period()
         self._periods = deque([self.present], maxlen=2)
         self._config = engine.config

@@ -25,6 +25,8 @@ class Article(Struct, omit_defaults=True, gc=False):
     # Characters of text, and readers' shares.
     length: int = 0
     shares: int = 0
+    # Those that count in rankings.
+    views: int = 0
     # An `article` event has been seen, and not only traffic.
     described: bool = False
     # Which cells of the age table count it as a page.

@@ -4,6 +4,7 @@ A list is ours if it has a request id, or is tagged with our team.
 """
 
 from collections import OrderedDict
+from collections.abc import Iterator
 
 from edgerec.events import Click, Shown
 from edgerec.signals.reader import VISIT_GAP
@@ -61,6 +62,15 @@ class Feedback(Stateful):
         if count > 1:
             self.awaited[key] = (clicked, count - 1)
         return abs(time - clicked) <= CLICK_TO_VIEW
+
+    def reader_ids(self) -> Iterator[str]:
+        yield from self.lists
+        yield from (key.partition("\n")[0] for key in self.awaited)
+
+    def forget(self, reader: str) -> None:
+        self.lists.pop(reader, None)
+        for key in [key for key in self.awaited if key.startswith(f"{reader}\n")]:
+            del self.awaited[key]
 
     def _is_ours(self, event: Shown | Click) -> bool:
         return bool(event.request_id or (event.team and event.team == self._team))

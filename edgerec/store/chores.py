@@ -1,35 +1,42 @@
-"""Keeps the data folder small: takes a snapshot, gzips finished segments and lets old ones expire.
+"""Keeps the data folder small: takes a snapshot, scrubs erased readers, gzips finished segments and
+lets old ones expire.
 
 Nothing is removed that recovery from either of the two newest snapshots would need. Every step is
 atomic, so the chores may be killed at any moment.
 """
 
-import gzip
-import os
 import shutil
 import zlib
-from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import suppress
 from itertools import pairwise
 
 from edgerec.clock import wall_time
 from edgerec.engine import Engine
 from edgerec.store.folder import DataFolder, replacing, sync_path
-from edgerec.store.segments import Segment, is_answer, list_segments
+from edgerec.store.scrubbing import scrub
+from edgerec.store.segments import Segment, is_answer, list_segments, repacking
 from edgerec.store.snapshots import list_snapshots, write_snapshot
 from edgerec.times import SECOND
 
 SNAPSHOTS_KEPT = 2
-GZIP_LEVEL = 3
+# How many erasures each publisher has had, and the event up to which the journal is sealed.
+Erasures = tuple[dict[str, int], int]
 
 
-def do_chores(folder: DataFolder, engine: Engine, position: int) -> None:
+def do_chores(folder: DataFolder, engine: Engine, position: int, erasures: Erasures | None = None) -> None:
     """`position` is the number of the last event that the engine holds."""
     try:
         _snapshot(folder, engine, position)
+        if erasures:
+            for old in (
+                *(each.path for each in list_snapshots(folder.snapshots)[:-1]),
+                *folder.snapshots.glob("*.damaged"),
+            ):
+                old.unlink()
+            scrub(folder, engine, *erasures)
         for segment in list_segments(folder.journal)[:-1]:
             if not segment.is_packed:
-                with segment.open() as lines, _repacking(segment) as packed:
+                with segment.open() as lines, repacking(segment) as packed:
                     shutil.copyfileobj(lines, packed, 2**20)
     finally:
         # On a full disk, this is the step that helps.
@@ -72,18 +79,6 @@ def _expire(folder: DataFolder, engine: Engine) -> None:
 def _drop_answers(segment: Segment) -> int:
     """Returns the bytes saved. A segment that cannot be rewritten is left as it is."""
     size = segment.path.stat().st_size
-    with suppress(OSError, EOFError, zlib.error), segment.open() as lines, _repacking(segment) as packed:
+    with suppress(OSError, EOFError, zlib.error), segment.open() as lines, repacking(segment) as packed:
         packed.write(b"".join([line for line in lines if not is_answer(line)]))
     return size - segment.path.stat().st_size
-
-
-@contextmanager
-def _repacking(segment: Segment) -> Iterator[gzip.GzipFile]:
-    """Replaces a segment with a gzipped one of the same age."""
-    modified = segment.path.stat().st_mtime
-    path = segment.path if segment.is_packed else segment.path.with_suffix(".jsonl.gz")
-    with replacing(path) as file, gzip.GzipFile("", "wb", GZIP_LEVEL, file) as packed:
-        yield packed
-    os.utime(path, (modified, modified))
-    if path != segment.path:
-        segment.path.unlink()

@@ -96,6 +96,9 @@ class DataFolder:
         with self.chores_lock():
             for draft in (*self.journal.glob(".*.draft"), *self.snapshots.glob(".*.draft")):
                 draft.unlink()
+            # A crash can fall between gzipping a segment and removing its plain form.
+            for packed in self.journal.glob("*.jsonl.gz"):
+                packed.with_suffix("").unlink(missing_ok=True)
         marker = self.path / "format"
         if not marker.exists():
             with replacing(marker) as file:

@@ -17,9 +17,10 @@ from time import monotonic, perf_counter
 from typing import NoReturn
 
 from edgerec.engine import Engine
-from edgerec.store.chores import do_chores
+from edgerec.store.chores import Erasures, do_chores
 from edgerec.store.folder import DataFolder
-from edgerec.store.recorder import Recorder
+from edgerec.store.recorder import Recorder, Unavailable
+from edgerec.store.scrubbing import erasure_counts, scrubbed_counts
 from edgerec.store.snapshots import list_snapshots
 from edgerec.times import SECOND
 
@@ -42,6 +43,8 @@ class Housekeeper:
         self._position = max((snapshot.position for snapshot in list_snapshots(folder.snapshots)), default=0)
         self._work = 0.0
         self._done_at = monotonic()
+        self._scrubbed = scrubbed_counts(folder)
+        self._round_over = asyncio.Condition()
         self._closing = asyncio.Event()
         self._task = asyncio.create_task(self._run())
 
@@ -49,8 +52,21 @@ class Housekeeper:
         """Takes a last snapshot, so that the next start is quick."""
         self._closing.set()
         await self._task
-        if self._recorder.position > self._position:
+        if self._recorder.position > self._position or self._has_erasures():
             await self._do_chores()
+
+    async def scrubbed(self) -> str | None:
+        """Waits until every erasure so far is off the disk. Returns why not, if the chores fail."""
+        wanted = erasure_counts(self._engine)
+        async with self._round_over:
+            while any(count > self._scrubbed.get(name, 0) for name, count in wanted.items()):
+                await self._round_over.wait()
+                if self.failure:
+                    return self.failure
+        return None
+
+    def _has_erasures(self) -> bool:
+        return any(count > self._scrubbed.get(name, 0) for name, count in erasure_counts(self._engine).items())
 
     async def _run(self) -> None:
         while not self._closing.is_set():
@@ -67,39 +83,47 @@ class Housekeeper:
         if self.failure:
             return waited >= RETRY_SECONDS
         return (
-            (self._recorder.work_seconds - self._work) * SECOND >= settings.snapshot_work
+            self._has_erasures()
+            or (self._recorder.work_seconds - self._work) * SECOND >= settings.snapshot_work
             or self._recorder.position - self._position >= settings.snapshot_events
             or waited * SECOND >= settings.snapshot_every
         )
 
     async def _do_chores(self) -> None:
-        position, work = self._recorder.position, self._recorder.work_seconds
+        cause = None
         try:
-            _, status = await asyncio.to_thread(os.waitpid, self._fork(position), 0)
-            code = os.waitstatus_to_exitcode(status)
-        except OSError as error:
-            code = error.errno or _UNEXPECTED
-        self._done_at = monotonic()
-        if code:
-            cause = os.strerror(code) if 0 < code < _UNEXPECTED else f"its process ended with status {code}"
-            self.failure = f"cannot take a snapshot: {cause}"
-            log.error(self.failure)
-            return
-        if self.failure:
+            await self._do_round()
+        except (OSError, Unavailable) as error:
+            cause = getattr(error, "strerror", None) or str(error)
+            log.error("cannot take a snapshot: %s", cause)
+        if self.failure and not cause:
             log.info("snapshots can be taken again")
-        self.snapshots += position > self._position
-        self._position, self._work, self.failure = position, work, None
+        self.failure, self._done_at = cause and f"cannot take a snapshot: {cause}", monotonic()
+        async with self._round_over:
+            self._round_over.notify_all()
 
-    def _fork(self, position: int) -> int:
+    async def _do_round(self) -> None:
+        erasures = (erasure_counts(self._engine), await self._recorder.seal()) if self._has_erasures() else None
+        position, work = self._recorder.position, self._recorder.work_seconds
+        _, status = await asyncio.to_thread(os.waitpid, self._fork(position, erasures), 0)
+        if code := os.waitstatus_to_exitcode(status):
+            raise OSError(
+                code, os.strerror(code) if 0 < code < _UNEXPECTED else f"its process ended with status {code}"
+            )
+        self.snapshots += position > self._position
+        self._position, self._work = position, work
+        self._scrubbed = erasures[0] if erasures else self._scrubbed
+
+    def _fork(self, position: int, erasures: Erasures | None) -> int:
         started = perf_counter()
         with self._folder.chores_lock() as lock:
             child = os.fork()
             if not child:
-                self._be_the_child(position, lock)
+                self._be_the_child(position, erasures, lock)
         self.longest_pause = max(self.longest_pause, perf_counter() - started)
         return child
 
-    def _be_the_child(self, position: int, lock: int) -> NoReturn:
+    def _be_the_child(self, position: int, erasures: Erasures | None, lock: int) -> NoReturn:
         code = _UNEXPECTED
         try:
             gc.disable()
@@ -110,7 +134,7 @@ class Housekeeper:
             os.closerange(3, lock)
             os.closerange(lock + 1, os.sysconf("SC_OPEN_MAX"))
             os.nice(10)
-            do_chores(self._folder, self._engine, position)
+            do_chores(self._folder, self._engine, position, erasures)
             code = 0
         except OSError as error:
             code = error.errno or _UNEXPECTED

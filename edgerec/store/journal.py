@@ -27,7 +27,7 @@ class Journal:
         self._is_torn = False
         self._unsynced_since: float | None = None
 
-    def append(self, lines: list[bytes]) -> None:
+    def append(self, lines: list[bytes], sync: bool = False) -> None:
         """Hands whole lines to the kernel, where they outlive this process. On an error none remains."""
         if self._size >= self._segment_bytes or monotonic() - self._opened_at > SEGMENT_SECONDS:
             self.close()
@@ -40,7 +40,7 @@ class Journal:
             while written < len(data):
                 written += os.pwrite(file, data[written:], self._size + written)
             self._unsynced_since = self._unsynced_since or monotonic()
-            if self.seconds_to_sync() == 0:
+            if sync or self.seconds_to_sync() == 0:
                 self.sync()
         except OSError:
             self.take_back()

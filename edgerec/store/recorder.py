@@ -39,6 +39,8 @@ class Batch:
     events: list[AnyEvent] = field(default_factory=list)
     size: int = 0
     answers: int = 0
+    needs_sync: bool = False
+    ends_segment: bool = False
     since: float = 0.0
     done: asyncio.Event = field(default_factory=asyncio.Event)
     failure: str | None = None
@@ -47,7 +49,7 @@ class Batch:
 class Recorder:
     def __init__(self, engine: Engine, journal: Journal) -> None:
         # The number of the last event applied.
-        self.position = journal.position
+        self.position = self._sealed = journal.position
         self.dropped_answers = 0
         # Spent on applying events, which recovery would have to spend again.
         self.work_seconds = 0.0
@@ -70,7 +72,7 @@ class Recorder:
         """How long the oldest event that is not yet applied has waited."""
         return max((monotonic() - batch.since for batch in (self._writing, self._waiting) if batch.events), default=0)
 
-    async def record(self, events: Sequence[AnyEvent], size: int) -> None:
+    async def record(self, events: Sequence[AnyEvent], size: int, sync: bool = False) -> None:
         """Returns once the events, which came as `size` bytes, are in the journal and in the engine."""
         if self.failure == STALLED:
             raise Unavailable(STALLED)
@@ -80,6 +82,7 @@ class Recorder:
         batch.since = batch.since or monotonic()
         batch.events += events
         batch.size += size
+        batch.needs_sync |= sync
         self._wake.set()
         await batch.done.wait()
         if batch.failure:
@@ -104,6 +107,18 @@ class Recorder:
             with suppress(TimeoutError):
                 await asyncio.wait_for(self._waiting.done.wait(), CATCH_UP_SECONDS)
 
+    async def seal(self) -> int:
+        """Ends the segment being written, and returns the number of the last event before the next."""
+        if self._task.done():
+            return self.position
+        batch = self._waiting
+        batch.ends_segment = True
+        self._wake.set()
+        await batch.done.wait()
+        if batch.failure:
+            raise Unavailable(batch.failure)
+        return self._sealed
+
     async def close(self) -> None:
         self._is_closing = True
         self._wake.set()
@@ -111,7 +126,7 @@ class Recorder:
         self._thread.shutdown()
 
     async def _run(self) -> None:
-        while self._waiting.events or not self._is_closing:
+        while self._waiting.events or self._waiting.ends_segment or not self._is_closing:
             with suppress(TimeoutError):
                 async with asyncio.timeout(self._journal.seconds_to_sync()):
                     await self._wake.wait()
@@ -122,6 +137,9 @@ class Recorder:
                 await self._commit(self._writing)
             elif self._journal.seconds_to_sync() == 0:
                 await self._on_disk(self._journal.sync)
+            if self._writing.ends_segment:
+                await self._on_disk(self._journal.close)
+                self._sealed = self.position
             self._writing.done.set()
             self._writing = Batch()
         await self._on_disk(self._journal.close)
@@ -132,7 +150,7 @@ class Recorder:
             lines.append(encode_line(seq, event))
             if turn.is_over():
                 await turn.next()
-        await self._on_disk(lambda: self._journal.append(lines))
+        await self._on_disk(lambda: self._journal.append(lines, batch.needs_sync))
         if batch.failure:
             if self._journal.position > self.position:
                 await self._on_disk(self._journal.take_back)

@@ -6,7 +6,10 @@
 """
 
 import gzip
+import os
 import re
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from io import BufferedIOBase
 from pathlib import Path
@@ -15,6 +18,9 @@ from zlib import crc32
 import msgspec
 
 from edgerec.events import AnyEvent
+from edgerec.store.folder import replacing
+
+GZIP_LEVEL = 3
 
 _encode = msgspec.json.Encoder().encode
 _decode = msgspec.json.Decoder(AnyEvent).decode
@@ -66,3 +72,15 @@ def list_segments(folder: Path) -> list[Segment]:
     """Oldest first. While a segment is being gzipped it has two files, and the plain one is listed."""
     found = sorted(Segment(int(name[1]), path) for path in folder.iterdir() if (name := _name(path.name)))
     return sorted({segment.first: segment for segment in reversed(found)}.values())
+
+
+@contextmanager
+def repacking(segment: Segment) -> Iterator[gzip.GzipFile]:
+    """Replaces a segment with a gzipped one of the same age."""
+    modified = segment.path.stat().st_mtime
+    path = segment.path if segment.is_packed else segment.path.with_suffix(".jsonl.gz")
+    with replacing(path) as file, gzip.GzipFile("", "wb", GZIP_LEVEL, file) as packed:
+        yield packed
+    os.utime(path, (modified, modified))
+    if path != segment.path:
+        segment.path.unlink()

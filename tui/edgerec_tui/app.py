@@ -4,16 +4,20 @@ import asyncio
 from contextlib import suppress
 from dataclasses import replace
 from datetime import datetime, timedelta
+from getpass import getuser
 from typing import Any, ClassVar
 
+import orjson
+from textual import work
 from textual.app import App, ComposeResult
 from textual.binding import Binding, BindingType
 from textual.containers import Horizontal
 from textual.screen import ModalScreen
 from textual.widgets import ContentSwitcher, Footer, Static
 
+from edgerec.client import Client
 from edgerec.errors import UserError
-from edgerec.terminal import plain
+from edgerec.terminal import plain, printable
 from edgerec_tui import status
 from edgerec_tui.dialogs import Help, Jump
 from edgerec_tui.frames import Choice, Frame, Player, Source, fetch_frame
@@ -21,6 +25,7 @@ from edgerec_tui.pages import ARTICLE_PAGE, PAGES
 from edgerec_tui.pages.day import day_in_view
 from edgerec_tui.palette import Palette
 from edgerec_tui.panel import PageView
+from edgerec_tui.rule_dialog import LIFT, RuleDialog
 
 POLL_SECONDS, REPLAY_POLL_SECONDS = 1.0, 0.3
 SPEEDS = (1, 10, 60, 300, 600, 1800, 3600, 10_800, 36_000)
@@ -40,6 +45,7 @@ class Monitor(App[None]):
         Binding("minus", "speed(-1)", "Slower", show=False),
         Binding("j", "jump", "Jump", tooltip="Jump to an hour"),
         Binding("escape", "close_article", "Back", tooltip="Back from the article"),
+        Binding("r", "rule", "Rule", tooltip="Block, pin, boost or bury this article, or lift its rules"),
         Binding("p", "publisher(1)", "Publisher", tooltip="Next publisher; P for the one before"),
         Binding("P", "publisher(-1)", "Publisher", show=False),
         Binding("s", "scope", "Scope", tooltip="All events, or only those with a contest team"),
@@ -57,11 +63,14 @@ class Monitor(App[None]):
         Binding("q", "quit", "Quit", tooltip="Quit"),
     ]
 
-    def __init__(self, source: Source, publisher: str | None = None, player: Player | None = None) -> None:
+    def __init__(
+        self, source: Source, publisher: str | None = None, player: Player | None = None, editor: Client | None = None
+    ) -> None:
+        """Rules can be made only with an `editor`."""
         super().__init__()
         self.choice = Choice(publisher)
         self.frame: Frame | None = None
-        self._source, self._player = source, player
+        self._source, self._player, self._editor = source, player, editor
         self._tab = PAGES[0]
         self._palette = Palette()
         self._is_outdated = asyncio.Event()
@@ -136,6 +145,8 @@ class Monitor(App[None]):
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
         if action == "next_page":
             return not isinstance(self.screen, ModalScreen)
+        if action == "rule":
+            return bool(self._editor and self.choice.article)
         if action in ("close_article", "hour", "present"):
             return (action == "close_article") == bool(self.choice.article)
         return self._player is not None or action not in REPLAY_ACTIONS
@@ -176,6 +187,25 @@ class Monitor(App[None]):
 
     def action_close_article(self) -> None:
         self._choose(article=None, row=0)
+
+    @work
+    async def action_rule(self) -> None:
+        if not (self._editor and self.frame and "why" in self.frame.reports):
+            return
+        article, own_rules = self.frame.reports["article"], self.frame.reports["why"]["rules"]
+        query = {"publisher": self.frame.publisher["name"], "author": getuser()}
+        rule = await self.push_screen_wait(RuleDialog(article["title"] or article["id"]))
+        try:
+            if rule and rule["kind"] == LIFT:
+                for each in (each for each in own_rules if each.get("article") == article["id"]):
+                    await self._editor.call("DELETE", "/v1/rules/{id}", query | {"id": each["id"]})
+            elif rule:
+                await self._editor.call(
+                    "POST", "/v1/rules", query, orjson.dumps(query | rule | {"article": article["id"]})
+                )
+        except UserError as error:
+            self.notify(printable(str(error)), severity="error", markup=False)
+        self._choose()
 
     def action_help(self) -> None:
         keys = [

@@ -96,4 +96,5 @@ async def fetch_frame(source: Source, choice: Choice, extra: tuple[str, ...]) ->
         frame.reports[name] = await source.get(f"/v1/{name}", **query, limit=ROWS_SHOWN)
     if choice.article:
         frame.reports["article"] = await source.get("/v1/articles/{id}", **query, id=choice.article)
+        frame.reports["why"] = await source.get("/v1/why/{id}", **query, id=choice.article)
     return frame

@@ -1,8 +1,9 @@
 """One article's own page."""
 
+from rich.console import Group
 from rich.text import Text
 
-from edgerec.terminal import DASH, percent, plain
+from edgerec.terminal import DASH, describe_rule, percent, plain
 from edgerec_tui.drawing import Canvas, Drawing, bar, grid, hour_chart, in_view, name_of, note
 from edgerec_tui.frames import Frame
 from edgerec_tui.panel import Page, Row
@@ -26,6 +27,12 @@ def about(frame: Frame, canvas: Canvas) -> Drawing:
     return Drawing(f"Article {article['id']}", table)
 
 
+def why(frame: Frame, canvas: Canvas) -> Drawing:
+    verdict = frame.reports["why"]
+    rules = [plain(f"Rule: {describe_rule(rule)}", canvas.palette.accent) for rule in verdict["rules"]]
+    return Drawing("For a new reader with no open page", Group(plain(verdict["why"]), *rules))
+
+
 def history(frame: Frame, canvas: Canvas) -> Drawing:
     hours = frame.reports["article"]["history"]
     return Drawing(f"{frame.by.title()} an hour", hour_chart(hours, frame.by, canvas, canvas.palette.primary))
@@ -45,7 +52,7 @@ def read_after(frame: Frame, canvas: Canvas) -> Drawing:
 
 PAGE = Page(
     "Article",
-    "An article's hourly history, and where its readers went next.",
-    (Row("five", (about,)), Row("", (history,)), Row("six", (read_after,))),
+    "Why an article is or is not shown, its hourly history, and where its readers went next.",
+    (Row("five", (about,)), Row("five", (why,)), Row("", (history,)), Row("five tall", (read_after,))),
     articles=lambda frame: frame.reports["article"]["read_after"],
 )

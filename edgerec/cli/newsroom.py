@@ -1,0 +1,241 @@
+"""The newsroom's controls: `edgerec rule`, `why`, `export` and `erase`."""
+
+import asyncio
+import getpass
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Annotated, Any
+
+import msgspec
+import orjson
+import typer
+from rich import box
+from rich.console import Console
+from rich.table import Table
+from typer import Argument, Option
+
+from edgerec.cli import options
+from edgerec.client import Client, Refused
+from edgerec.errors import UserError
+from edgerec.events import Served
+from edgerec.formats.capture import Capture, ReadOptions
+from edgerec.terminal import describe_rule, plain, printable
+
+# An erasure that waits may have a long journal to scrub.
+LONG_TIMEOUT_SECONDS = 3600
+
+rule = typer.Typer(no_args_is_help=True, rich_markup_mode=None, help="Block, pin, boost and bury articles.")
+Article = Annotated[str, Argument(metavar="ARTICLE")]
+AnyArticle = Annotated[str | None, Argument(metavar="[ARTICLE]")]
+Category = Annotated[str | None, Option(help="A whole category, instead of an article.")]
+Tag = Annotated[str | None, Option(help="All with this tag, instead of an article.")]
+Reader = Annotated[str, Argument(metavar="READER")]
+
+
+@dataclass(frozen=True)
+class Newsroom:
+    """One publisher on a running server."""
+
+    client: Client
+    publisher: str
+    data_dir: Path
+    as_json: bool
+
+    def call(self, method: str, path: str, body: object = None, **query: object) -> dict[str, Any]:
+        given = {name: str(value) for name, value in query.items() if value is not None}
+
+        async def call() -> dict[str, Any]:
+            async with self.client:
+                data = None if body is None else orjson.dumps(body)
+                return await self.client.call(method, path, {"publisher": self.publisher, **given}, data)
+
+        return asyncio.run(call())
+
+    def say(self, reply: object, *lines: str) -> None:
+        print(orjson.dumps(reply).decode() if self.as_json else "\n".join(map(printable, lines)))
+
+
+def _connect(
+    publisher: Annotated[
+        str | None, Option(metavar="NAME", envvar="EDGEREC_PUBLISHER", help="[default: the server's only one]")
+    ] = None,
+    to: options.ServerUrl = None,
+    config: options.ConfigFile = None,
+    data_dir: options.DataDir = None,
+    token_file: options.TokenFile = None,
+    as_json: options.AsJson = False,
+) -> Newsroom:
+    settings = options.configured(config, data_dir=data_dir)
+    client = options.client(settings, to, token_file, data_dir, LONG_TIMEOUT_SECONDS)
+    return Newsroom(client, publisher or asyncio.run(_only_publisher(client)), Path(settings.server.data_dir), as_json)
+
+
+async def _only_publisher(client: Client) -> str:
+    async with client:
+        names = [entry["name"] for entry in (await client.get("/v1/publishers"))["publishers"]]
+    if len(names) != 1:
+        raise UserError(f"give --publisher; the server has {', '.join(names[:10]) or 'none yet'}")
+    return str(names[0])
+
+
+def _terms(
+    widget: Annotated[str | None, Option(help="Only in this widget.")] = None,
+    start: Annotated[str | None, Option(metavar="TIME", help="ISO 8601; UTC if it names no zone.")] = None,
+    end: Annotated[str | None, Option(metavar="TIME", help="ISO 8601, or a span from now such as 6h.")] = None,
+    author: Annotated[str | None, Option(help="[default: your user name]")] = None,
+    note: Annotated[str | None, Option(help="Why, for the history.")] = None,
+) -> dict[str, object]:
+    return {"widget": widget, "start": start, "end": end, "author": author or getpass.getuser(), "note": note}
+
+
+def _add(newsroom: Newsroom, terms: dict[str, object], kind: str, **fields: object) -> None:
+    made = newsroom.call("POST", "/v1/rules", {"kind": kind, **terms, **fields})
+    warnings = [f"warning: {made['warning']}"] if "warning" in made else []
+    newsroom.say(made, f"Added rule {made['id']}: {describe_rule(made)}", *warnings)
+
+
+with_newsroom = options.supplied(newsroom=_connect)
+with_terms = options.supplied(newsroom=_connect, terms=_terms)
+Terms = dict[str, object]
+
+
+@rule.command()
+@with_terms
+def block(
+    newsroom: Newsroom, terms: Terms, article: AnyArticle = None, category: Category = None, tag: Tag = None
+) -> None:
+    """Keep it out of every list. A block beats a pin."""
+    _add(newsroom, terms, "block", article=article, category=category, tag=tag)
+
+
+@rule.command()
+@with_terms
+def pin(newsroom: Newsroom, terms: Terms, article: Article, slot: int = 1) -> None:
+    """Put an article in a slot, whatever its age or rank."""
+    _add(newsroom, terms, "pin", article=article, slot=slot)
+
+
+@rule.command()
+@with_terms
+def boost(
+    newsroom: Newsroom,
+    terms: Terms,
+    article: AnyArticle = None,
+    category: Category = None,
+    tag: Tag = None,
+    factor: float = 2,
+) -> None:
+    """Divide its rank by a factor."""
+    _add(newsroom, terms, "boost", article=article, category=category, tag=tag, factor=factor)
+
+
+@rule.command()
+@with_terms
+def bury(
+    newsroom: Newsroom,
+    terms: Terms,
+    article: AnyArticle = None,
+    category: Category = None,
+    tag: Tag = None,
+    factor: float = 5,
+) -> None:
+    """Multiply its rank by a factor."""
+    _add(newsroom, terms, "bury", article=article, category=category, tag=tag, factor=factor)
+
+
+@rule.command("shelf-life")
+@with_terms
+def shelf_life(
+    newsroom: Newsroom, terms: Terms, article: Article, life: Annotated[str, Argument(metavar="SPAN")]
+) -> None:
+    """Offer an article up to this age, such as 6h or 90d, in place of the usual limits."""
+    _add(newsroom, terms, "shelf-life", article=article, life=life)
+
+
+@rule.command("widget")
+@with_terms
+def widget_limits(
+    newsroom: Newsroom,
+    terms: Terms,
+    category: Annotated[list[str] | None, Option(help="Only these; may be repeated.")] = None,
+    not_category: Annotated[list[str] | None, Option(help="Never these; may be repeated.")] = None,
+    max_premium: Annotated[int | None, Option(help="At most this many premium articles.")] = None,
+    min_count: Annotated[int | None, Option(help="Reach this many with articles past fresh_for.")] = None,
+    min_views: Annotated[int | None, Option(help="Only articles with this many views.")] = None,
+) -> None:
+    """Limit what the lists of --widget, or of all widgets, may hold."""
+    counts = {"max_premium": max_premium, "min_count": min_count, "min_views": min_views}
+    _add(newsroom, terms, "widget", categories=category or None, not_categories=not_category or None, **counts)
+
+
+@rule.command()
+@with_newsroom
+def remove(newsroom: Newsroom, rule_id: Annotated[str, Argument(metavar="ID")]) -> None:
+    """Lift a rule."""
+    newsroom.say(newsroom.call("DELETE", "/v1/rules/{id}", id=rule_id, author=getpass.getuser()), f"Removed {rule_id}")
+
+
+@rule.command("list")
+@with_newsroom
+def list_rules(newsroom: Newsroom, history: Annotated[bool, Option("--history", help="Every change.")] = False) -> None:
+    """Show the rules."""
+    reply = newsroom.call("GET", "/v1/rules")
+    if newsroom.as_json or not reply["history" if history else "rules"]:
+        newsroom.say(reply, "There are no rules.")
+        return
+    rows = [
+        (each["id"], "in force" if each["in_force"] else "not now", each.get("author"), each) for each in reply["rules"]
+    ]
+    if history:
+        rows = [(e["rule"]["id"], f"{e['action']} {e['time'][:16]}", e["author"], e["rule"]) for e in reply["history"]]
+    table = Table("Id", "State", "Author", "Rule", box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False)
+    for rule_id, state, author, each in rows:
+        table.add_row(rule_id, state, plain(author or ""), plain(describe_rule(each)))
+    Console().print(table)
+
+
+@with_newsroom
+def why(
+    newsroom: Newsroom,
+    article: Article,
+    reader: Annotated[str | None, Option(help="For this reader.")] = None,
+    page: Annotated[str | None, Option(metavar="ARTICLE", help="On this open article.")] = None,
+    widget: str | None = None,
+    device: str | None = None,
+    strategy: str | None = None,
+    limit: int | None = None,
+) -> None:
+    """Say why an article is or is not shown."""
+    context = {"reader": reader, "article": page, "widget": widget, "device": device, "strategy": strategy}
+    reply = newsroom.call("GET", "/v1/why/{id}", id=article, limit=limit, **context)
+    newsroom.say(reply, reply["why"], *(f"Rule {each['id']}: {describe_rule(each)}" for each in reply["rules"]))
+
+
+@with_newsroom
+def export(newsroom: Newsroom, reader: Reader) -> None:
+    """Print all that is held on a reader, as JSON: in memory, and in the journal if the data folder is at hand."""
+    try:
+        memory = newsroom.call("GET", "/v1/readers/{id}", id=reader)
+    except Refused as refusal:
+        if refusal.status != 404:
+            raise
+        memory = None
+    events = None
+    if (newsroom.data_dir / "journal").is_dir():
+        events = [
+            event
+            for event in Capture([newsroom.data_dir], ReadOptions(window=1))
+            if event.publisher == newsroom.publisher
+            and getattr(event.request if isinstance(event, Served) else event, "reader", None) == reader
+        ]
+    print(msgspec.json.format(msgspec.json.encode({"memory": memory, "journal": events})).decode())
+
+
+@with_newsroom
+def erase(
+    newsroom: Newsroom, reader: Reader, wait: Annotated[bool, Option(help="Until they are off the disk too.")] = True
+) -> None:
+    """Erase a reader from memory, the journal and the snapshots."""
+    reply = newsroom.call("DELETE", "/v1/readers/{id}", id=reader, wait=wait)
+    known = "" if reply["was_in_memory"] else " (Memory held no such reader.)"
+    newsroom.say(reply, f"Erased from memory{' and from the disk' if wait else '; the disk follows'}.{known}")

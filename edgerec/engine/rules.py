@@ -1,0 +1,140 @@
+"""The newsroom's rules, their history, and an index of those in force.
+
+The index is built once for each stretch of time in which no rule starts or ends, so a lookup pays
+for a few dict probes however many rules there are.
+"""
+
+import math
+from collections import deque
+from dataclasses import dataclass, field
+
+from msgspec import Struct
+
+from edgerec.events import Rule, RuleChange
+from edgerec.signals.article import Article
+from edgerec.state import Kept, Stateful
+from edgerec.times import DAY
+
+HISTORY = 2000
+# A rule that has ended is kept this long, then lives on only in the history.
+KEPT_AFTER_END = DAY
+
+
+class HistoryEntry(Struct, array_like=True):
+    time: int
+    action: str
+    author: str | None
+    rule: Rule
+
+
+def target_label(rule: Rule) -> str:
+    """A rule on a category must not catch an article that merely has a tag or a keyword of that name."""
+    return f"\n{rule.category}".casefold() if rule.category else (rule.tag or "").casefold()
+
+
+def labels_of(article: Article) -> tuple[str, ...]:
+    return (f"\n{article.category}".casefold(), *article.labels) if article.category else article.labels
+
+
+@dataclass(slots=True)
+class InForce:
+    """For one widget at one time. Of two rules that disagree, the later wins."""
+
+    blocked: dict[str, Rule] = field(default_factory=dict)
+    blocked_labels: dict[str, Rule] = field(default_factory=dict)
+    # By slot, the latest first.
+    pins: dict[int, list[Rule]] = field(default_factory=dict)
+    # Above 1 is a boost, and below it a burial.
+    factors: dict[str, float] = field(default_factory=dict)
+    label_factors: dict[str, float] = field(default_factory=dict)
+    greatest_factor: float = 1
+    lives: dict[str, int] = field(default_factory=dict)
+    categories: frozenset[str] = frozenset()
+    not_categories: frozenset[str] = frozenset()
+    max_premium: float = math.inf
+    min_count: int = 0
+    min_views: int = 0
+
+    def add(self, rule: Rule) -> None:
+        label = target_label(rule)
+        match rule.kind:
+            case "block":
+                (self.blocked if rule.article else self.blocked_labels)[rule.article or label] = rule
+            case "pin":
+                self.pins.setdefault(rule.slot or 1, []).insert(0, rule)
+            case "boost" | "bury":
+                factor = (rule.factor or 1) ** (1 if rule.kind == "boost" else -1)
+                (self.factors if rule.article else self.label_factors)[rule.article or label] = factor
+                self.greatest_factor = max(self.greatest_factor, factor)
+            case "shelf-life":
+                self.lives[rule.article or ""] = rule.life or 0
+            case "widget":
+                for name in ("categories", "not_categories"):
+                    if getattr(rule, name) is not None:
+                        setattr(self, name, frozenset(map(str.casefold, getattr(rule, name))))
+                for name in ("max_premium", "min_count", "min_views"):
+                    if getattr(rule, name) is not None:
+                        setattr(self, name, getattr(rule, name))
+
+    def block_on(self, article: Article) -> Rule | None:
+        if article.id in self.blocked or self.blocked_labels.keys().isdisjoint(labels := labels_of(article)):
+            return self.blocked.get(article.id)
+        return next(self.blocked_labels[label] for label in labels if label in self.blocked_labels)
+
+    def factor(self, article: Article) -> float:
+        """A rule on the article itself comes first. Among those on its labels, a burial beats a boost."""
+        if not self.label_factors or article.id in self.factors:
+            return self.factors.get(article.id, 1)
+        if self.label_factors.keys().isdisjoint(labels := labels_of(article)):
+            return 1
+        factors = [self.label_factors[label] for label in labels if label in self.label_factors]
+        return min(factors) if min(factors) < 1 else max(factors)
+
+
+NO_RULES = InForce()
+
+
+class Rules(Stateful):
+    # In the order in which they were made.
+    by_id: Kept[dict[str, Rule]]
+    history: Kept[deque[HistoryEntry]]
+
+    def __init__(self) -> None:
+        self.by_id, self.history = {}, deque(maxlen=HISTORY)
+        self.restored()
+
+    def restored(self) -> None:
+        self.pinned = {rule.article for rule in self.by_id.values() if rule.kind == "pin"}
+        self.long_lived = {rule.article for rule in self.by_id.values() if rule.kind == "shelf-life"}
+        self._widgets = {rule.widget for rule in self.by_id.values()}
+        self._index: dict[str | None, tuple[float, float, InForce]] = {}
+
+    def apply(self, change: RuleChange) -> None:
+        if change.rule:
+            self.by_id[change.rule.id] = change.rule
+            self.history.append(HistoryEntry(change.time, "added", change.rule.author, change.rule))
+        elif removed := self.by_id.pop(change.removes or "", None):
+            self.history.append(HistoryEntry(change.time, "removed", change.author, removed))
+        self.restored()
+
+    def sweep(self, now: int) -> None:
+        if ended := [id for id, rule in self.by_id.items() if rule.end and rule.end < now - KEPT_AFTER_END]:
+            for id in ended:
+                del self.by_id[id]
+            self.restored()
+
+    def in_force(self, widget: str | None, now: int) -> InForce:
+        if not self.by_id:
+            return NO_RULES
+        widget = widget if widget in self._widgets else None
+        since, until, rules = self._index.get(widget) or (0, 0, NO_RULES)
+        if not since <= now < until:
+            since, until, rules = -math.inf, math.inf, InForce()
+            for rule in self.by_id.values():
+                for edge in filter(None, (rule.start, rule.end)):
+                    since, until = (max(since, edge), until) if edge <= now else (since, min(until, edge))
+                if rule.widget in (None, widget) and rule.is_in_force(now):
+                    rules.add(rule)
+            rules.pins = dict(sorted(rules.pins.items()))
+            self._index[widget] = since, until, rules
+        return rules

@@ -1,0 +1,158 @@
+import json
+
+import pytest
+from kit import T0, Site
+from servers import edgerec, server_process, serving
+from test_orp import recommended
+
+from edgerec.engine.why import why
+from edgerec.events import Request
+from edgerec.store import journal
+from edgerec.times import DAY, HOUR
+
+
+@pytest.fixture
+def site():
+    """`popular` ranks a to j in order."""
+    site = Site(strategy="popular")
+    for rank, article in enumerate("abcdefghij"):
+        site.view(article, times=20 - rank, category="even" if rank % 2 else "odd")
+    return site
+
+
+def order(site, **fields):
+    return "".join(site.ask(**fields))
+
+
+@pytest.mark.parametrize(
+    ("kind", "fields", "expected"),
+    [
+        ("boost", {"article": "h"}, "abchde"),
+        ("boost", {"article": "j", "factor": 20}, "jabcde"),
+        ("bury", {"article": "a"}, "bcdeaf"),
+        ("bury", {"category": "ODD", "factor": 100}, "bdfhja"),
+        ("pin", {"article": "j", "slot": 3}, "abjcde"),
+        ("pin", {"article": "a", "slot": 7}, "abcdef"),
+        ("pin", {"article": "not yet published"}, "abcdef"),
+        ("block", {"article": "a", "start": "1h"}, "abcdef"),
+        ("block", {"article": "a", "widget": "other"}, "abcdef"),
+        ("widget", {"categories": ["even"]}, "bdfhj"),
+        ("widget", {"min_views": 18}, "abc"),
+    ],
+)
+def test_each_rules_effect(site, kind, fields, expected):
+    site.rule(kind, **fields)
+    assert order(site) == expected
+
+
+def test_a_rule_starts_and_ends_with_no_event_and_time_may_be_asked_in_any_order(site):
+    site.rule("block", article="a", start="1h", end="2h")
+    for hours, is_offered in ((2, True), (1, False), (0, True), (1.5, False)):
+        site.now = T0 + int(hours * HOUR)
+        assert ("a" in site.ask()) == is_offered
+
+
+def test_a_rule_on_a_category_spares_an_article_with_such_a_tag(site):
+    site.publish("a", tags=("even",))
+    site.rule("block", category="even")
+    assert order(site) == "acegi"
+
+
+def test_a_shelf_life_may_be_shorter_or_longer_than_the_usual(site):
+    site.rule("shelf-life", article="a", life="1h")
+    site.rule("shelf-life", article="j", life="90d")
+    site.now += 2 * HOUR
+    assert order(site) == "bcdefg"
+    site.now += 30 * DAY
+    assert order(site) == "j"
+
+
+def test_a_minimum_count_reaches_past_fresh_for_but_not_past_max_age(site):
+    site.rule("widget", min_count=3)
+    site.now += 5 * DAY
+    assert len(site.ask()) == 3
+    site.now += 10 * DAY
+    assert site.ask() == []
+
+
+def test_rules_outlive_eviction():
+    site = Site(max_articles=3)
+    site.publish("pinned", "blocked", title="Kept")
+    site.rule("pin", article="pinned")
+    site.rule("block", article="blocked")
+    site.publish(*"abcdef")
+    site.view("blocked", times=9)
+    offers = site.answer().offers
+    assert (offers[0].title, "blocked" in [offer.id for offer in offers]) == ("Kept", False)
+
+
+@pytest.mark.parametrize(
+    ("article", "request_fields", "words"),
+    [
+        ("b", {}, "shown in slot 1: popular now"),
+        ("a", {}, "rule r1 by desk blocks it (Legal asked)"),
+        ("b", {"article": "b"}, "the open page"),
+        ("c", {"reader": "ann"}, "has read it"),
+        ("j", {}, "popular ranks it 9 and there are 6 slots; its score is 11 against 14"),
+        ("j", {"strategy": "blend"}, "held back most by recent readers"),
+        ("old", {}, "480 hours old, past max_age (14d)"),
+        ("tomorrow", {}, "embargoed until 2017-10-03"),
+        ("unread", {}, "would only be filler"),
+        ("typo", {}, "no such article"),
+    ],
+)
+def test_why(site, article, request_fields, words):
+    site.rule("block", article="a", author="desk", note="Legal asked")
+    site.view("c", reader="ann", time=T0 - 3 * HOUR)
+    site.publish("old", published_at=T0 - 20 * DAY)
+    site.publish("tomorrow", published_at=T0 + DAY)
+    site.publish("unread")
+    assert words in why(site.state, article, Request(**request_fields), site.now)["why"]
+
+
+@pytest.mark.parametrize(
+    ("rule", "error"),
+    [
+        ({"kind": "ban", "article": "a"}, "one of block, pin"),
+        ({"kind": "block"}, "needs one of: article, category, tag"),
+        ({"kind": "block", "article": "a", "until": "1h"}, "has no 'until'"),
+        ({"kind": "block", "article": "a", "end": "2020-01-01"}, "in the past"),
+        ({"kind": "pin", "article": "a", "slot": 0}, "`slot`"),
+        ({"kind": "shelf-life", "article": "a"}, "`life` is missing"),
+    ],
+)
+async def test_a_bad_rule_is_refused(api, rule, error):
+    status, reply = await api.call("POST", "/v1/rules?publisher=news", json=rule)
+    assert (status, error in reply["error"]) == (400, True)
+
+
+async def test_a_rule_is_synced_before_its_reply_holds_for_orp_and_outlives_the_journal(tmp_path, monkeypatch):
+    async with serving(tmp_path) as api:
+        await api.send({"publisher": 1677, "article": 1}, {"publisher": 1677, "article": 2})
+        synced = []
+        with monkeypatch.context() as patch:
+            patch.setattr(journal.os, "fsync", synced.append)
+            await api.call("POST", "/v1/rules?publisher=1677", json={"kind": "block", "article": 1})
+        assert (len(synced), await recommended(api)) == (1, [2])
+    for segment in (tmp_path / "journal").iterdir():
+        segment.unlink()
+    async with serving(tmp_path) as api:
+        assert await recommended(api) == [2]
+
+
+def test_the_command_line_and_replay_which_sends_rules_only_when_asked(tmp_path):
+    with server_process(tmp_path / "one") as one, server_process(tmp_path / "two") as two:
+        one.call("/v1/events", [{"type": "view", "publisher": "news", "article": id} for id in "aab"])
+
+        def run(*arguments):
+            return edgerec(*arguments, "--to", one.url, "--data-dir", tmp_path / "one").stdout
+
+        assert "block article a ([b]\ufffd)" in run("rule", "block", "a", "--note", "[b]\x1b")
+        pin = json.loads(run("rule", "pin", "b", "--end", "6h", "--json"))
+        assert "blocks it" in run("why", "a")
+        run("rule", "remove", pin["id"])
+        assert "removed" in run("rule", "list", "--history")
+        assert pin["id"] not in run("rule", "list")
+        for flags, rules in (((), []), (("--rules", "--overlap", "send"), ["block"])):
+            edgerec("replay", tmp_path / "one", "--to", two.url, "--data-dir", tmp_path / "two", *flags)
+            assert [rule["kind"] for rule in two.call("/v1/rules?publisher=news")["rules"]] == rules

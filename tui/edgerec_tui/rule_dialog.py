@@ -1,0 +1,49 @@
+"""Makes or lifts rules on one article."""
+
+from typing import ClassVar
+
+from textual.app import ComposeResult
+from textual.binding import BindingType
+from textual.containers import Vertical
+from textual.content import Content
+from textual.screen import ModalScreen
+from textual.widgets import Input, OptionList
+
+from edgerec.terminal import printable
+
+LIFT = "lift"
+CHOICES = {
+    "block": "Block it",
+    "pin": "Pin it to the first slot",
+    "boost": "Boost it",
+    "bury": "Bury it",
+    LIFT: "Lift its rules",
+}
+
+
+class RuleDialog(ModalScreen[dict[str, str] | None]):
+    """Ends with the rule's kind, end and note. Nothing is done before the last field is entered."""
+
+    BINDINGS: ClassVar[list[BindingType]] = [("escape", "dismiss", "Cancel")]
+
+    def __init__(self, name: str) -> None:
+        super().__init__()
+        self._title = printable(name)
+
+    def compose(self) -> ComposeResult:
+        with Vertical(classes="dialog") as box:
+            box.border_title, box.border_subtitle = Content(self._title), "enter goes on, esc cancels"
+            yield OptionList(*CHOICES.values())
+            yield Input(placeholder="For how long, such as 6h; empty is until lifted", id="end")
+            yield Input(placeholder="A note; enter applies the rule", id="note")
+
+    def on_option_list_option_selected(self) -> None:
+        self.focus_next()
+
+    def on_input_submitted(self, submitted: Input.Submitted) -> None:
+        if submitted.input.id == "end":
+            self.focus_next()
+            return
+        fields = {name: self.query_one(f"#{name}", Input).value.strip() for name in ("end", "note")}
+        kind = list(CHOICES)[self.query_one(OptionList).highlighted or 0]
+        self.dismiss({"kind": kind, **{name: value for name, value in fields.items() if value}})
