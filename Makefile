@@ -1,7 +1,8 @@
 PYTHON ?= python3
+CAPTURE ?= ../shared/data/g1
 BIN := .venv/bin
 
-.PHONY: run demo test check binary
+.PHONY: run demo test check binary bench
 
 run: .venv/installed
 	$(BIN)/edgerec serve --config config.toml
@@ -18,6 +19,11 @@ check: .venv/installed
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
+
+# CAPTURE is a folder or file of page views; see docs/figures.md.
+bench: .venv/installed
+	$(BIN)/pip install --quiet --editable '.[bench]'
+	$(BIN)/python benchmarks/bench.py $(CAPTURE)
 
 binary: .venv/installed
 	$(BIN)/pip install --quiet --editable '.[binary]'

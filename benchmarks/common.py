@@ -13,7 +13,9 @@ from time import perf_counter
 
 import msgspec
 
+from edgerec.events import Click
 from edgerec.formats.capture import Capture, ReadOptions
+from edgerec.signals.reader import VISIT_GAP
 
 PUBLISHER = "news"
 TOKEN, ORP_TOKEN = "benchmark", "benchmark-orp"
@@ -21,6 +23,16 @@ TOKEN, ORP_TOKEN = "benchmark", "benchmark-orp"
 
 def read(paths):
     return Capture([Path(path) for path in paths], ReadOptions(publisher=PUBLISHER))
+
+
+def with_clicks(views):
+    """Views alone would leave `most-clicked` nothing to rank, so each that goes on with a visit is a click too."""
+    last_view = {}
+    for view in views:
+        if view.time - last_view.get(view.reader, 0) <= VISIT_GAP:
+            yield Click(publisher=PUBLISHER, time=view.time, article=view.article, reader=view.reader)
+        last_view[view.reader] = view.time
+        yield view
 
 
 def percentile(values, fraction):

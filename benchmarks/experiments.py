@@ -11,7 +11,7 @@ from statistics import fmean, median
 from edgerec.config import parse_config
 from edgerec.engine import Engine
 from edgerec.engine.experiment_report import experiments
-from edgerec.events import Request, Served
+from edgerec.events import Request
 from edgerec.offline.simulation.driver import Simulation
 from edgerec.offline.simulation.world import PUBLISHER, World
 from edgerec.offline.targets import LocalTarget
@@ -31,7 +31,7 @@ class Trial:
     def request(self, reader, ctrs, device=None):
         request = Request(reader=str(reader), device=device)
         label, _ = self.held.assign(request, None, START)
-        self.held.on_served(Served(publisher="news", time=START, request=request), label)
+        self.held.on_served(label, request.reader, None, START)
         arm = label.split("~")[1]
         if self.rng.random() < ctrs[arm]:
             self.held.on_click(request.reader, label)

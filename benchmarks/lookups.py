@@ -2,9 +2,8 @@
 
     python benchmarks/lookups.py FILE...
 
-After every 100th view, that reader asks on that page. The strategies take turns, so each lookup finds
-the caches as ingest left them. A capture of views alone would leave `most-clicked` nothing to rank, so
-each view that follows another in a visit is also sent as a click.
+After every 100th event, if it is a view, that reader asks on that page. The strategies take turns, so
+each lookup finds the caches as ingest left them.
 """
 
 import sys
@@ -12,22 +11,18 @@ from collections import defaultdict
 from itertools import cycle
 from time import perf_counter_ns
 
-from common import PUBLISHER, percentile, read
+from common import PUBLISHER, percentile, read, with_clicks
 
 from edgerec.engine import Engine
-from edgerec.events import Click, Request
-from edgerec.signals.reader import VISIT_GAP
+from edgerec.events import Request, View
 from edgerec.strategies import STRATEGIES
 
 
 def main(paths):
-    engine, turns, timings, last_view = Engine(), cycle(STRATEGIES), defaultdict(list), {}
-    for number, view in enumerate(read(paths)):
-        if view.time - last_view.get(view.reader, 0) <= VISIT_GAP:
-            engine.apply(Click(publisher=PUBLISHER, time=view.time, article=view.article, reader=view.reader))
-        last_view[view.reader] = view.time
+    engine, turns, timings = Engine(), cycle(STRATEGIES), defaultdict(list)
+    for number, view in enumerate(with_clicks(read(paths))):
         engine.apply(view)
-        if number % 100 == 0:
+        if number % 100 == 0 and isinstance(view, View):
             # As the server does after each batch.
             engine.settle()
             fields = {name: getattr(view, name) for name in ("reader", "article", "device", "region", "referrer")}

@@ -54,6 +54,18 @@ class StorageSettings(Section, frozen=True):
     snapshot_every: Span = Span(10 * MINUTE)
 
 
+class LogSettings(Section, frozen=True):
+    """The shared log of replicas. With no `url`, the server stands alone."""
+
+    url: Annotated[str, Meta(pattern=r"^((nats|tls)://\S+)?\Z")] = ""
+    name: Name = "edgerec"
+    publishers: tuple[str, ...] = ()
+    credentials: str = ""
+    tls_ca: str = ""
+    tls_cert: str = ""
+    tls_key: str = ""
+
+
 class Limits(Section, frozen=True):
     """What one message may hold, and how many publishers one server takes."""
 
@@ -192,6 +204,7 @@ class Experiment(Section, frozen=True):
 class Config(Section, frozen=True):
     server: ServerSettings = field(default_factory=ServerSettings)
     storage: StorageSettings = field(default_factory=StorageSettings)
+    log: LogSettings = field(default_factory=LogSettings)
     limits: Limits = field(default_factory=Limits)
     defaults: PublisherSettings = field(default_factory=PublisherSettings)
     publishers: dict[str, PublisherSettings] = field(default_factory=dict)
@@ -251,6 +264,7 @@ def parse_config(tables: dict[str, Any]) -> Config:
 
 _PATTERN_HINTS = {
     "origins": 'write an origin in lower case with no path, such as "https://www.news.example"',
+    "log.url": "expected nats://HOST:PORT or tls://HOST:PORT, several between commas",
     "url": "expected an http or https address",
     **dict.fromkeys(("read_key", "write_key"), "a key needs 16 or more ASCII characters, with no spaces"),
 }

@@ -137,6 +137,25 @@ class Served(Event, frozen=True, kw_only=True, tag="served"):
     request_id: str | None = None
 
 
+class ServedCounts(Event, frozen=True, kw_only=True, tag="served-counts"):
+    """What one replica has served of late, in place of its `served` events."""
+
+    strategies: dict[str, int] = {}
+    slots: int = 0
+    filler: int = 0
+    # For each request in an experiment: the arm's label, the reader, the page and the time.
+    in_arms: list[tuple[str, str | None, str | None, int]] = []
+
+
+class Credit(Event, frozen=True, kw_only=True, tag="credit"):
+    """A click with no request id, earlier in the log, was on a list that one replica served."""
+
+    strategy: str
+    arm: str | None = None
+    reader: str | None = None
+    team: str | None = None
+
+
 class Rule(Struct, frozen=True, kw_only=True, omit_defaults=True, gc=False):
     """An editor's rule. formats/rules.py says which kind has which fields."""
 
@@ -220,4 +239,6 @@ class Answer(Struct, frozen=True, gc=False):
         )
 
 
-AnyEvent = ArticleUpdate | View | Shown | Click | Engage | Interest | Served | RuleChange | Erasure
+AnyEvent = (
+    ArticleUpdate | View | Shown | Click | Engage | Interest | Served | ServedCounts | Credit | RuleChange | Erasure
+)

@@ -62,7 +62,7 @@ def realigned(array: NDArray[Any], saved: list[str], wanted: list[str], axis: in
     return padded.take([saved.index(name) if name in saved else len(saved) for name in wanted], axis)
 
 
-def split_by_name(saved: bytes | msgspec.Raw) -> dict[str, msgspec.Raw]:
+def split_by_name(saved: bytes | memoryview) -> dict[str, msgspec.Raw]:
     return _by_name(saved)
 
 

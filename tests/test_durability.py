@@ -10,6 +10,7 @@ import pytest
 from servers import edgerec, server_process, serving
 
 from edgerec.store import housekeeper, journal, recorder
+from edgerec.store.log import Unavailable
 from edgerec.store.snapshots import list_snapshots
 
 VIEW = {"type": "view", "publisher": "news", "article": "a"}
@@ -91,9 +92,9 @@ async def test_a_stalled_disk_gives_503_and_the_late_write_is_taken_back(tmp_pat
             replies = await asyncio.gather(*(api.post(VIEW) for _ in range(5)))
             assert {status for status, _ in replies} == {(await api.post(VIEW))[0]} == {503}
             assert await api.ask() == ["a"]
-            assert api.service.recorder.backlog == 0
+            assert api.service.log.backlog == 0
         answering.set()
-        await until(lambda: not api.service.recorder.failure)
+        await until(lambda: not api.service.log.failure)
         await api.send(VIEW)
         assert await views(api) == 2
     assert sum(len(path.read_bytes().splitlines()) for path in (tmp_path / "journal").iterdir()) == 2
@@ -102,18 +103,18 @@ async def test_a_stalled_disk_gives_503_and_the_late_write_is_taken_back(tmp_pat
 async def test_the_write_queue_is_bounded(api, monkeypatch):
     monkeypatch.setattr(recorder, "MAX_QUEUED_BYTES", 100)
     await api.send(VIEW)
-    outcomes = await asyncio.gather(*(api.service.recorder.record([], 60) for _ in range(3)), return_exceptions=True)
-    assert [type(outcome) for outcome in outcomes] == [type(None), type(None), recorder.Unavailable]
+    outcomes = await asyncio.gather(*(api.service.log.record([], 60) for _ in range(3)), return_exceptions=True)
+    assert [type(outcome) for outcome in outcomes] == [type(None), type(None), Unavailable]
 
 
 async def test_answers_give_way_when_space_is_short(api, monkeypatch):
     usage = housekeeper.shutil.disk_usage(".")._replace(free=1000)
     monkeypatch.setattr(housekeeper.shutil, "disk_usage", lambda _: usage)
-    await until(lambda: api.service.recorder.is_short_of_space)
+    await until(lambda: api.service.log.is_short_of_space)
     await api.send(VIEW)
     await api.ask()
     assert (await api.get("/v1/stats"))["requests"] == 1
-    assert (api.service.recorder.position, api.service.recorder.dropped_answers) == (1, 1)
+    assert (api.service.log.position, api.service.log.dropped_answers) == (1, 1)
 
 
 async def test_snapshots_are_taken_while_serving_and_a_failed_one_is_retried(tmp_path, monkeypatch):
@@ -121,8 +122,8 @@ async def test_snapshots_are_taken_while_serving_and_a_failed_one_is_retried(tmp
     async with serving(tmp_path, storage={"snapshot_events": 10}) as api:
         (tmp_path / "snapshots").rmdir()
         await api.send(*[VIEW] * 10)
-        await until(api.service.storage_problems)
+        await until(api.service.log.problems)
         (tmp_path / "snapshots").mkdir()
-        await until(lambda: api.service.housekeeper.snapshots)
+        await until(lambda: api.service.log.snapshots)
         assert [snapshot.position for snapshot in list_snapshots(tmp_path / "snapshots")] == [10]
         assert (await api.get("/healthz"))["status"] == "ok"

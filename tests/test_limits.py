@@ -138,8 +138,8 @@ async def test_damaged_input_never_gives_a_500_or_changes_state(api, seed, caplo
     reads = [route.path.replace("{id}", "a") for route in ROUTES if route.method == "GET" and route.query]
     statuses = set()
     for _ in range(400):
-        await api.service.recorder.catch_up()
-        before = api.service.recorder.position
+        await api.service.log.catch_up()
+        before = api.service.log.position
         match rng.randrange(3):
             case 0:
                 status, _ = await api.call("POST", "/v1/events", data=damaged(rng, common | rng.choice(events)))
@@ -152,8 +152,8 @@ async def test_damaged_input_never_gives_a_500_or_changes_state(api, seed, caplo
                 query = {"publisher": "news", name: str(rng.choice(ODD_VALUES)).encode(errors="surrogatepass")}
                 status, _ = await api.call("GET", f"{rng.choice(reads)}?{urlencode(query)}")
         statuses.add(status)
-        await api.service.recorder.catch_up()
-        assert status == 200 or api.service.recorder.position == before
+        await api.service.log.catch_up()
+        assert status == 200 or api.service.log.position == before
     assert statuses - {404} == {200, 400}
     assert not [record for record in caplog.records if record.exc_info]
     assert api.service.engine.dump()

@@ -17,7 +17,7 @@ async def metrics(api):
 async def test_metrics_count_what_happened(api):
     await api.post({"article": "a"}, {"type": "article", "article": "b"}, {"article": None})
     await api.ask()
-    await api.service.recorder.catch_up()
+    await api.service.log.catch_up()
     values = await metrics(api)
     assert values["edgerec_events_total", "news", "view"] == 1
     assert values["edgerec_rejected_total", "missing field"] == 1

@@ -63,7 +63,7 @@ async def test_without_waiting_the_disk_follows_and_another_publishers_reader_st
     await leave_traces(api)
     await leave_traces(api, "other")
     assert not (await erase(api))["off_disk"]
-    await until(lambda: api.service.housekeeper.snapshots)
+    await until(lambda: api.service.log.snapshots)
     lines = [json.loads(line) for segment in list_segments(tmp_path / "data/journal") for line in segment.open()]
     assert {line["publisher"] for line in lines if "-4f9c" in json.dumps(line)} == {"other"}
 

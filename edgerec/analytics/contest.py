@@ -10,7 +10,7 @@ from collections.abc import Iterator
 from msgspec import Struct
 
 from edgerec.config import PublisherSettings
-from edgerec.events import Click, Served, Shown
+from edgerec.events import Click, Credit, Served, Shown
 from edgerec.state import Kept, Stateful
 from edgerec.times import MAX_SKEW
 
@@ -56,9 +56,20 @@ class Contest(Stateful):
         self.team = str(settings.team) or None
         self._settings = settings
 
+    def count_lists(self, strategy: str, count: int) -> None:
+        self.ours.lists += count
+        self._strategy(strategy).lists += count
+
+    def on_credit(self, credit: Credit) -> None:
+        """Moves the click from wherever it was counted for want of knowing better."""
+        self._strategy(credit.strategy).clicks += 1
+        if credit.team is None or credit.team != self.team:
+            self.ours.clicks += 1
+            if credit.team:
+                self._team(credit.team).clicks -= 1
+
     def on_served(self, served: Served, strategy: str) -> None:
-        self.ours.lists += 1
-        self._strategy(strategy).lists += 1
+        self.count_lists(strategy, 1)
         key = audience(served.request.reader, served.request.article)
         if key is None:
             return
@@ -74,7 +85,7 @@ class Contest(Stateful):
 
     def on_click(self, click: Click) -> str | None:
         """Returns the label of the experiment's arm that earned it, if one did."""
-        earner = click if click.strategy else self._lately_served(click)
+        earner = click if click.strategy else self.lately_served(click)
         strategy = earner and earner.strategy
         if strategy:
             self._strategy(strategy).clicks += 1
@@ -94,7 +105,7 @@ class Contest(Stateful):
         lately = self.recent.get(audience(shown.reader, None) or "", ())
         return bool(shown.strategy) or any((s.team, s.articles) == (shown.team, shown.articles) for s in lately)
 
-    def _lately_served(self, click: Click) -> ServedList | None:
+    def lately_served(self, click: Click) -> ServedList | None:
         for served in self.recent.get(audience(click.reader, click.previous) or "", ()):
             our_team = self.team or served.team
             names_a_rival = click.team and our_team and click.team != our_team

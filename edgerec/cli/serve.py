@@ -11,11 +11,13 @@ from pathlib import Path
 from typing import Annotated
 
 import uvloop
+from msgspec.structs import replace
 from typer import Option
 
 from edgerec import __version__
 from edgerec.cli.options import ConfigFile, DataDir, configured
 from edgerec.config import Clock, Config
+from edgerec.errors import UserError
 from edgerec.server.run import Server, running
 from edgerec.store.folder import ORP_TOKEN_FILE, TOKEN_FILE, TOKEN_VARIABLES
 
@@ -35,6 +37,12 @@ def serve(
             help="With events, now is the newest event: for old captures. [default: wall]",
         ),
     ] = None,
+    log: Annotated[
+        str | None, Option(envvar="EDGEREC_LOG", metavar="URL", help="Be a replica on this NATS JetStream log.")
+    ] = None,
+    publishers: Annotated[
+        list[str] | None, Option("--publisher", metavar="NAME", help="As a replica, serve only these.")
+    ] = None,
     skip_damaged: Annotated[
         bool, Option("--skip-damaged", help="Start even though events in the journal are damaged, without them.")
     ] = False,
@@ -45,7 +53,11 @@ def serve(
     sys.setswitchinterval(0.0005)
     # Until the server is up there is nothing to drain.
     signal.signal(signal.SIGTERM, lambda *_: os._exit(0))
-    uvloop.run(_serve(configured(config, host=host, port=port, data_dir=data_dir, clock=clock), skip_damaged))
+    settings = configured(config, host=host, port=port, data_dir=data_dir, clock=clock)
+    shared = replace(settings.log, url=log or settings.log.url, publishers=tuple(publishers or settings.log.publishers))
+    if not shared.url.startswith(("nats://", "tls://")) and (shared.url or shared.publishers):
+        raise UserError("a replica needs --log nats://HOST:PORT or tls://HOST:PORT")
+    uvloop.run(_serve(replace(settings, log=shared), skip_damaged))
 
 
 async def _serve(config: Config, skip_damaged: bool) -> None:

@@ -5,6 +5,7 @@ the same order give the same answers, and `recommend` changes nothing that a lat
 """
 
 import gc
+from collections.abc import Collection
 
 import msgspec
 
@@ -58,10 +59,18 @@ class Engine:
     def dump(self) -> bytes:
         return msgspec.msgpack.encode({name: publisher.dump() for name, publisher in self.publishers.items()})
 
-    def load(self, saved: bytes) -> None:
-        for name, raw in split_by_name(saved).items():
-            self._add(name).load(raw)
-            self.publishers[name].settle()
+    def load(self, saved: bytes | memoryview, only: Collection[str] = ()) -> None:
+        """Replaces all state. `only` names the publishers to take, if not all."""
+        self.publishers.clear()
+        # Loading makes no garbage, and collecting all along doubles its time.
+        gc.disable()
+        try:
+            for name, raw in split_by_name(saved).items():
+                if not only or name in only:
+                    self._add(name).load(raw)
+                    self.publishers[name].settle()
+        finally:
+            gc.enable()
 
     def _add(self, name: str) -> Publisher:
         self.publishers[name] = self._new(name)

@@ -7,7 +7,7 @@ from msgspec.structs import replace
 
 from edgerec.config import Clock
 from edgerec.engine import Engine
-from edgerec.errors import BadInput
+from edgerec.errors import BadInput, quoted
 from edgerec.events import UNSTAMPED, AnyEvent, Erasure, RuleChange
 from edgerec.times import MAX_SKEW, iso
 
@@ -17,7 +17,8 @@ class Admission:
         self._engine = engine
         self._clock = clock
         # Runs ahead of the engine while events wait for the disk.
-        self._newest = {name: publisher.now for name, publisher in engine.publishers.items()}
+        self._newest: dict[str, int] = {}
+        self._served_here = set(engine.config.log.publishers)
 
     def now(self, publisher: str, wall: int) -> int:
         """The time at which a publisher's requests are answered."""
@@ -26,11 +27,17 @@ class Admission:
         return wall
 
     def knows(self, publisher: str) -> bool:
-        return publisher in self._newest
+        return publisher in self._newest or publisher in self._engine.publishers
+
+    def check_served_here(self, publisher: str) -> None:
+        if self._served_here and publisher not in self._served_here:
+            raise BadInput("wrong replica", f"this replica does not serve {quoted(publisher)} (log.publishers)", 421)
 
     def admit_publisher(self, publisher: str) -> None:
         if publisher not in self._newest:
-            if len(self._newest) >= (most := self._engine.config.limits.publishers):
+            self.check_served_here(publisher)
+            most = self._engine.config.limits.publishers
+            if not self.knows(publisher) and len({*self._newest, *self._engine.publishers}) >= most:
                 raise BadInput("over a limit", f"a new publisher is over the limit of {most} (limits.publishers)")
             self._newest[publisher] = UNSTAMPED
 
@@ -51,6 +58,8 @@ class Admission:
         self.admit_publisher(publisher)
         newest = self._newest[publisher]
         if time == UNSTAMPED:
+            if self._clock == "events" and publisher in self._engine.publishers:
+                newest = max(newest, self._engine.publishers[publisher].now)
             return replace(event, time=newest if newest and self._clock == "events" else wall)
         if time > newest and not isinstance(event, (RuleChange, Erasure)):
             self._newest[publisher] = time

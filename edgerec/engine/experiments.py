@@ -16,7 +16,7 @@ from msgspec import Struct
 from edgerec.analytics.sequential import Ratio
 from edgerec.config import Experiment, PublisherSettings
 from edgerec.engine.chance import draw, draw_for
-from edgerec.events import Request, Served, View
+from edgerec.events import Request, View
 from edgerec.signals.bandit import UPDATE_EVERY, Bandit
 from edgerec.signals.reader import VISIT_GAP, Reader
 from edgerec.state import Kept, Stateful
@@ -106,8 +106,8 @@ class Experiments(Stateful):
             weights = [arm.share for arm in arms.values()]
         return {arm: weight / sum(weights) for arm, weight in zip(arms, weights, strict=True)}
 
-    def on_served(self, served: Served, label: str) -> None:
-        self._count(label, served.request.reader, requests=1, page=(served.request.article, served.time))
+    def on_served(self, label: str, reader: str | None, page: str | None, time: int) -> None:
+        self._count(label, reader, requests=1, page=(page, time))
 
     def on_click(self, reader: str | None, label: str) -> None:
         self._count(label, reader, clicks=1)

@@ -24,12 +24,14 @@ from edgerec.events import (
     AnyEvent,
     ArticleUpdate,
     Click,
+    Credit,
     Engage,
     Erasure,
     Interest,
     Request,
     RuleChange,
     Served,
+    ServedCounts,
     Shown,
     View,
     reader_hash,
@@ -117,16 +119,24 @@ class Publisher(Stateful):
         if event.event_id is not None and self._is_duplicate(event.event_id):
             self.totals.counts["duplicates"] += 1
             return
-        # These say nothing of what time it is on the site.
-        if isinstance(event, Served):
-            self._on_served(event)
-            return
-        if isinstance(event, RuleChange):
-            self.rules.apply(event)
-            return
-        if isinstance(event, Erasure):
-            self._on_erasure(event)
-            return
+        match event:
+            case View() | Shown() | Click() | Engage() | ArticleUpdate() | Interest():
+                self._on_input(event)
+            # The rest say nothing of what time it is on the site.
+            case Served():
+                self._on_served(event)
+            case ServedCounts():
+                self._on_served_counts(event)
+            case Credit():
+                self.contest.on_credit(event)
+                if event.arm:
+                    self.experiments.on_click(event.reader, event.arm)
+            case RuleChange():
+                self.rules.apply(event)
+            case Erasure():
+                self._on_erasure(event)
+
+    def _on_input(self, event: View | Shown | Click | Engage | ArticleUpdate | Interest) -> None:
         if event.time > self.now:
             self.now = event.time
         elif not self.totals.periods and not isinstance(event, ArticleUpdate):
@@ -267,14 +277,18 @@ class Publisher(Stateful):
             self.readers.see(interest.reader, interest.time).set_interest(interest.tag.casefold(), interest.weight)
 
     def _on_served(self, served: Served) -> None:
-        counts = self.totals.counts
-        counts["requests"] += 1
-        counts["slots"] += len(served.articles)
-        counts["filler_slots"] += served.filler
+        self.totals.add_answers(1, len(served.articles), served.filler)
         if served.strategy:
             self.contest.on_served(served, served.strategy)
         if served.arm:
-            self.experiments.on_served(served, served.arm)
+            self.experiments.on_served(served.arm, served.request.reader, served.request.article, served.time)
+
+    def _on_served_counts(self, counts: ServedCounts) -> None:
+        self.totals.add_answers(sum(counts.strategies.values()), counts.slots, counts.filler)
+        for strategy, count in counts.strategies.items():
+            self.contest.count_lists(strategy, count)
+        for request in counts.in_arms:
+            self.experiments.on_served(*request)
 
     def _on_erasure(self, erasure: Erasure) -> None:
         self.erased += 1

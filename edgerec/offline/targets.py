@@ -1,6 +1,7 @@
 """Where a replay goes: an engine in this process, perhaps with a journal behind it, or a server."""
 
 import asyncio
+import secrets
 from collections.abc import Callable
 from datetime import datetime
 from itertools import groupby
@@ -80,6 +81,7 @@ class ServerTarget:
     def __init__(self, client: Client, sends_rules: bool = False) -> None:
         self._client, self._sends_rules = client, sends_rules
         # The server gives each rule an id of its own.
+        self._is_replica: bool | None = None
         self._rule_ids: dict[str | None, str] = {}
 
     async def periods(self, publisher: str) -> list[Period]:
@@ -115,8 +117,10 @@ class ServerTarget:
             await self._client.call("DELETE", "/v1/rules/{id}", query | {"id": self._rule_ids[change.removes]})
 
     async def _send_batch(self, events: list[AnyEvent], on_refusal: OnRefusal) -> None:
+        if self._is_replica is None:
+            self._is_replica = await self._asks_for_event_ids()
         try:
-            reply = await self._post(msgspec.json.encode(events))
+            reply = await self._post(msgspec.json.encode(list(map(_with_id, events)) if self._is_replica else events))
         except Refused as refusal:
             reply = refusal.reply
         if "rejected" in reply:
@@ -139,6 +143,13 @@ class ServerTarget:
         articles = tuple(article["id"] for article in reply["articles"])
         return replace(served, strategy=reply["strategy"], articles=articles, request_id=reply["request_id"])
 
+    async def _asks_for_event_ids(self) -> bool:
+        """A replica's 503 leaves a batch in doubt, so only ids make a retry safe. A publisher's key cannot ask."""
+        try:
+            return bool((await self._client.get("/v1/server"))["is_replica"])
+        except Refused:
+            return True
+
     async def _post(self, body: bytes) -> dict[str, Any]:
         for _ in range(BUSY_RETRIES):
             try:
@@ -146,6 +157,10 @@ class ServerTarget:
             except Busy as busy:
                 await asyncio.sleep(busy.retry_after)
         return await self._client.call("POST", "/v1/events", body=body)
+
+
+def _with_id(event: AnyEvent) -> AnyEvent:
+    return event if event.event_id else replace(event, event_id=secrets.token_hex(8))
 
 
 def _time(text: str) -> int:

@@ -12,7 +12,7 @@ from edgerec.server.http import CORS, Route, reply
 from edgerec.server.metrics import METRICS, Metrics
 from edgerec.server.openapi import DESCRIPTION, describe
 from edgerec.server.service import Service
-from edgerec.store.recorder import Unavailable
+from edgerec.store.log import Unavailable
 
 ROUTES = (
     *native_routes.ROUTES,
@@ -44,6 +44,8 @@ def _guarded(service: Service, route: Route, metrics: Metrics) -> Handler:
         started = perf_counter()
         try:
             check_access(service, route, request)
+            if not service.log.is_ready and route.access not in ("open", "token"):
+                raise Unavailable("this replica has not caught up with the shared log; nothing was stored")
             return await route.handler(service, request)
         except BadInput as error:
             rejections[error.kind] += 1
@@ -54,7 +56,7 @@ def _guarded(service: Service, route: Route, metrics: Metrics) -> Handler:
             return response
         except Unavailable as error:
             rejections["storage unavailable"] += 1
-            return reply({"error": f"{error}; nothing was stored"}, 503, _ERROR_HEADERS[503])
+            return reply({"error": str(error)}, 503, _ERROR_HEADERS[503])
         finally:
             durations.observe(perf_counter() - started)
 

@@ -18,12 +18,13 @@ from edgerec.events import AnyEvent
 from edgerec.formats.feeds import parse_feed
 from edgerec.server.service import Service
 from edgerec.server.vitals import FeedStatus
-from edgerec.store.recorder import Unavailable
+from edgerec.store.log import Unavailable
 from edgerec.times import HOUR, SECOND, iso
 
 log = logging.getLogger(__name__)
 LONGEST_BACK_OFF = HOUR
 BATCH = 100
+READY_SECONDS = 0.2
 _VALIDATORS = {"ETag": "If-None-Match", "Last-Modified": "If-Modified-Since"}
 
 
@@ -38,6 +39,8 @@ class FeedPoller:
         timeout = aiohttp.ClientTimeout(total=self._feed.timeout / SECOND)
         async with aiohttp.ClientSession(timeout=timeout, headers={"User-Agent": f"edgerec/{__version__}"}) as session:
             while True:
+                while not self._service.log.is_ready:
+                    await asyncio.sleep(READY_SECONDS)
                 try:
                     await self._poll(session)
                     self.status.failures = 0

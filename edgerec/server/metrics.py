@@ -42,15 +42,19 @@ class Metrics(Collector):
         for reason, count in service.vitals.rejections.items():
             rejected.add_metric([reason], count)
         yield rejected
-        recorder, housekeeper = service.recorder, service.housekeeper
-        yield CounterMetricFamily("edgerec_dropped_answers", "Answers not journalled.", recorder.dropped_answers)
-        yield CounterMetricFamily("edgerec_snapshots", "Snapshots taken.", housekeeper.snapshots)
+        log = service.log
+        yield CounterMetricFamily("edgerec_dropped_answers", "Answers not journalled.", log.dropped_answers)
+        yield CounterMetricFamily("edgerec_snapshots", "Snapshots taken.", log.snapshots)
         for name, description, value in (
             ("loop_lag_seconds", "The longest recent delay of the event loop.", service.vitals.loop_lag),
-            ("journal_lag_seconds", "How long the oldest unwritten event has waited.", recorder.lag_seconds),
-            ("journal_backlog", "Events that wait for the journal.", recorder.backlog),
-            ("storage_failing", "1 while the data folder cannot be written.", bool(service.storage_problems())),
-            ("snapshot_pause_seconds", "The longest that a snapshot has held the loop.", housekeeper.longest_pause),
+            ("journal_lag_seconds", "How long the oldest unwritten event has waited.", log.lag_seconds),
+            ("journal_backlog", "Events that wait for the journal.", log.backlog),
+            (
+                "storage_failing",
+                "1 while the data folder or the shared log has a problem.",
+                bool(service.log.problems()),
+            ),
+            ("snapshot_pause_seconds", "The longest that a snapshot has held the loop.", log.longest_pause),
         ):
             yield GaugeMetricFamily(f"edgerec_{name}", description, value)
 

@@ -54,7 +54,7 @@ async def delete_reader(service: Service, request: web.Request) -> web.Response:
     # The journal may hold a reader that memory has long let go, so an unknown one is erased all the same.
     service.engine.publisher(name).about_to_erase.add(reader)
     await service.record_change(Erasure(publisher=name, time=service.now(name), hash=reader_hash(name, reader)))
-    if waits and (failure := await service.housekeeper.scrubbed()):
+    if waits and (failure := await service.log.scrubbed()):
         error = f"erased from memory, but not yet from the disk, which is tried again: {failure}"
         return reply({"error": error}, 503, {"Retry-After": "10"})
     return reply({"erased": True, "was_in_memory": was_known, "off_disk": waits})

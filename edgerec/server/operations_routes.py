@@ -16,7 +16,7 @@ from edgerec.times import SECOND
 async def get_health(service: Service, request: web.Request) -> web.Response:
     """Whether input and storage are in order. The status is 200 either way, as lookups go on."""
     stale = [name for name in service.engine.publishers if service.vitals.is_stale(name)]
-    problems = service.storage_problems()
+    problems = service.log.problems()
     if stale:
         problems.append(f"input is stale for {len(stale)} of {len(service.engine.publishers)} publishers")
     if broken := [feed for feed in service.feeds if feed.problem]:
@@ -35,27 +35,30 @@ def _doubtful_views(service: Service) -> dict[str, int]:
 
 
 async def get_ready(service: Service, request: web.Request) -> web.Response:
-    """Answers once recovery is done."""
+    """Status 200 once the engine holds all that the log does."""
+    if not service.log.is_ready:
+        return reply({"error": next(iter(service.log.problems()), "catching up with the shared log")}, 503)
     return reply({"status": "ready"})
 
 
 async def get_server(service: Service, request: web.Request) -> web.Response:
     """The server's rates, latency and storage over the last few seconds."""
-    recorder = service.recorder
+    log = service.log
     return reply(
         {
             "version": __version__,
             "clock": service.config.server.clock,
+            "is_replica": bool(service.config.log.url),
             "uptime_seconds": (wall_time() - service.vitals.started) // SECOND,
             **service.vitals.recent(),
-            "journal_position": recorder.position,
-            "journal_lag_ms": recorder.lag_seconds * SECOND,
-            "dropped_answers": recorder.dropped_answers,
-            "snapshots": service.housekeeper.snapshots,
-            "snapshot_pause_ms": service.housekeeper.longest_pause * SECOND,
+            "journal_position": log.position,
+            "journal_lag_ms": log.lag_seconds * SECOND,
+            "dropped_answers": log.dropped_answers,
+            "snapshots": log.snapshots,
+            "snapshot_pause_ms": log.longest_pause * SECOND,
             "feeds": service.feeds,
             "rejected": service.vitals.rejections,
-            "problems": service.storage_problems(),
+            "problems": service.log.problems(),
         }
     )
 

@@ -21,7 +21,8 @@ async def get_publishers(service: Service, request: web.Request) -> web.Response
 def _route(path: str, query: Query) -> Route:
     async def answer(service: Service, request: web.Request) -> web.Response:
         name = publisher_of(service, request)
-        await service.recorder.catch_up()
+        service.admission.check_served_here(name)
+        await service.log.catch_up()
         publisher = service.engine.publisher(name)
         if "by" in query.parameters:
             await _summarise_hours(publisher)

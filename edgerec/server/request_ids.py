@@ -9,8 +9,8 @@ from edgerec.events import Answer
 
 
 class RequestIds:
-    def __init__(self, token: str) -> None:
-        self._signer = blake2s(key=blake2s(token.encode(), person=b"requests").digest(), digest_size=8)
+    def __init__(self, secret: str) -> None:
+        self._signer = blake2s(key=blake2s(secret.encode(), person=b"requests").digest(), digest_size=8)
         self._serials = count(secrets.randbits(32))
 
     def issue(self, publisher: str, answer: Answer, time: int) -> str:

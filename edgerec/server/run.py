@@ -6,8 +6,8 @@ import socket
 from collections.abc import AsyncIterator
 from contextlib import AsyncExitStack, asynccontextmanager
 from dataclasses import dataclass
+from importlib.util import find_spec
 from pathlib import Path
-from time import perf_counter
 
 from aiohttp import web
 from aiohttp.http import HttpProcessingError
@@ -19,12 +19,9 @@ from edgerec.server.app import build_app
 from edgerec.server.feed_poller import FeedPoller
 from edgerec.server.service import Service, Tokens
 from edgerec.store.folder import ORP_TOKEN_FILE, TOKEN_FILE, DataFolder
-from edgerec.store.housekeeper import Housekeeper
-from edgerec.store.journal import Journal
-from edgerec.store.recorder import Recorder
-from edgerec.store.recovery import recover
+from edgerec.store.local import LocalLog
+from edgerec.store.log import Log
 
-log = logging.getLogger(__name__)
 DRAIN_SECONDS = 10
 BACKLOG = 1024
 
@@ -56,15 +53,10 @@ async def running(config: Config, skip_damaged: bool = False) -> AsyncIterator[S
         if tokens.api == tokens.orp:
             raise UserError("the ORP token travels in a URL, so it must differ from the API token")
 
-        started = perf_counter()
-        if position := recover(folder, engine, skip_damaged):
-            log.info("recovered up to event %d in %.1f s", position, perf_counter() - started)
-        recorder = Recorder(engine, Journal(folder.journal, position, config.storage))
-        housekeeper = Housekeeper(folder, engine, recorder)
-        stack.push_async_callback(housekeeper.close)
-        stack.push_async_callback(recorder.close)
+        log, signing_secret = await _open_log(folder, engine, skip_damaged)
+        stack.push_async_callback(log.close)
 
-        service = Service(engine, recorder, housekeeper, tokens)
+        service = Service(engine, log, tokens, signing_secret or tokens.api)
         stack.push_async_callback(_cancel, asyncio.create_task(service.vitals.watch_loop()))
         for feed in config.feeds:
             poller = FeedPoller(service, feed)
@@ -82,6 +74,18 @@ async def running(config: Config, skip_damaged: bool = False) -> AsyncIterator[S
         stack.push_async_callback(runner.cleanup)
         await web.SockSite(runner, listener, backlog=BACKLOG).start()
         yield Server(service, _url(listener))
+
+
+async def _open_log(folder: DataFolder, engine: Engine, skip_damaged: bool) -> tuple[Log, str | None]:
+    """Returns the log, and a secret if replicas share one."""
+    if not engine.config.log.url:
+        return LocalLog(folder, engine, skip_damaged), None
+    if not find_spec("nats"):
+        raise UserError("--log needs the nats extra: pip install 'edgerec[nats]'")
+    from edgerec.store.shared import SharedLog
+
+    shared = SharedLog(folder, engine)
+    return shared, await shared.open()
 
 
 async def _cancel(task: asyncio.Task[None]) -> None:

@@ -14,8 +14,7 @@ from edgerec.events import Answer, AnyEvent, Click, Erasure, Request, RuleChange
 from edgerec.server.client_caps import ClientCaps
 from edgerec.server.request_ids import RequestIds
 from edgerec.server.vitals import FeedStatus, Vitals
-from edgerec.store.housekeeper import Housekeeper
-from edgerec.store.recorder import Recorder
+from edgerec.store.log import Log
 
 
 @dataclass(frozen=True, repr=False)
@@ -25,11 +24,10 @@ class Tokens:
 
 
 class Service:
-    def __init__(self, engine: Engine, recorder: Recorder, housekeeper: Housekeeper, tokens: Tokens) -> None:
+    def __init__(self, engine: Engine, log: Log, tokens: Tokens, signing_secret: str) -> None:
         self.engine = engine
         self.config = engine.config
-        self.recorder = recorder
-        self.housekeeper = housekeeper
+        self.log = log
         self.tokens = tokens
         self.vitals = Vitals(engine)
         self.feeds: list[FeedStatus] = []
@@ -45,7 +43,7 @@ class Service:
             for right, key in (("read", settings.read_key), ("write", settings.write_key))
             if key
         }
-        self._request_ids = RequestIds(tokens.api)
+        self._request_ids = RequestIds(signing_secret)
 
     def holder_of(self, key: str) -> tuple[str | None, str | None]:
         return self._key_holders.get(sha256(key.encode(errors="replace")).digest(), (None, None))
@@ -72,24 +70,22 @@ class Service:
         return publisher is not None and view.article in publisher.signals.content.library.analyses
 
     async def record(self, events: list[AnyEvent], size: int) -> None:
-        await self.recorder.record(events, size)
-        self.vitals.on_stored(events)
+        await self.log.record(events, size)
+        self.vitals.present.events += len(events)
 
     async def record_change(self, change: RuleChange | Erasure) -> None:
         self.admission.admit_publisher(change.publisher)
-        await self.recorder.record([change], size=0, sync=True)
-
-    def storage_problems(self) -> list[str]:
-        return list(filter(None, (self.recorder.failure, self.housekeeper.failure)))
+        await self.log.record([change], size=0, sync=True)
 
     def answer(self, publisher: str, request: Request) -> tuple[str, Answer]:
         """Returns the request id and the answer. Asking does not bring a publisher into being."""
         started, now = perf_counter_ns(), self.now(publisher)
+        self.admission.check_served_here(publisher)
         if request.reader is None and self.config.experiments:
             request = replace(request, seed=started)
         answer = self.engine.recommend(publisher, request, now)
         request_id = self._request_ids.issue(publisher, answer, now)
         if self.admission.knows(publisher):
-            self.recorder.note(answer.as_event(publisher, now, request, request_id))
+            self.log.note(answer.as_event(publisher, now, request, request_id))
         self.vitals.present.latency.add(perf_counter_ns() - started)
         return request_id, answer

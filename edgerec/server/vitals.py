@@ -8,7 +8,6 @@ from time import perf_counter
 from edgerec.analytics.latency import Latency
 from edgerec.clock import wall_time
 from edgerec.engine import Engine
-from edgerec.events import AnyEvent, ArticleUpdate
 from edgerec.times import SECOND
 
 TICK_SECONDS = 0.1
@@ -44,10 +43,12 @@ class Vitals:
         self.present = Period()
         self._periods = deque([self.present], maxlen=2)
         self._config = engine.config
+        self._engine = engine
         on_wall_clock = engine.config.server.clock == "wall"
+        # For each publisher: its count of readers' events, and when that last grew.
         self._last_input = {
-            name: min(publisher.now, self.started) if on_wall_clock and publisher.now else self.started
-            for name, publisher in engine.publishers.items()
+            name: (each.totals.traffic, min(each.now or self.started, self.started) if on_wall_clock else self.started)
+            for name, each in engine.publishers.items()
         }
 
     async def watch_loop(self) -> None:
@@ -58,15 +59,15 @@ class Vitals:
             if due - self.present.start >= PERIOD_SECONDS:
                 self.present = Period()
                 self._periods.append(self.present)
-
-    def on_stored(self, events: list[AnyEvent]) -> None:
-        """Articles may go on coming from a feed while the readers' events have stopped."""
-        self.present.events += len(events)
-        publishers = {event.publisher for event in events if type(event) is not ArticleUpdate}
-        self._last_input.update(dict.fromkeys(publishers, wall_time()))
+                for publisher in self._engine.publishers:
+                    self.silence_seconds(publisher)
 
     def silence_seconds(self, publisher: str) -> float:
-        return (wall_time() - self._last_input.get(publisher, self.started)) / SECOND
+        """Articles do not count: a feed may go on while the readers' events have stopped."""
+        traffic = self._engine.publishers[publisher].totals.traffic
+        if publisher not in self._last_input or traffic != self._last_input[publisher][0]:
+            self._last_input[publisher] = (traffic, wall_time())
+        return (wall_time() - self._last_input[publisher][1]) / SECOND
 
     def is_stale(self, publisher: str) -> bool:
         return self.silence_seconds(publisher) * SECOND > self._config.of(publisher).stale_after

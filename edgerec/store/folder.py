@@ -44,7 +44,7 @@ def replacing(path: Path) -> Iterator[BinaryIO]:
         draft.unlink(missing_ok=True)
 
 
-def check_format(version: str, path: Path) -> None:
+def check_format(version: str, path: Path | str) -> None:
     if version != str(FORMAT):
         raise UserError(f"{path} is in format {quoted(version)}, and this edgerec reads {FORMAT}: use a newer release")
 

@@ -1,25 +1,17 @@
-"""Runs the chores in a forked child, which sees the engine frozen while the server goes on.
-
-The loop is held only for the fork. A thread would not do: encoding holds the interpreter's lock, and
-the state would change under it.
-"""
+"""Decides when the chores are due, and runs them in a forked child."""
 
 import asyncio
-import gc
 import logging
-import os
 import shutil
-import signal
-import sys
-import traceback
 from contextlib import suppress
-from time import monotonic, perf_counter
-from typing import NoReturn
+from time import monotonic
 
 from edgerec.engine import Engine
-from edgerec.store.chores import Erasures, do_chores
+from edgerec.store.chores import do_chores
 from edgerec.store.folder import DataFolder
-from edgerec.store.recorder import Recorder, Unavailable
+from edgerec.store.forking import Forker
+from edgerec.store.log import Unavailable
+from edgerec.store.recorder import Recorder
 from edgerec.store.scrubbing import erasure_counts, scrubbed_counts
 from edgerec.store.snapshots import list_snapshots
 from edgerec.times import SECOND
@@ -30,13 +22,12 @@ CHECK_SECONDS = 0.2
 RETRY_SECONDS = 10
 # With less free space than this, or than a tenth of the disk, answers are no longer journalled.
 RESERVE_BYTES = 2**30
-_UNEXPECTED = 255
 
 
 class Housekeeper:
     def __init__(self, folder: DataFolder, engine: Engine, recorder: Recorder) -> None:
         self.snapshots = 0
-        self.longest_pause = 0.0
+        self.forker = Forker(folder)
         self.failure: str | None = None
         self._folder, self._engine, self._recorder = folder, engine, recorder
         # What the recorder had got to at the last snapshot.
@@ -105,40 +96,7 @@ class Housekeeper:
     async def _do_round(self) -> None:
         erasures = (erasure_counts(self._engine), await self._recorder.seal()) if self._has_erasures() else None
         position, work = self._recorder.position, self._recorder.work_seconds
-        _, status = await asyncio.to_thread(os.waitpid, self._fork(position, erasures), 0)
-        if code := os.waitstatus_to_exitcode(status):
-            raise OSError(
-                code, os.strerror(code) if 0 < code < _UNEXPECTED else f"its process ended with status {code}"
-            )
+        await self.forker.finish(self.forker.start(lambda: do_chores(self._folder, self._engine, position, erasures)))
         self.snapshots += position > self._position
         self._position, self._work = position, work
         self._scrubbed = erasures[0] if erasures else self._scrubbed
-
-    def _fork(self, position: int, erasures: Erasures | None) -> int:
-        started = perf_counter()
-        with self._folder.chores_lock() as lock:
-            child = os.fork()
-            if not child:
-                self._be_the_child(position, erasures, lock)
-        self.longest_pause = max(self.longest_pause, perf_counter() - started)
-        return child
-
-    def _be_the_child(self, position: int, erasures: Erasures | None, lock: int) -> NoReturn:
-        code = _UNEXPECTED
-        try:
-            gc.disable()
-            # Inherited, these would keep clients' sockets open and pass our signals to the server's loop.
-            signal.set_wakeup_fd(-1)
-            for number in (signal.SIGTERM, signal.SIGINT):
-                signal.signal(number, signal.SIG_IGN)
-            os.closerange(3, lock)
-            os.closerange(lock + 1, os.sysconf("SC_OPEN_MAX"))
-            os.nice(10)
-            do_chores(self._folder, self._engine, position, erasures)
-            code = 0
-        except OSError as error:
-            code = error.errno or _UNEXPECTED
-        except Exception:
-            traceback.print_exc(file=sys.stderr)
-        finally:
-            os._exit(code)

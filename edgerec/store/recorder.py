@@ -16,6 +16,7 @@ from edgerec.clock import Turn
 from edgerec.engine import Engine
 from edgerec.events import AnyEvent, Served
 from edgerec.store.journal import Journal
+from edgerec.store.log import Unavailable
 from edgerec.store.recovery import apply_logged
 from edgerec.store.segments import encode_line
 
@@ -30,8 +31,8 @@ STALL_SECONDS = 5.0
 STALLED = "the disk is not answering"
 
 
-class Unavailable(Exception):
-    """The events were not stored and not applied. They may be sent again."""
+def _refusal(cause: str) -> Unavailable:
+    return Unavailable(f"{cause}; nothing was stored")
 
 
 @dataclass
@@ -73,11 +74,10 @@ class Recorder:
         return max((monotonic() - batch.since for batch in (self._writing, self._waiting) if batch.events), default=0)
 
     async def record(self, events: Sequence[AnyEvent], size: int, sync: bool = False) -> None:
-        """Returns once the events, which came as `size` bytes, are in the journal and in the engine."""
         if self.failure == STALLED:
-            raise Unavailable(STALLED)
+            raise _refusal(STALLED)
         if self._waiting.size >= MAX_QUEUED_BYTES:
-            raise Unavailable("the journal is not keeping up")
+            raise _refusal("the journal is not keeping up")
         batch = self._waiting
         batch.since = batch.since or monotonic()
         batch.events += events
@@ -86,7 +86,7 @@ class Recorder:
         self._wake.set()
         await batch.done.wait()
         if batch.failure:
-            raise Unavailable(batch.failure)
+            raise _refusal(batch.failure)
 
     def note(self, served: Served) -> None:
         """Best effort: an answer that cannot be written is still counted."""
@@ -101,7 +101,6 @@ class Recorder:
         batch.answers += 1
 
     async def catch_up(self) -> None:
-        """Lets the answers given so far reach the engine's counts, unless the disk holds them up."""
         if self._waiting.answers or self._writing.answers:
             self._wake.set()
             with suppress(TimeoutError):

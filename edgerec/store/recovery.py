@@ -1,6 +1,5 @@
 """Rebuilds the engine from a data folder: the newest sound snapshot, then the journal after it."""
 
-import gc
 import gzip
 import logging
 import os
@@ -70,12 +69,7 @@ def _load_snapshot(folder: DataFolder, engine: Engine) -> tuple[int, list[Snapsh
     for snapshot in reversed(list_snapshots(folder.snapshots)):
         state = snapshot.read()
         if state is not None:
-            # Loading makes no garbage, and collecting all along doubles its time.
-            gc.disable()
-            try:
-                engine.load(state)
-            finally:
-                gc.enable()
+            engine.load(state)
             return snapshot.position, unsound
         log.warning("%s is damaged; falling back to what came before it", snapshot.path)
         unsound.append(snapshot)

@@ -14,7 +14,7 @@ from edgerec.engine import Engine
 from edgerec.store.folder import FORMAT, check_format, replacing
 
 _name = re.compile(r"([0-9]{12,18})\.snapshot").fullmatch
-_header = re.compile(rb"edgerec-snapshot ([0-9]{1,6}) ([0-9]+) ([0-9a-f]{64})\n").fullmatch
+_header = re.compile(rb"edgerec-snapshot ([0-9]{1,6}) ([0-9]+) ([0-9a-f]{64})\n").match
 
 
 @dataclass(frozen=True, order=True)
@@ -22,14 +22,24 @@ class Snapshot:
     position: int
     path: Path
 
-    def read(self) -> bytes | None:
-        """The state, or None if the file is not as it was written."""
-        with self.path.open("rb") as file:
-            header, state = _header(file.readline(200)), file.read()
-        if not header or int(header[2]) != self.position or header[3].decode() != _digest(header[1], state):
-            return None
-        check_format(header[1].decode(), self.path)
-        return state
+    @classmethod
+    def at(cls, folder: Path, position: int) -> "Snapshot":
+        return cls(position, folder / f"{position:012}.snapshot")
+
+    def read(self) -> memoryview | None:
+        return checked_state(self.path.read_bytes(), self.position, str(self.path))
+
+
+def checked_state(snapshot: bytes, position: int, name: str) -> memoryview | None:
+    """The state, or None if the snapshot is not as it was written."""
+    header = _header(snapshot)
+    if not header or int(header[2]) != position:
+        return None
+    state = memoryview(snapshot)[header.end() :]
+    if header[3].decode() != _digest(header[1], state):
+        return None
+    check_format(header[1].decode(), name)
+    return state
 
 
 def list_snapshots(folder: Path) -> list[Snapshot]:
@@ -39,12 +49,12 @@ def list_snapshots(folder: Path) -> list[Snapshot]:
 
 def write_snapshot(folder: Path, engine: Engine, position: int) -> None:
     state, version = engine.dump(), b"%d" % FORMAT
-    with replacing(folder / f"{position:012}.snapshot") as file:
+    with replacing(Snapshot.at(folder, position).path) as file:
         file.write(b"edgerec-snapshot %b %d %b\n" % (version, position, _digest(version, state).encode()))
         file.write(state)
 
 
-def _digest(version: bytes, state: bytes) -> str:
+def _digest(version: bytes, state: bytes | memoryview) -> str:
     digest = sha256(version)
     digest.update(state)
     return digest.hexdigest()

@@ -1,0 +1,43 @@
+"""The log of a server that stands alone: a journal and snapshots in its data folder."""
+
+import logging
+from time import perf_counter
+
+from edgerec.engine import Engine
+from edgerec.store.folder import DataFolder
+from edgerec.store.housekeeper import Housekeeper
+from edgerec.store.journal import Journal
+from edgerec.store.recorder import Recorder
+from edgerec.store.recovery import recover
+
+log = logging.getLogger(__name__)
+
+
+class LocalLog(Recorder):
+    is_ready = True
+
+    def __init__(self, folder: DataFolder, engine: Engine, skip_damaged: bool) -> None:
+        """Recovers the engine first."""
+        started = perf_counter()
+        if position := recover(folder, engine, skip_damaged):
+            log.info("recovered up to event %d in %.1f s", position, perf_counter() - started)
+        super().__init__(engine, Journal(folder.journal, position, engine.config.storage))
+        self._housekeeper = Housekeeper(folder, engine, self)
+
+    @property
+    def snapshots(self) -> int:
+        return self._housekeeper.snapshots
+
+    @property
+    def longest_pause(self) -> float:
+        return self._housekeeper.forker.longest_pause
+
+    def problems(self) -> list[str]:
+        return list(filter(None, (self.failure, self._housekeeper.failure)))
+
+    async def scrubbed(self) -> str | None:
+        return await self._housekeeper.scrubbed()
+
+    async def close(self) -> None:
+        await super().close()
+        await self._housekeeper.close()

@@ -1,0 +1,51 @@
+"""What a server needs of its log. There are two: the local journal, and a stream shared by replicas."""
+
+from collections.abc import Sequence
+from typing import Protocol
+
+from edgerec.events import AnyEvent, Served
+
+
+class Unavailable(Exception):
+    """The events were not acknowledged. The message says whether any may have been stored."""
+
+
+class Log(Protocol):
+    @property
+    def position(self) -> int:
+        """How far the engine has got."""
+
+    @property
+    def dropped_answers(self) -> int: ...
+
+    @property
+    def is_ready(self) -> bool:
+        """The engine holds all that the log held when we began."""
+
+    @property
+    def backlog(self) -> int: ...
+
+    @property
+    def lag_seconds(self) -> float: ...
+
+    @property
+    def snapshots(self) -> int: ...
+
+    @property
+    def longest_pause(self) -> float: ...
+
+    def problems(self) -> list[str]: ...
+
+    async def record(self, events: Sequence[AnyEvent], size: int, sync: bool = False) -> None:
+        """Returns once the events, which came as `size` bytes, are in the log and in the engine."""
+
+    def note(self, served: Served) -> None:
+        """Counts an answer, on a best-effort basis. Never waits."""
+
+    async def catch_up(self) -> None:
+        """Lets the answers given so far reach the engine's counts, unless that takes long."""
+
+    async def scrubbed(self) -> str | None:
+        """Waits until every erasure so far is out of storage. Returns why not, if that fails."""
+
+    async def close(self) -> None: ...

@@ -1,0 +1,77 @@
+"""A replica's own answers. They stay here; what the others need of them goes into the log as counts."""
+
+import secrets
+from collections import Counter
+
+from msgspec.structs import replace
+
+from edgerec.analytics.contest import Contest
+from edgerec.config import Config
+from edgerec.events import AnyEvent, Click, Credit, Erasure, Served, ServedCounts, reader_hash
+
+MAX_WAITING = 20_000
+_PER_EVENT = 200
+
+
+class OwnAnswers:
+    def __init__(self, config: Config) -> None:
+        self.dropped = 0
+        self._config = config
+        self._lately: dict[str, Contest] = {}
+        self._strategies: dict[str, Counter[str]] = {}
+        self._slots, self._filler = Counter[str](), Counter[str]()
+        # An experiment's intervals need to know which reader asked.
+        self._in_arms: dict[str, list[tuple[str, str | None, str | None, int]]] = {}
+        self._credits: list[AnyEvent] = []
+
+    def note(self, served: Served) -> None:
+        name, strategy, request = served.publisher, served.strategy or "", served.request
+        if name not in self._lately:
+            self._lately[name] = Contest(self._config.of(name))
+        self._lately[name].on_served(served, strategy)
+        (self._strategies.get(name) or self._strategies.setdefault(name, Counter()))[strategy] += 1
+        self._slots[name] += len(served.articles)
+        self._filler[name] += served.filler
+        if served.arm:
+            waiting = self._in_arms.setdefault(name, [])
+            if len(waiting) < MAX_WAITING:
+                waiting.append((served.arm, request.reader, request.article, served.time))
+            else:
+                self.dropped += 1
+
+    def on_event(self, event: AnyEvent, place: str) -> None:
+        """`place` is where the event is in the log. Replicas that claim the same click then count once."""
+        if not (lately := self._lately.get(event.publisher)):
+            return
+        if isinstance(event, Click) and not event.strategy and (served := lately.lately_served(event)):
+            self._credits.append(
+                Credit(
+                    publisher=event.publisher,
+                    time=event.time,
+                    event_id=f"credit-{place}",
+                    strategy=served.strategy,
+                    arm=served.arm,
+                    reader=event.reader if served.arm else None,
+                    team=event.team,
+                )
+            )
+        elif isinstance(event, Erasure):
+            for reader in [id for id in lately.reader_ids() if reader_hash(event.publisher, id) == event.hash]:
+                lately.forget(reader)
+                waiting = self._in_arms.get(event.publisher, [])
+                waiting[:] = [(arm, None if id == reader else id, page, time) for arm, id, page, time in waiting]
+                self._credits = [each for each in self._credits if getattr(each, "reader", None) != reader]
+
+    def take(self, now: int) -> list[AnyEvent]:
+        """All since the last call."""
+        events: list[AnyEvent] = []
+        for name, strategies in self._strategies.items():
+            slots, filler, in_arms = self._slots.pop(name), self._filler.pop(name), self._in_arms.pop(name, [])
+            events.append(
+                ServedCounts(publisher=name, time=now, strategies=dict(strategies), slots=slots, filler=filler)
+            )
+            for start in range(0, len(in_arms), _PER_EVENT):
+                events.append(ServedCounts(publisher=name, time=now, in_arms=in_arms[start : start + _PER_EVENT]))
+        events += self._credits
+        self._strategies, self._credits = {}, []
+        return [each if each.event_id else replace(each, event_id=secrets.token_hex(8)) for each in events]
