@@ -1,5 +1,6 @@
 """What the benchmarks share. Each takes captures as arguments, so it runs on your own traffic too."""
 
+import fcntl
 import os
 import re
 import resource
@@ -82,6 +83,9 @@ class Server:
     def __exit__(self, *_):
         self.process.kill()
         self.process.wait()
+        # A snapshot that was under way is still being written.
+        with (self.data / "chores-lock").open() as lock:
+            fcntl.flock(lock, fcntl.LOCK_EX)
 
     def connect(self):
         return HTTPConnection("127.0.0.1", self.port, timeout=60)

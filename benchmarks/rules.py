@@ -55,7 +55,7 @@ def main(paths):
             request = Request(strategy=strategy, reader=view.reader, article=view.article, region=view.region)
             for side in (number % 2, 1 - number % 2):
                 news.rules, started = rule_sets[side], perf_counter()
-                engine.recommend(PUBLISHER, request, news.now)
+                news.selection(request, news.now).answer()
                 taken[side].append((perf_counter() - started) * 1e6)
         bare, ruled = map(median, taken)
         print(f"{strategy}: {bare:.1f} µs with no rules, {ruled:.1f} µs with 1,000: {ruled / bare - 1:+.1%}")

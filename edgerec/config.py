@@ -144,7 +144,8 @@ class PublisherSettings(Section, frozen=True):
     share_weight: Weight = 10
     bot_reads: Count = 100
     active_articles: Annotated[int, Meta(ge=16, le=65_000)] = 2048
-    learn_every: Span = Span(2 * SECOND)
+    learn_share: Share = 0.2
+    learn_every: Span = Span(SECOND // 2)
     view_window: Count = 2000
     click_window: Span = Span(HOUR)
     analytics_for: Span = Span(8 * DAY)
@@ -252,6 +253,11 @@ def parse_config(tables: dict[str, Any]) -> Config:
     """A publisher's table is laid over [defaults]."""
     config = _convert({**tables, "publishers": {}}, Config, "")
     own_tables = _convert(tables.get("publishers", {}), dict[str, dict[str, Any]], "publishers.")
+    for name, own in own_tables.items():
+        for key in (key for key, value in own.items() if isinstance(value, dict) and not hasattr(config.defaults, key)):
+            raise UserError(
+                f'publishers.{name}: there is no setting `{key}`; write a name with a dot as "{name}.{key}"'
+            )
     publishers = {
         name: _convert(tables.get("defaults", {}) | own, PublisherSettings, f"publishers.{name}.")
         for name, own in own_tables.items()

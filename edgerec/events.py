@@ -40,6 +40,8 @@ class ArticleUpdate(Event, frozen=True, kw_only=True, tag="article"):
     premium: bool | None = None
     video: bool | None = None
     recommendable: bool | None = None
+    # It came with no time to an events clock that had none yet, so its `time` is only the machine's.
+    is_provisional: bool = False
 
 
 class View(Event, frozen=True, kw_only=True, tag="view"):
@@ -121,6 +123,8 @@ class Request(Struct, frozen=True, kw_only=True, omit_defaults=True, gc=False):
     explain: bool = False
     # ORP can carry no other kind of id.
     numeric_ids: bool = False
+    # The widget can draw only articles with a title and a web address.
+    drawable: bool = False
     # Tells apart anonymous requests that are alike in all else, for whatever is left to chance.
     seed: int = 0
 

@@ -25,7 +25,8 @@ _YEAR_9000 = 221_845_392_000_000
 def parse_time(value: object, zone: tzinfo = UTC) -> int:
     """Epoch seconds, epoch milliseconds or ISO 8601. `zone` is for text that names none."""
     if isinstance(value, str):
-        if not _NUMBER.fullmatch(value):
+        # Four or eight digits are a year or a date, and not a moment in 1970.
+        if not _NUMBER.fullmatch(value) or len(value) in (4, 8):
             return _parse_iso(value, zone)
         value = float(value)
     if isinstance(value, int | float) and not isinstance(value, bool) and 0 < value < _YEAR_9000:

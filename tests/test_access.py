@@ -49,7 +49,10 @@ async def test_a_write_key_cannot_name_another_publisher_in_the_body(tmp_path):
 async def page(tmp_path):
     async with serving(tmp_path, defaults={"origins": [ORIGIN]}, publishers={"closed": {"origins": []}}) as api:
         await api.send(
-            *({"type": "article", "article": id, "url": f"http://www.news.example/{id}?utm_source=rss"} for id in "ab")
+            *(
+                {"type": "article", "article": id, "title": id, "url": f"http://www.news.example/{id}?utm_source=rss"}
+                for id in "ab"
+            )
         )
 
         async def page(route, body, publisher="news", **headers):
@@ -85,6 +88,8 @@ async def test_a_page_creates_nothing_and_sets_nothing_but_its_readers_own_doing
 async def test_a_list_for_a_page_explains_nothing(page):
     _, reply = await page("recommend", {"article": "a", "explain": True})
     assert [set(article) for article in reply["articles"]] == [{"id", "title", "url", "image", "reason"}]
+    await page.api.send({"type": "article", "article": "b", "title": ""})
+    assert (await page("recommend", {"article": "a"}))[1]["articles"] == []
     assert (await page("recommend", {"limit": 21}))[0] == 400
 
 

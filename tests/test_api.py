@@ -1,10 +1,13 @@
 import json
 import stat
+from urllib.parse import quote
 
 import pytest
 from kit import T0
 from servers import serving
+from yarl import URL
 
+from edgerec.client import Client
 from edgerec.clock import wall_time
 from edgerec.strategies import STRATEGIES
 from edgerec.times import HOUR, iso
@@ -148,3 +151,22 @@ async def test_a_restart_gives_the_same_answers_and_totals(tmp_path):
     async with serving(tmp_path, {"clock": "events"}) as api:
         assert await picture(api) == before
         assert (await api.get("/v1/recommend", reader="9"))["articles"] == answer
+
+
+@pytest.mark.parametrize("id", ["{x}", "a/b?c=1,2", "50% é+ü", ".."])
+async def test_any_id_can_be_looked_up_excluded_and_erased(api, id):
+    await api.send({"article": id, "reader": id})
+    async with Client(api.url, api.token) as client:
+        assert (await client.get("/v1/articles/{id}", publisher="news", id=id))["id"] == id
+        assert (await client.call("DELETE", "/v1/readers/{id}", {"publisher": "news", "id": id}))["was_in_memory"]
+    address = URL(f"{api.url}/v1/recommend?publisher=news&exclude=other&exclude={quote(id, safe='')}", encoded=True)
+    async with api.session.get(address, headers=api.auth) as response:
+        assert (await response.json())["articles"] == []
+
+
+@pytest.mark.parametrize(("clock", "days", "offered"), [("events", 5, "ab"), ("events", 900, "ab"), ("wall", 5, "a")])
+async def test_a_catalogue_loaded_ahead_of_older_traffic(tmp_path, clock, days, offered):
+    async with serving(tmp_path, {"clock": clock}) as api:
+        await api.send({"type": "article", "article": "a"})
+        await api.send({"article": "b", "time": wall_time() - days * 24 * HOUR})
+        assert "".join(sorted(await api.ask())) == offered

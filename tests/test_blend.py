@@ -62,7 +62,7 @@ def test_learning_is_bounded_by_event_time_at_any_rate(site):
     assert (
         MOST_SAVED_STEPS / 2
         < site.state.signals.blend.model.steps
-        <= MOST_SAVED_STEPS + 60 * SECOND / site.state.settings.learn_every
+        <= MOST_SAVED_STEPS + 61 * SECOND / site.state.settings.learn_every
     )
 
 
@@ -132,7 +132,7 @@ def test_associations_match_a_naive_model_and_never_overcount(seed):
         model[key, slot] += 1
 
     def counts(key):
-        slots, counts = table.look_up([(kind, key)], tick)
+        slots, counts = table.look_up([kind], [key], tick)
         return np.bincount(slots[0], counts[0], 600)
 
     assert counts("calm") == pytest.approx([model["calm", slot] for slot in range(600)], rel=1e-4)

@@ -223,3 +223,20 @@ def test_a_widgets_limits_hold_for_filler_too(site, strategy):
     ids = site.ask(strategy, widget="box", limit=20)
     assert (len(ids), sum(site.state.catalogue.articles[id].premium for id in ids)) == (6, 1)
     assert len(site.ask(strategy, limit=20)) == 11
+
+
+def test_many_requests_at_one_moment_get_what_each_would_alone(strategy):
+    rng, site = random.Random(2), Site()
+    for number, event in enumerate(random_traffic(rng, 1500)):
+        site.engine.apply(event)
+        site.now = site.state.now
+        if number % 100 == 99:
+            kind, fields = rng.choice([("block", {}), ("block", {}), ("pin", {}), ("bury", {"widget": "w"})])
+            for turn in range(16):
+                if turn == 8:
+                    site.rule(kind, article=site.ask(strategy)[0], end="1m", **fields)
+                asked = {"reader": str(rng.randrange(60)), "article": str(rng.randrange(9)), "limit": rng.randint(1, 6)}
+                request = Request(strategy=strategy, widget=rng.choice([None, "w"]), **asked)
+                assert (
+                    site.engine.recommend("news", request, site.now) == site.state.selection(request, site.now).answer()
+                )

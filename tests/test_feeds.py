@@ -162,3 +162,50 @@ def test_an_imported_sitemap_keeps_the_archive_from_looking_new(tmp_path):
         assert edgerec("import", "feed.xml", *target, *ids, cwd=tmp_path).returncode == 0
         server.call("/v1/events", {"type": "view", "publisher": "news", "article": "7"})
         assert [article["id"] for article in server.call("/v1/recommend?publisher=news")["articles"]] == ["123"]
+
+
+@pytest.mark.parametrize(
+    "date",
+    [
+        "Thu, 31 Dec 2020 20:00:00 CET",
+        "31 Dec 2020 20:00 GMT+1",
+        "31 Dec 2020 20:00:00 +01:00",
+        "Do, 31 Dez 2020 07:00 PM GMT",
+    ],
+)
+def test_dates_with_their_zones(date):
+    (event,) = parsed(RSS.replace(b"</item>", f"<pubDate>{date}</pubDate></item>".encode())).events
+    assert iso(event.published_at) == "2020-12-31T19:00:00+00:00"
+
+
+def test_an_unknown_zone_is_reported_and_a_month_will_do_in_a_sitemap():
+    assert "zone" in str(
+        parsed(RSS.replace(b"</item>", b"<pubDate>1 May 2020 10:00 XYZ</pubDate></item>")).problems[0][1]
+    )
+    assert iso(parsed(SITEMAP.replace(b"2015-03-01", b"2015-03")).events[0].seen_at).startswith("2015-03-01")
+
+
+@pytest.mark.parametrize(
+    ("link", "page"),
+    [("https://n.example/münchen/", "http://www.n.example/m%C3%BCnchen"), ("/a?utm_source=rss&id=1#top", "/a?id=1")],
+)
+def test_a_page_finds_its_article_by_address(site, link, page):
+    site.publish("id", url=link)
+    assert site.state.catalogue.identify(page) == "id"
+
+
+async def test_a_correction_that_goes_back_to_an_earlier_title_arrives(tmp_path):
+    title = [b"Dam"]
+
+    async def handler(request):
+        return web.Response(body=RSS.replace(b"Dam &amp; flood", title[0]))
+
+    async with polling(tmp_path, handler) as api:
+        for title[0] in (b"Dam", b"Wrong", b"Dam", b"Wrong"):
+            await until(
+                lambda: (
+                    getattr(api.service.engine.publisher("news").catalogue.articles.get("g1"), "title", "")
+                    == title[0].decode()
+                )
+            )
+        assert (await api.get("/v1/stats"))["article_updates"] == 4

@@ -156,3 +156,28 @@ def test_the_command_line_and_replay_which_sends_rules_only_when_asked(tmp_path)
         for flags, rules in (((), []), (("--rules", "--overlap", "send"), ["block"])):
             edgerec("replay", tmp_path / "one", "--to", two.url, "--data-dir", tmp_path / "two", *flags)
             assert [rule["kind"] for rule in two.call("/v1/rules?publisher=news")["rules"]] == rules
+
+
+def test_a_block_on_a_category_or_tag_outlives_eviction():
+    site = Site(max_articles=3)
+    site.publish("by category", category="crime")
+    site.publish("by tag", tags=("trial",))
+    site.rule("block", category="crime")
+    site.rule("block", tag="trial")
+    site.publish(*"abcdef")
+    site.visit("by category", "by tag")
+    assert site.ask() == ["f"]
+
+
+def test_a_late_update_cannot_undo_a_takedown(site):
+    site.publish("a", recommendable=False)
+    site.publish("a", recommendable=True, title="Filled in", time=site.now - HOUR)
+    assert ("a" in site.ask(), site.state.catalogue.articles["a"].title) == (False, "Filled in")
+
+
+def test_a_large_boost_brings_in_an_article_that_nobody_has_read(site):
+    for number in range(300):
+        site.view(str(number), times=2)
+    site.publish("new")
+    site.rule("boost", article="new", factor=100)
+    assert site.ask()[0] == site.ask("blend")[0] == "new"

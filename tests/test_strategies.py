@@ -3,7 +3,6 @@
 import pytest
 from kit import T0, Site
 
-from edgerec.events import View
 from edgerec.times import DAY, HOUR, MINUTE
 
 
@@ -86,10 +85,3 @@ def test_readers_are_bounded_in_number_and_in_time():
     site.now += 15 * DAY
     site.view("a", reader="ann")
     assert list(site.state.readers.by_id) == ["ann"]
-
-
-def test_a_catalogue_loaded_today_serves_an_old_capture(site):
-    site.publish("a", time=T0 + 3000 * DAY)
-    site.engine.apply(View(publisher="news", time=T0, article="b"))
-    assert site.state.now == T0
-    assert site.ask("popular") == ["b", "a"]

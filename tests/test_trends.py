@@ -18,9 +18,10 @@ def test_the_worked_values(clicks, expected, k, result):
 
 
 def test_trend_follows_appeal_better_than_raw_counts_do():
-    found = correlations(seed=0, lists=18_000)
+    runs = [correlations(seed) for seed in range(3)]
+    found = {name: np.mean([run[name] for run in runs]) for name in runs[0]}
     assert found["trend"] > 0.9
-    assert found["trend"] > max(found["clicks"], found["ctr"]) - 0.01
+    assert found["trend"] > max(found["clicks"], found["ctr"])
 
 
 def test_the_position_curve_is_not_overstated_as_raw_ctr_is():

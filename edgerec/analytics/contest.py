@@ -76,7 +76,7 @@ class Contest(Stateful):
         entry = ServedList(served.time, strategy, served.request.team, served.articles, served.arm)
         self.recent[key] = (entry, *self.recent.pop(key, ())[: LISTS_PER_AUDIENCE - 1])
         oldest = served.time - self._settings.attribution_window - MAX_SKEW
-        while len(self.recent) > MAX_AUDIENCES or next(iter(self.recent.values()))[0].time < oldest:
+        while len(self.recent) > MAX_AUDIENCES or self.recent[next(iter(self.recent))][0].time < oldest:
             self.recent.popitem(last=False)
 
     def on_shown(self, shown: Shown) -> None:

@@ -15,8 +15,9 @@ from rich.table import Table
 from typer import Argument, Option
 
 from edgerec.cli import options
+from edgerec.cli.progress import messages
 from edgerec.client import Client, Refused
-from edgerec.errors import UserError
+from edgerec.errors import UserError, quoted
 from edgerec.events import Served
 from edgerec.formats.capture import Capture, ReadOptions
 from edgerec.terminal import describe_rule, plain, printable
@@ -214,6 +215,8 @@ def why(
 @with_newsroom
 def export(newsroom: Newsroom, reader: Reader) -> None:
     """Print all that is held on a reader, as JSON: in memory, and in the journal if the data folder is at hand."""
+    if not newsroom.call("GET", "/v1/stats")["last_event"]:
+        raise UserError(f"the publisher {quoted(newsroom.publisher)} has had no events: check --publisher")
     try:
         memory = newsroom.call("GET", "/v1/readers/{id}", id=reader)
     except Refused as refusal:
@@ -228,6 +231,8 @@ def export(newsroom: Newsroom, reader: Reader) -> None:
             if event.publisher == newsroom.publisher
             and getattr(event.request if isinstance(event, Served) else event, "reader", None) == reader
         ]
+    else:
+        messages.print("warning: the journal was not read; run this beside the server, with its --data-dir")
     print(msgspec.json.format(msgspec.json.encode({"memory": memory, "journal": events})).decode())
 
 

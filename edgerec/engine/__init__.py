@@ -42,7 +42,7 @@ class Engine:
     def recommend(self, publisher: str, request: Request, now: int) -> Answer:
         if publisher not in self.publishers:
             return Answer(find_strategy(request.strategy or self.config.of(publisher).strategy).name, [])
-        return self.publishers[publisher].selection(request, now).answer()
+        return self.publishers[publisher].recommend(request, now)
 
     def settle(self) -> None:
         """Does now what the next lookup would have to. No answer depends on whether this is called."""

@@ -8,7 +8,7 @@ from msgspec.structs import replace
 from edgerec.config import Clock
 from edgerec.engine import Engine
 from edgerec.errors import BadInput, quoted
-from edgerec.events import UNSTAMPED, AnyEvent, Erasure, RuleChange
+from edgerec.events import UNSTAMPED, AnyEvent, ArticleUpdate, Erasure, RuleChange
 from edgerec.times import MAX_SKEW, iso
 
 
@@ -58,9 +58,19 @@ class Admission:
         self.admit_publisher(publisher)
         newest = self._newest[publisher]
         if time == UNSTAMPED:
-            if self._clock == "events" and publisher in self._engine.publishers:
-                newest = max(newest, self._engine.publishers[publisher].now)
-            return replace(event, time=newest if newest and self._clock == "events" else wall)
+            return self._stamped(event, newest, wall)
         if time > newest and not isinstance(event, (RuleChange, Erasure)):
             self._newest[publisher] = time
         return event
+
+    def _stamped(self, event: AnyEvent, newest: int, wall: int) -> AnyEvent:
+        if self._clock == "wall":
+            return replace(event, time=wall)
+        known = self._engine.publishers.get(event.publisher)
+        if newest := max(newest, known.now if known and not known.is_provisional else 0):
+            return replace(event, time=newest)
+        return (
+            replace(event, time=wall, is_provisional=True)
+            if isinstance(event, ArticleUpdate)
+            else replace(event, time=wall)
+        )

@@ -4,10 +4,11 @@ Past `max_articles` the one longest unseen is evicted. What decides whether it m
 its first sight, is remembered for 90 days more, so that it cannot come back as new.
 """
 
-import re
 from collections import OrderedDict
 from collections.abc import Container
 from itertools import takewhile
+
+from msgspec.structs import replace
 
 from edgerec.config import PublisherSettings
 from edgerec.events import ArticleUpdate, Event
@@ -15,22 +16,17 @@ from edgerec.signals.article import Article
 from edgerec.signals.ranking import Ranking
 from edgerec.state import Kept, Stateful
 from edgerec.times import DAY, MAX_SKEW
+from edgerec.urls import url_key
 
 REMEMBER_FOR = 90 * DAY
-REMEMBERED_PER_ARTICLE = 10
+REMEMBERED_PER_ARTICLE = 5
 # The journal has the whole text; memory holds the lead.
 LEAD_LENGTH = 2000
 _DESCRIPTION = [
-    name for name in ArticleUpdate.__struct_fields__ if name not in (*Event.__struct_fields__, "article", "seen_at")
+    name
+    for name in ArticleUpdate.__struct_fields__
+    if name not in (*Event.__struct_fields__, "article", "seen_at", "is_provisional")
 ]
-
-
-_URL_NOISE = re.compile(r"^https?://(www\.)?|#.*|[?&](utm_\w+|wt_\w+|ref|rss|fbclid|gclid)(=[^&#]*)?(?=[&#]|$)")
-
-
-def _url_key(url: str) -> str:
-    """Leaves out what differs between a feed's link and the page's own address."""
-    return _URL_NOISE.sub("", url).rstrip("/")
 
 
 class Catalogue(Stateful):
@@ -53,7 +49,7 @@ class Catalogue(Stateful):
         for article in self.articles.values():
             self._index(article)
             if article.url:
-                self._by_url[_url_key(article.url)] = article.id
+                self._by_url[url_key(article.url)] = article.id
 
     def category_of(self, article_id: str) -> str | None:
         article = self.articles.get(article_id)
@@ -77,9 +73,15 @@ class Catalogue(Stateful):
 
     def describe(self, update: ArticleUpdate) -> Article:
         article = self.see(update.article, update.time)
+        if update.time < article.described_at:
+            # It is late, so it may only fill in what the newer ones left out.
+            update = replace(
+                update, **{name: None for name in _DESCRIPTION if getattr(article, name) not in (None, ())}
+            )
+        article.described_at = max(article.described_at, update.time)
         if update.url:
             self._forget_url(article)
-            self._by_url[_url_key(update.url)] = article.id
+            self._by_url[url_key(update.url)] = article.id
         for name in _DESCRIPTION:
             value = getattr(update, name)
             if value is not None:
@@ -89,9 +91,12 @@ class Catalogue(Stateful):
         if update.seen_at is not None:
             article.first_seen = min(article.first_seen, update.seen_at)
         article.category_is_guessed &= update.category is None
-        article.described = True
         self._index(article)
         return article
+
+    def backdate(self, time: int) -> None:
+        for article in list(self.articles.values()):
+            self.see(article.id, time).described_at = min(article.described_at, time)
 
     def categorise(self, article: Article, category: str) -> None:
         article.category, article.category_is_guessed = category, False
@@ -99,7 +104,7 @@ class Catalogue(Stateful):
 
     def identify(self, id_or_url: str) -> str:
         """A page knows its address, and seldom its id."""
-        return id_or_url if id_or_url in self.articles else self._by_url.get(_url_key(id_or_url), id_or_url)
+        return id_or_url if id_or_url in self.articles else self._by_url.get(url_key(id_or_url), id_or_url)
 
     def evict_surplus(self, spared: Container[str | None]) -> list[Article]:
         evicted = []
@@ -109,9 +114,7 @@ class Catalogue(Stateful):
                 self.articles[old.id] = old
                 continue
             self._forget_url(old)
-            self.remembered[old.id] = Article(
-                old.id, old.first_seen, old.last_seen, old.published_at, old.expires_at, old.recommendable
-            )
+            self.remembered[old.id] = replace(old, title=None, text=None, url=None, image=None)
             if len(self.remembered) > self._size * REMEMBERED_PER_ARTICLE:
                 self.remembered.popitem(last=False)
             self._unindex(old.id)
@@ -126,8 +129,8 @@ class Catalogue(Stateful):
             self._unindex(article_id)
 
     def _forget_url(self, article: Article) -> None:
-        if article.url and self._by_url.get(_url_key(article.url)) == article.id:
-            del self._by_url[_url_key(article.url)]
+        if article.url and self._by_url.get(url_key(article.url)) == article.id:
+            del self._by_url[url_key(article.url)]
 
     def _index(self, article: Article) -> None:
         self._unindex(article.id)
@@ -140,3 +143,10 @@ class Catalogue(Stateful):
     def _unindex(self, article_id: str) -> None:
         self.births.discard(article_id)
         self._expiries.discard(article_id)
+
+
+def is_up_to_date(article: Article, update: ArticleUpdate) -> bool:
+    """Whether the update would change nothing."""
+    lead = replace(update, text=update.text and update.text[:LEAD_LENGTH])
+    is_alike = all(getattr(lead, name) in (None, getattr(article, name)) for name in _DESCRIPTION)
+    return is_alike and article.described_at > 0 and article.first_seen <= (update.seen_at or article.first_seen)

@@ -18,12 +18,14 @@ Objection = Literal[
     "expired",
     "embargoed",
     "not a number",
+    "not drawable",
     "past its shelf life",
     "too old",
     "stale",
     "wrong section",
     "too few views",
 ]
+_is_web_address = re.compile(r"https?://|/", re.I).match
 # What survives ORP's round trip through a 64-bit integer.
 _is_orp_id = re.compile(r"[1-9][0-9]{0,17}").fullmatch
 
@@ -76,6 +78,8 @@ class Eligibility:
             return "embargoed"
         if self._request.numeric_ids and not _is_orp_id(article_id):
             return "not a number"
+        if self._request.drawable and not (article.title and _is_web_address(article.url or "")):
+            return "not drawable"
         if is_pinned:
             return None
         if article_id in rules.lives:

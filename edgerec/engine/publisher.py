@@ -20,7 +20,9 @@ from edgerec.engine.experiments import Experiments
 from edgerec.engine.readers import Readers
 from edgerec.engine.rules import Rules
 from edgerec.engine.selection import Selection
+from edgerec.engine.shared_lists import SharedLists
 from edgerec.events import (
+    Answer,
     AnyEvent,
     ArticleUpdate,
     Click,
@@ -55,6 +57,8 @@ _SERIES = {measure: [series_name(measure, scope) for scope in SCOPES] for measur
 class Publisher(Stateful):
     # The time of the newest event, requests aside.
     now: Kept[int]
+    # No event has yet said what time it is.
+    is_provisional: Kept[bool]
     swept_at: Kept[int]
     event_ids: Kept[OrderedDict[str, None]]
     catalogue: Kept[Catalogue]
@@ -75,6 +79,7 @@ class Publisher(Stateful):
         self._analytics_only = analytics_only
         self.zone = ZoneInfo(settings.timezone)
         self.now = self.swept_at = 0
+        self.is_provisional = True
         self.event_ids = OrderedDict()
         self.catalogue = Catalogue(settings)
         self.readers = Readers(settings)
@@ -83,11 +88,20 @@ class Publisher(Stateful):
         self.hours = Hours(self.zone, settings.analytics_for)
         self.ages = AgeTable()
         self.rules = Rules()
+        self._shared = SharedLists(self.selection)
         self.erased, self.erasures = 0, deque(maxlen=ERASURES_REMEMBERED)
         # A hint that spares an erasure the search for its hash. It changes no outcome.
         self.about_to_erase: set[str] = set()
         self.contest = Contest(settings)
         self.experiments = Experiments(experiments, settings)
+
+    def recommend(self, request: Request, now: int) -> Answer:
+        strategy = find_strategy(request.strategy or self.settings.strategy)
+        if strategy.is_impersonal and (request.strategy or not self.experiments.running):
+            reader = self.readers.by_id.get(request.reader) if request.reader else None
+            if answer := self._shared.answer(strategy.name, request, reader, now):
+                return answer
+        return self.selection(request, now).answer()
 
     def selection(self, request: Request, now: int) -> Selection:
         if request.tag:
@@ -120,11 +134,11 @@ class Publisher(Stateful):
             self.totals.counts["duplicates"] += 1
             return
         match event:
-            case View() | Shown() | Click() | Engage() | ArticleUpdate() | Interest():
-                self._on_input(event)
-            # The rest say nothing of what time it is on the site.
             case Served():
                 self._on_served(event)
+            # Only these say what time it is on the site.
+            case View() | Shown() | Click() | Engage() | ArticleUpdate() | Interest():
+                self._on_input(event)
             case ServedCounts():
                 self._on_served_counts(event)
             case Credit():
@@ -132,15 +146,17 @@ class Publisher(Stateful):
                 if event.arm:
                     self.experiments.on_click(event.reader, event.arm)
             case RuleChange():
+                self._shared.lists.clear()
                 self.rules.apply(event)
             case Erasure():
                 self._on_erasure(event)
 
     def _on_input(self, event: View | Shown | Click | Engage | ArticleUpdate | Interest) -> None:
+        self._shared.lists.clear()
+        if self.is_provisional and not (isinstance(event, ArticleUpdate) and event.is_provisional):
+            self._start_clock(event.time)
         if event.time > self.now:
             self.now = event.time
-        elif not self.totals.periods and not isinstance(event, ArticleUpdate):
-            self._meet_old_capture(event.time)
         match event:
             case View():
                 self._on_view(event)
@@ -185,12 +201,12 @@ class Publisher(Stateful):
             self.event_ids.popitem(last=False)
         return False
 
-    def _meet_old_capture(self, time: int) -> None:
+    def _start_clock(self, time: int) -> None:
         """A catalogue loaded today, ahead of an old capture, takes the date of the capture's first event."""
-        if time < self.now - self.settings.max_age:
+        self.is_provisional = False
+        if time < self.now:
             self.now = self.swept_at = time
-            for article_id in list(self.catalogue.articles):
-                self.catalogue.see(article_id, time)
+            self.catalogue.backdate(time)
 
     def _sweep(self) -> None:
         self.swept_at = self.now
@@ -208,7 +224,7 @@ class Publisher(Stateful):
             self.signals.on_description(article, None, view.vector)
         self._tally("views", article, view)
         if article.published_at is None:
-            self.totals.counts["undated_views" if article.described else "unknown_views"] += 1
+            self.totals.counts["undated_views" if article.described_at else "unknown_views"] += 1
         if self.experiments.participants:
             self.experiments.on_view(view)
         if self._analytics_only:
@@ -267,7 +283,7 @@ class Publisher(Stateful):
     def _on_article(self, update: ArticleUpdate) -> None:
         self.totals.counts["article_updates"] += 1
         article = self.catalogue.describe(update)
-        self.signals.on_description(article, update.text, None)
+        self.signals.on_description(article, update.text if update.time == article.described_at else None, None)
         if article.labels and self._may_rank(article, update.time):
             self.signals.blend.activate([article.id])
 

@@ -35,7 +35,8 @@ class Question:
     @property
     def request(self) -> Request:
         fields: dict[str, Any] = {name: self.text(name) for name in _WHY_FIELDS}
-        return Request(limit=min(self.count("limit") or 6, why.LOOKED_DOWN_TO), **fields)
+        exclude = tuple(filter(None, self.parameters.get("exclude", "").split(",")))
+        return Request(exclude=exclude, limit=min(self.count("limit") or 6, why.LOOKED_DOWN_TO), **fields)
 
     def text(self, name: str) -> str | None:
         return self.parameters.get(name) or None
@@ -116,7 +117,7 @@ QUERIES = {
     "/v1/rules": Query("The rules, and their history.", "", "rules history", lambda q: why.rules(q.publisher, q.now)),
     "/v1/why/{id}": Query(
         "Why an article is or is not in the list that these parameters ask for.",
-        " ".join([*_WHY_FIELDS, "limit"]),
+        " ".join([*_WHY_FIELDS, "limit", "exclude"]),
         "shown rank why rules",
         lambda q: why.why(q.publisher, q.parameters["id"], q.request, q.now),
     ),

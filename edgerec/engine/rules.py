@@ -48,6 +48,8 @@ class InForce:
     factors: dict[str, float] = field(default_factory=dict)
     label_factors: dict[str, float] = field(default_factory=dict)
     greatest_factor: float = 1
+    # Factors and articles, the greatest first.
+    boosts: list[tuple[float, str]] = field(default_factory=list)
     lives: dict[str, int] = field(default_factory=dict)
     categories: frozenset[str] = frozenset()
     not_categories: frozenset[str] = frozenset()
@@ -135,6 +137,7 @@ class Rules(Stateful):
                     since, until = (max(since, edge), until) if edge <= now else (since, min(until, edge))
                 if rule.widget in (None, widget) and rule.is_in_force(now):
                     rules.add(rule)
+            rules.boosts = sorted(((factor, id) for id, factor in rules.factors.items() if factor > 1), reverse=True)
             rules.pins = dict(sorted(rules.pins.items()))
             self._index[widget] = since, until, rules
         return rules

@@ -5,6 +5,7 @@ eligible, in the order that boosts leave them in. A story gets one slot while ot
 """
 
 import heapq
+import math
 from collections.abc import Iterable, Iterator
 from itertools import chain, filterfalse, islice, takewhile
 
@@ -17,6 +18,8 @@ from edgerec.strategies.base import Context, Pick, Strategy
 PATIENCE = 200
 MOST_SOURCES = 10
 FILLER = "filler: "
+BOOSTED = "boosted by an editor"
+UNRANKED = 50
 PINNED = "pinned by an editor"
 
 
@@ -28,7 +31,7 @@ class Selection:
         self._depth = context.request.limit + len(eligibility.ruled_out) + PATIENCE
         self._offers: list[Offer] = []
         self._stories: set[str] = set()
-        self._premium = 0
+        self._premium = self._fillers = 0
         # Eligible, but of a story that the list already has, or past the cap on premium articles.
         self.repeats: list[Pick] = []
         self.over_the_cap: list[str] = []
@@ -37,13 +40,14 @@ class Selection:
         context, strategy, rules, offers = self.context, self._strategy, self._rules, self._offers
         pins = self._pins() if rules.pins else {}
         room = context.request.limit - len(pins)
-        picks = self._eligible(chain(islice(strategy.rank(context), self._depth), self._filler()))
-        self._take(self._boosted(picks) if rules.factors or rules.label_factors else picks, room)
-        filler = sum([offer.reason.startswith(FILLER) for offer in offers])
-        odds = self._explore() if strategy.explores and 0 < len(offers) == room and not filler else None
+        picks: Iterator[Pick] = chain(islice(strategy.rank(context), self._depth), self._filler())
+        if rules.factors or rules.label_factors:
+            self._take(self._boosted(picks), room, are_checked=True)
+        else:
+            self._take(picks, room)
+        odds = self._explore() if strategy.explores and 0 < len(offers) == room and not self._fillers else None
         if len(offers) < room:
             self._make_do(room, min(rules.min_count - len(pins), room))
-            filler = sum([offer.reason.startswith(FILLER) for offer in offers])
         last = offers[-1] if offers else None
         for slot, offer in pins.items():
             offers.insert(slot - 1, offer)
@@ -51,7 +55,14 @@ class Selection:
             for offer in offers:
                 offer.sources = self._other_sources(offer.id)
         probabilities = None if odds is None else tuple([odds if offer is last else 1.0 for offer in offers])
-        return Answer(strategy.name, offers, filler, self._arm, probabilities)
+        return Answer(strategy.name, offers, self._fillers, self._arm, probabilities)
+
+    def offers_for_anyone(self) -> list[Offer]:
+        """The strategy's own picks, as far as leaving some of them out would not change the rest."""
+        rules, limit = self._rules, self.context.request.limit
+        if not (rules.pins or rules.factors or rules.label_factors or self.context.settings.sections != "any"):
+            self._take(islice(self._strategy.rank(self.context), 2 * limit), limit)
+        return [] if self.repeats or rules.max_premium < limit else self._offers
 
     def _pins(self) -> dict[int, Offer]:
         request, pins = self.context.request, dict[int, Offer]()
@@ -68,37 +79,53 @@ class Selection:
                     break
         return pins
 
-    def _eligible(self, picks: Iterable[Pick]) -> Iterator[Pick]:
-        ruled_out, objection = self.eligibility.ruled_out, self.eligibility.objection
-        for pick in picks:
-            if pick[0] not in ruled_out and not objection(pick[0]):
-                ruled_out.add(pick[0])
-                yield pick
-
     def _boosted(self, picks: Iterator[Pick]) -> Iterator[Pick]:
-        """A factor divides an article's rank. Each pick is let go once no later one could pass it."""
-        rules, waiting = self._rules, list[tuple[float, int, Pick]]()
-        for rank, pick in enumerate(picks, start=1):
-            heapq.heappush(waiting, (rank / rules.factor(self._articles[pick[0]]), -rank, pick))
-            while waiting and (waiting[0][0] * rules.greatest_factor < rank + 1 or len(waiting) > PATIENCE):
-                yield heapq.heappop(waiting)[2]
-        yield from (pick for _, _, pick in sorted(waiting))
+        """A factor divides an article's rank. Each pick is let go once no later one could pass it.
 
-    def _take(self, picks: Iterable[Pick], room: int, one_for_each_story: bool = True) -> None:
-        if len(self._offers) >= room:
-            return
-        analyses, is_at_cap = self._content.library.analyses, self._is_at_cap
+        An article with a boost of its own ranks at worst UNRANKED, so a large factor brings in any.
+        """
+        rules, articles, ruled_out, rank = self._rules, self._articles, self.eligibility.ruled_out, 0
+        # Those whose boost is too small to bring them into this list are left to the ranking.
+        within_reach = takewhile(lambda boost: UNRANKED / boost[0] <= self.context.request.limit, rules.boosts)
+        waiting = [
+            (UNRANKED / factor, 0, (id, 0.0, BOOSTED)) for factor, id in within_reach if self.eligibility.allows(id)
+        ]
+        given: set[str] = set()
+
+        def next_in_line(up_to: float) -> Iterator[Pick]:
+            while waiting and (waiting[0][0] < up_to or len(waiting) > PATIENCE):
+                pick = heapq.heappop(waiting)[2]
+                if pick[0] not in given:
+                    given.add(pick[0])
+                    yield pick
+
         for pick in picks:
-            if is_at_cap(pick[0]):
-                self.over_the_cap.append(pick[0])
+            if pick[0] not in ruled_out and not self.eligibility.objection(pick[0]):
+                ruled_out.add(pick[0])
+                rank += 1
+                heapq.heappush(waiting, (rank / rules.factor(articles[pick[0]]), -rank, pick))
+                if waiting[0][0] < (rank + 1) / rules.greatest_factor or len(waiting) > PATIENCE:
+                    yield from next_in_line((rank + 1) / rules.greatest_factor)
+        yield from next_in_line(math.inf)
+
+    def _take(self, picks: Iterable[Pick], room: int, are_checked: bool = False, by_story: bool = True) -> None:
+        offers, ruled_out, objection = self._offers, self.eligibility.ruled_out, self.eligibility.objection
+        analyses = self._content.library.analyses if by_story else {}
+        for pick in picks if len(offers) < room else ():
+            article = pick[0]
+            if not are_checked and (article in ruled_out or objection(article)):
                 continue
-            if one_for_each_story and (analysis := analyses.get(pick[0])):
-                if analysis.story in self._stories:
+            ruled_out.add(article)
+            if self._premium >= self._rules.max_premium and self._articles[article].premium:
+                self.over_the_cap.append(article)
+                continue
+            if article in analyses:
+                if analyses[article].story in self._stories:
                     self.repeats.append(pick)
                     continue
-                self._stories.add(analysis.story)
-            self._offers.append(self._offer(*pick))
-            if len(self._offers) == room:
+                self._stories.add(analyses[article].story)
+            offers.append(self._offer(*pick))
+            if len(offers) == room:
                 return
 
     def _is_at_cap(self, article: str) -> bool:
@@ -106,10 +133,10 @@ class Selection:
 
     def _make_do(self, room: int, least: int) -> None:
         """Second articles of a story, and then, to reach a widget's minimum, those past `fresh_for`."""
-        self._take(self.repeats, room, one_for_each_story=False)
+        self._take(self.repeats, room, are_checked=True, by_story=False)
         if len(self._offers) < least:
             oldest = self.eligibility.fresh_since = self.eligibility.oldest
-            self._take(self._eligible(self._newest_since(oldest, "an older article")), least, one_for_each_story=False)
+            self._take(self._newest_since(oldest, "an older article"), least, by_story=False)
 
     def _explore(self) -> float | None:
         """Returns the probability of what the last slot then holds."""
@@ -129,6 +156,7 @@ class Selection:
     def _offer(self, article_id: str, score: float, reason: str) -> Offer:
         article, context = self._articles[article_id], self.context
         self._premium += article.premium
+        self._fillers += not score and reason.startswith(FILLER)
         signals = context.explanations.get(article_id, {}) if context.request.explain else None
         return Offer(article_id, score, reason, article.title, article.url, article.image, signals)
 

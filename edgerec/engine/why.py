@@ -76,6 +76,12 @@ def _cause(
         return None, _in_words(objection, article, publisher, selection)
     if article_id == request.article:
         return None, "it is the open page"
+    if article_id in request.exclude:
+        return None, "the request excludes it"
+    for slot, pins in selection.eligibility.rules.pins.items():
+        if any(pin.article == article_id for pin in pins):
+            because = f"there are {request.limit} slots" if slot > request.limit else "a later pin has taken that"
+            return None, f"it is pinned to slot {slot}, but {because}"
     if reader and article_id in reader.known_articles():
         return None, "this reader has read it"
     if objection := selection.eligibility.objection(article_id):
@@ -125,6 +131,6 @@ def _in_words(objection: Objection, article: Article, publisher: Publisher, sele
         "past its shelf life": f"{age}, past its shelf life of {Span(in_force.lives.get(article.id, 0))}",
         "too old": f"{age}, past max_age ({settings.max_age})",
         "stale": f"{age}, past fresh_for ({settings.fresh_for}), and readers are no longer going on to it",
-        "wrong section": f"its category ({article.category or 'none'}) is not among those that this list may hold",
+        "wrong section": f"its category ({article.category or 'none'}) or tags are not those that this list may hold",
         "too few views": f"it has {article.views:,} views, and this widget asks for {in_force.min_views:,}",
     }.get(objection, objection)

@@ -4,6 +4,7 @@ import re
 from collections.abc import Callable, Mapping, Sequence
 from itertools import islice
 from typing import Any, get_args
+from urllib.parse import unquote_plus
 
 import msgspec
 
@@ -75,8 +76,9 @@ def _checks_for(kind: type[msgspec.Struct], *internal: str) -> dict[str, Check]:
 
 
 # A sender cannot claim a click for a strategy: only a signed request id does that.
-_EVENT_CHECKS = {name: _checks_for(kind, "strategy", "arm") for name, kind in EVENT_TYPES.items()}
-_REQUEST_CHECKS = _checks_for(Request, "numeric_ids", "seed")
+_EVENT_CHECKS = {name: _checks_for(kind, "strategy", "arm", "is_provisional") for name, kind in EVENT_TYPES.items()}
+_REQUEST_CHECKS = _checks_for(Request, "numeric_ids", "drawable", "seed")
+_PLAIN_FIELDS = frozenset(name for name, check in _REQUEST_CHECKS.items() if check in (values.identifier, values.label))
 REQUEST_FIELDS = list(_REQUEST_CHECKS)
 _REQUIRED = {
     name: [field.name for field in msgspec.structs.fields(kind) if field.required] for name, kind in EVENT_TYPES.items()
@@ -95,7 +97,8 @@ def _checked(given: Mapping[str, object], checks: dict[str, Check], limits: Limi
     fields = {}
     for name, value in given.items():
         check = checks.get(name)
-        if check and value is not None and (value := check(name, value, limits)) is not None:
+        is_sound_id = check is values.identifier and type(value) is str and 0 < len(value) <= limits.id_length
+        if is_sound_id or (check and value is not None and (value := check(name, value, limits)) is not None):
             fields[name] = value
     return fields
 
@@ -116,6 +119,31 @@ def parse_request(query: Mapping[str, object], limits: Limits) -> Request:
     """An empty parameter counts as absent, so a template may leave it blank."""
     given = {name: value for name, value in query.items() if value != ""}
     return Request(**_checked(given, _REQUEST_CHECKS, limits))
+
+
+def parse_query(query: str) -> dict[str, str]:
+    """Several times as fast as the standard library's. A repeated parameter's first value counts."""
+    pairs = [pair.partition("=") for pair in reversed(query.split("&"))]
+    if "%" in query or "+" in query:
+        return {name: unquote_plus(value) for name, _, value in pairs if value}
+    return {name: value for name, _, value in pairs if value}
+
+
+def parse_request_query(query: str, limits: Limits) -> tuple[str, Request]:
+    """The publisher and the request."""
+    given: dict[str, Any] = parse_query(query)
+    publisher = values.identifier("publisher", given.pop("publisher", ""), limits)
+    if publisher is None:
+        raise values.missing_field("publisher")
+    if len(query) <= min(limits.id_length, limits.label_length) and _PLAIN_FIELDS.issuperset(given):
+        # All are text, and too short to be over a limit.
+        return publisher, Request(**given)
+    if "exclude" in given:
+        # Split before it is decoded, so that %2C can be a comma in an id as well as between two.
+        listed = [id for pair in query.split("&") if pair.startswith("exclude=") for id in pair[8:].split(",")]
+        decoded = list(map(unquote_plus, listed))
+        given["exclude"] = list(dict.fromkeys([*(part for id in decoded for part in id.split(",")), *decoded]))
+    return publisher, parse_request(given, limits)
 
 
 def split_body(body: bytes, limits: Limits) -> Sequence[bytes | msgspec.Raw]:

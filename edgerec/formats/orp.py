@@ -93,7 +93,8 @@ def _ids(value: object) -> list[str]:
 
 def _context(message: Message) -> dict[str, Any]:
     simple = _dig(message, "context", "simple")
-    fields: dict[str, Any] = {name: _id(_dig(simple, key)) for name, key in _SIMPLE.items()}
+    simple = simple if isinstance(simple, dict) else {}
+    fields: dict[str, Any] = {name: _id(simple.get(key)) for name, key in _SIMPLE.items()}
     if fields["publisher"] is None:
         raise BadInput("missing field", "the publisher (context.simple.27) is missing")
     fields["category"] = next(iter(_ids(_dig(message, "context", "lists", _CATEGORIES))), None)
@@ -115,7 +116,7 @@ def _vector(message: Message) -> dict[str, float] | None:
 
 def _request(message: Message, limits: Limits) -> Served:
     context = _context(message)
-    request = parse_request({**context, "limit": message.get("limit") or None}, limits)
+    request = parse_request(context | {"limit": message.get("limit") or None}, limits)
     return Served(
         publisher=values.identifier("publisher", context["publisher"], limits) or "",
         time=parse_time(context["time"]) if context["time"] else UNSTAMPED,

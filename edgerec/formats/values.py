@@ -34,10 +34,14 @@ def json_object(raw: bytes | str, limits: Limits) -> dict[str, Any]:
         raise BadInput("bad JSON", f"not valid JSON: {error}") from None
     if not isinstance(value, dict):
         raise BadInput("bad JSON", f"expected a JSON object, not {quoted(value)}")
-    openers = raw.count(b"{") + raw.count(b"[") if isinstance(raw, bytes) else raw.count("{") + raw.count("[")
-    if openers > limits.nesting and _depth(value) > limits.nesting:
+    if _may_be_deep(raw if isinstance(raw, bytes) else raw.encode(), limits) and _depth(value) > limits.nesting:
         raise over_limit("nesting", "nesting", limits)
     return value
+
+
+def _may_be_deep(raw: bytes, limits: Limits) -> bool:
+    """A quick bound from the brackets alone. Closers may be inside strings, so only openers count."""
+    return raw.count(b"{") + raw.count(b"[") > limits.nesting
 
 
 def _depth(value: object) -> int:

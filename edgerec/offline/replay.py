@@ -12,7 +12,7 @@ from msgspec.structs import replace
 from edgerec.analytics.latency import Latency
 from edgerec.clock import wall_time
 from edgerec.errors import BadInput
-from edgerec.events import AnyEvent, ArticleUpdate, Click, Erasure, Served, View
+from edgerec.events import AnyEvent, ArticleUpdate, Click, Erasure, RuleChange, Served, View
 from edgerec.offline.targets import Period, Target
 from edgerec.times import SECOND
 
@@ -92,8 +92,8 @@ class Replay:
             self.summary.seconds = monotonic() - started
 
     def _is_held(self, event: AnyEvent) -> bool:
-        """An article's description may be sent any number of times."""
-        if self._doubles or isinstance(event, (ArticleUpdate, Erasure)):
+        """A description, a rule or an erasure may be sent any number of times."""
+        if self._doubles or isinstance(event, (ArticleUpdate, RuleChange, Erasure)):
             return False
         period = next((held for held in self._held[event.publisher] if held[0] <= event.time <= held[1]), None)
         if period and self._doubles is None and not isinstance(event, Served):
@@ -138,8 +138,15 @@ class Replay:
 
 
 def _stamped(event: AnyEvent, now: int) -> AnyEvent:
-    """An article's dates move with its event, so that it keeps its age."""
+    """An article's or a rule's dates move with its event, so that it keeps its age."""
     if isinstance(event, ArticleUpdate):
-        dates = {name: getattr(event, name) for name in ("published_at", "expires_at")}
-        event = replace(event, **{name: date + now - event.time for name, date in dates.items() if date})
+        dates = {name: getattr(event, name) for name in ("published_at", "expires_at", "seen_at")}
+        event = replace(event, **_shifted(dates, now - event.time))
+    elif isinstance(event, RuleChange) and event.rule:
+        dates = {name: getattr(event.rule, name) for name in ("start", "end")}
+        event = replace(event, rule=replace(event.rule, **_shifted(dates, now - event.time)))
     return replace(event, time=now)
+
+
+def _shifted(dates: dict[str, int | None], shift: int) -> dict[str, int]:
+    return {name: date + shift for name, date in dates.items() if date}

@@ -8,15 +8,15 @@ from hmac import compare_digest
 from aiohttp import web
 
 from edgerec.errors import BadInput
-from edgerec.server.http import Route
+from edgerec.server.http import Route, path_id
 from edgerec.server.service import Service
 
 
-def check_access(service: Service, route: Route, request: web.Request) -> None:
+def check_access(service: Service, route: Route, request: web.BaseRequest) -> None:
     if route.access == "open" or (route.access == "browser" and service.has_browser_surface):
         return
     if route.access == "orp":
-        if not _matches(request.match_info["orp_token"], service.tokens.orp):
+        if not _matches(path_id(request), service.tokens.orp):
             raise BadInput("wrong token", "wrong or missing token: check the path", 401)
         return
     if has_api_token(service, request):
@@ -24,20 +24,20 @@ def check_access(service: Service, route: Route, request: web.Request) -> None:
     owner, right = key_holder(service, request)
     if owner is None:
         raise BadInput("wrong token", "wrong or missing token: send `Authorization: Bearer TOKEN`", 401)
-    if right != route.access or request.query.get("publisher", owner) != owner:
+    if right != route.access or any(name != owner for name in request.query.getall("publisher", ())):
         raise BadInput("wrong token", f"this key may only {right}, and only for its own publisher", 403)
 
 
-def has_api_token(service: Service, request: web.Request) -> bool:
+def has_api_token(service: Service, request: web.BaseRequest) -> bool:
     return _matches(_bearer(request), service.tokens.api)
 
 
-def key_holder(service: Service, request: web.Request) -> tuple[str | None, str | None]:
+def key_holder(service: Service, request: web.BaseRequest) -> tuple[str | None, str | None]:
     """The publisher whose key the request carries, and the key's right."""
     return service.holder_of(_bearer(request))
 
 
-def _bearer(request: web.Request) -> str:
+def _bearer(request: web.BaseRequest) -> str:
     scheme, _, token = request.headers.get("Authorization", "").partition(" ")
     return token.strip() if scheme.lower() == "bearer" else ""
 

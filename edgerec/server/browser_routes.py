@@ -37,11 +37,11 @@ _is_crawler = re.compile(
 _is_long_id = re.compile(r"[A-Za-z0-9_-]{22,64}").fullmatch
 _LEAST_VARIETY = 8
 
-Answering = Callable[[Service, web.Request, str, bytes], Awaitable[dict[str, Any]]]
+Answering = Callable[[Service, web.BaseRequest, str, bytes], Awaitable[dict[str, Any]]]
 
 
 def _for_pages(answer: Answering) -> Handler:
-    async def handle(service: Service, request: web.Request) -> web.Response:
+    async def handle(service: Service, request: web.BaseRequest) -> web.Response:
         name, origin = publisher_of(service, request), request.headers.get("Origin")
         if origin not in service.config.of(name).origins:
             raise BadInput("wrong origin", "this publisher does not list this origin", 403)
@@ -58,12 +58,12 @@ def _for_pages(answer: Answering) -> Handler:
     return handle
 
 
-async def page_recommend(service: Service, request: web.Request, name: str, client: bytes) -> dict[str, Any]:
+async def page_recommend(service: Service, request: web.BaseRequest, name: str, client: bytes) -> dict[str, Any]:
     """A list for a page. It has no scores, and no reason that could tell of a reader's history."""
     limits = replace(service.config.limits, limit=LIMIT)
     given = values.json_object(await read_body(service, request, BODY_BYTES), limits)
     fields = _allowed(given, _REQUEST_FIELDS, request, service.engine.publisher(name).catalogue)
-    request_id, answer = service.answer(name, native.parse_request(fields, limits))
+    request_id, answer = service.answer(name, replace(native.parse_request(fields, limits), drawable=True))
     articles = [
         {"id": offer.id, "title": offer.title, "url": offer.url, "image": offer.image, "reason": "recommended"}
         for offer in answer.offers
@@ -71,7 +71,7 @@ async def page_recommend(service: Service, request: web.Request, name: str, clie
     return {"request_id": request_id, "articles": articles}
 
 
-async def page_events(service: Service, request: web.Request, name: str, client: bytes) -> dict[str, Any]:
+async def page_events(service: Service, request: web.BaseRequest, name: str, client: bytes) -> dict[str, Any]:
     """Readers' events from a page."""
     limits = replace(service.config.limits, batch_events=BATCH_EVENTS)
     body = await read_body(service, request, BODY_BYTES)
@@ -88,7 +88,7 @@ async def page_events(service: Service, request: web.Request, name: str, client:
     return {"accepted": len(accepted), "rejected": rejected}
 
 
-def _admitted(service: Service, request: web.Request, name: str, client: bytes, given: dict[str, Any]) -> AnyEvent:
+def _admitted(service: Service, request: web.BaseRequest, name: str, client: bytes, given: dict[str, Any]) -> AnyEvent:
     catalogue, kind = service.engine.publisher(name).catalogue, given.get("type")
     if kind == "article":
         raise BadInput("unknown type", "a page may report only view, shown, click, engage and interest")
@@ -107,7 +107,7 @@ def _admitted(service: Service, request: web.Request, name: str, client: bytes, 
 
 
 def _allowed(
-    given: Mapping[str, Any], names: tuple[str, ...], request: web.Request, catalogue: Catalogue
+    given: Mapping[str, Any], names: tuple[str, ...], request: web.BaseRequest, catalogue: Catalogue
 ) -> dict[str, Any]:
     fields = {name: given[name] for name in names if given.get(name) is not None}
     for name in ("article", "previous"):
@@ -141,7 +141,7 @@ def _widget() -> bytes:
     return files(__package__).joinpath("widget.js").read_bytes()
 
 
-async def get_widget(service: Service, request: web.Request) -> web.Response:
+async def get_widget(service: Service, request: web.BaseRequest) -> web.Response:
     """The "read next" box, as one script."""
     headers = {"Cache-Control": "public, max-age=3600"}
     return web.Response(body=_widget(), content_type="text/javascript", charset="utf-8", headers=headers)

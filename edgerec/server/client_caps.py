@@ -30,7 +30,7 @@ class ClientCaps:
         self._allowances: OrderedDict[bytes, tuple[float, float]] = OrderedDict()
         self._votes, self._votes_until = bytearray(), 0.0
 
-    def client_of(self, request: web.Request) -> bytes:
+    def client_of(self, request: web.BaseRequest) -> bytes:
         """The nearest address that is not one of our proxies. Anything further left, the client could have made up."""
         hops = ",".join([*request.headers.getall("X-Forwarded-For", ()), request.remote or ""]).split(",")
         nearest = b""

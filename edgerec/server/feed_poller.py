@@ -13,8 +13,9 @@ from yarl import URL
 from edgerec import __version__
 from edgerec.clock import Turn, wall_time
 from edgerec.config import FeedSettings
+from edgerec.engine.catalogue import is_up_to_date
 from edgerec.errors import BadInput, quoted
-from edgerec.events import AnyEvent
+from edgerec.events import AnyEvent, ArticleUpdate
 from edgerec.formats.feeds import parse_feed
 from edgerec.server.service import Service
 from edgerec.server.vitals import FeedStatus
@@ -33,7 +34,7 @@ class FeedPoller:
         self.status = FeedStatus(feed.publisher, str(URL(feed.url).with_user(None).with_query(None)))
         self._service, self._feed = service, feed
         self._conditions: dict[str, str] = {}
-        self._known: set[str | None] = set()
+        self._digests: dict[str, str] = {}
 
     async def run(self) -> None:
         timeout = aiohttp.ClientTimeout(total=self._feed.timeout / SECOND)
@@ -91,13 +92,15 @@ class FeedPoller:
         return body
 
     async def _record(self, events: list[AnyEvent]) -> None:
-        """An event's id is a hash of its content, so a restart or another replica adds nothing."""
-        known, batch, size, turn = set[str | None](), [], 0, Turn()
-        for event in reversed(events):
-            content = msgspec.json.encode(event)
-            event_id = "feed-" + blake2b(content, digest_size=12).hexdigest()
-            known.add(event_id)
-            if event_id not in self._known:
+        """An event's id names its content and the version that it replaces, so replicas add it once."""
+        batch, size, turn, digests = [], 0, Turn(), {}
+        catalogue = self._service.engine.publisher(self._feed.publisher).catalogue
+        for event in {each.article: each for each in reversed(events) if isinstance(each, ArticleUpdate)}.values():
+            content, known = msgspec.json.encode(event), catalogue.articles.get(event.article)
+            digests[event.article] = digest = blake2b(content, digest_size=12).hexdigest()
+            is_new = self._digests.get(event.article) != digest and not (known and is_up_to_date(known, event))
+            if is_new:
+                event_id = f"feed-{digest}-{known.described_at if known else 0:x}"
                 batch.append(self._service.admit(replace(event, event_id=event_id)))
                 size += len(content)
             if len(batch) == BATCH:
@@ -107,7 +110,7 @@ class FeedPoller:
                 await turn.next()
         if batch:
             await self._service.record(batch, size)
-        self._known = known
+        self._digests = digests
 
 
 def _describe(error: Exception) -> str:

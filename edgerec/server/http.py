@@ -5,6 +5,7 @@ from collections.abc import Awaitable, Callable, Mapping
 from contextlib import nullcontext
 from dataclasses import dataclass
 from typing import Literal
+from urllib.parse import unquote
 
 import orjson
 from aiohttp import web
@@ -14,7 +15,7 @@ from edgerec.errors import BadInput
 from edgerec.formats import values
 from edgerec.server.service import Service
 
-Handler = Callable[[Service, web.Request], Awaitable[web.StreamResponse]]
+Handler = Callable[[Service, web.BaseRequest], Awaitable[web.StreamResponse]]
 Access = Literal["open", "browser", "read", "write", "token", "orp"]
 CORS = web.RequestKey("cors", dict[str, str])
 
@@ -38,12 +39,14 @@ def reply(body: object, status: int = 200, headers: Mapping[str, str] | None = N
     return web.Response(body=orjson.dumps(body), status=status, headers=headers, content_type="application/json")
 
 
-async def read_body(service: Service, request: web.Request, most_bytes: int | None = None) -> bytes:
+async def read_body(service: Service, request: web.BaseRequest, most_bytes: int | None = None) -> bytes:
     """The size is bounded after decompression too."""
     most, timeout = most_bytes or service.config.limits.body_bytes, service.config.server.client_timeout
     content, size, chunks = request.content, 0, []
     try:
         if (request.content_length or 0) <= most:
+            if not content.is_eof() and request.headers.get("Expect", "").lower() == "100-continue":
+                await request.writer.write(b"HTTP/1.1 100 Continue\r\n\r\n")
             # A small body has come with its headers, and needs no timer.
             async with nullcontext() if content.is_eof() else asyncio.timeout(timeout / 1000):
                 while size <= most and (chunk := await content.readany()):
@@ -59,7 +62,12 @@ async def read_body(service: Service, request: web.Request, most_bytes: int | No
     raise BadInput("over a limit", f"the body is over the limit of {most} bytes{setting}", 413)
 
 
-def publisher_of(service: Service, request: web.Request) -> str:
+def path_id(request: web.BaseRequest) -> str:
+    """The path's last part, which is where every route has its parameter."""
+    return unquote(request.rel_url.raw_path.rpartition("/")[2])
+
+
+def publisher_of(service: Service, request: web.BaseRequest) -> str:
     publisher = values.identifier("publisher", request.query.get("publisher", ""), service.config.limits)
     if publisher is None:
         raise values.missing_field("publisher")

@@ -1,11 +1,12 @@
 """Prometheus metrics. Most are read from the engine's own totals at each scrape, so they cost a request nothing."""
 
-from collections import Counter
+from bisect import bisect_left
+from collections import Counter, defaultdict
 from collections.abc import Iterator
+from itertools import accumulate
 
-from aiohttp import web
-from prometheus_client import CollectorRegistry, Histogram, ProcessCollector
-from prometheus_client.core import CounterMetricFamily, GaugeMetricFamily, Metric
+from prometheus_client import CollectorRegistry, ProcessCollector, generate_latest
+from prometheus_client.core import CounterMetricFamily, GaugeMetricFamily, HistogramMetricFamily, Metric
 from prometheus_client.registry import Collector
 
 from edgerec.engine.publisher import Publisher
@@ -25,18 +26,35 @@ _EVENT_COUNTERS = {
 }
 
 
+class Durations:
+    """A histogram without the library's lock, which one event loop has no need of."""
+
+    def __init__(self) -> None:
+        self.counts, self.seconds = [0] * (len(BUCKETS) + 1), 0.0
+
+    def observe(self, seconds: float) -> None:
+        self.counts[bisect_left(BUCKETS, seconds)] += 1
+        self.seconds += seconds
+
+
 class Metrics(Collector):
     def __init__(self, service: Service) -> None:
         self._service = service
-        self.registry = CollectorRegistry()
-        self.registry.register(self)
-        ProcessCollector(registry=self.registry)
-        self.durations = Histogram(
-            "edgerec_http_duration_seconds", "Time in the handler.", ["route"], registry=self.registry, buckets=BUCKETS
-        )
+        self._registry = CollectorRegistry()
+        self._registry.register(self)
+        ProcessCollector(registry=self._registry)
+        self.durations = defaultdict[str, Durations](Durations)
+
+    def exposition(self) -> bytes:
+        return generate_latest(self._registry)
 
     def collect(self) -> Iterator[Metric]:
         yield from self._by_publisher()
+        durations = HistogramMetricFamily("edgerec_http_duration_seconds", "Time in the handler.", labels=["route"])
+        for route, each in self.durations.items():
+            bounds = (*map(str, BUCKETS), "+Inf")
+            durations.add_metric([route], list(zip(bounds, accumulate(each.counts), strict=True)), each.seconds)
+        yield durations
         service = self._service
         rejected = CounterMetricFamily("edgerec_rejected", "Events and requests refused.", labels=["reason"])
         for reason, count in service.vitals.rejections.items():
@@ -96,6 +114,3 @@ class Metrics(Collector):
             silence.add_metric([label], max(map(vitals.silence_seconds, group)))
             stale.add_metric([label], any(map(vitals.is_stale, group)))
         yield from (events, evictions, requests, slots, filler, share, articles, readers, silence, stale)
-
-
-METRICS = web.AppKey("metrics", Metrics)

@@ -1,19 +1,22 @@
 """Events in, recommendations out."""
 
+import msgspec
 from aiohttp import web
 
 from edgerec.clock import Turn
 from edgerec.errors import BadInput
-from edgerec.events import Offer
 from edgerec.formats import native, values
 from edgerec.server.access import key_holder
-from edgerec.server.http import Route, publisher_of, read_body, reply
+from edgerec.server.http import Route, read_body, reply
 from edgerec.server.openapi import events_body
 from edgerec.server.service import Service
 from edgerec.strategies import STRATEGIES
 
+# It writes offers as they are, with no dict built for each.
+_encode = msgspec.json.Encoder().encode
 
-async def post_events(service: Service, request: web.Request) -> web.Response:
+
+async def post_events(service: Service, request: web.BaseRequest) -> web.Response:
     """Reports one event, an array of them, or JSON Lines."""
     limits, (owner, _) = service.config.limits, key_holder(service, request)
     default_publisher = request.query.get("publisher", owner)
@@ -39,31 +42,16 @@ async def post_events(service: Service, request: web.Request) -> web.Response:
     return reply({"accepted": len(accepted), "rejected": rejected})
 
 
-async def get_recommend(service: Service, request: web.Request) -> web.Response:
+async def get_recommend(service: Service, request: web.BaseRequest) -> web.Response:
     """What should this reader open next?"""
-    publisher = publisher_of(service, request)
-    request_id, answer = service.answer(publisher, native.parse_request(request.query, service.config.limits))
-    articles = [_format_offer(offer) for offer in answer.offers]
-    return reply({"request_id": request_id, "strategy": answer.strategy, "articles": articles})
+    request_id, answer = service.answer(
+        *native.parse_request_query(request.rel_url.raw_query_string, service.config.limits)
+    )
+    body = _encode({"request_id": request_id, "strategy": answer.strategy, "articles": answer.offers})
+    return web.Response(body=body, content_type="application/json")
 
 
-def _format_offer(offer: Offer) -> dict[str, object]:
-    fields: dict[str, object] = {
-        "id": offer.id,
-        "score": offer.score,
-        "reason": offer.reason,
-        "title": offer.title,
-        "url": offer.url,
-        "image": offer.image,
-    }
-    if offer.signals is not None:
-        fields["signals"] = offer.signals
-    if offer.sources is not None:
-        fields["sources"] = offer.sources
-    return fields
-
-
-async def get_strategies(service: Service, request: web.Request) -> web.Response:
+async def get_strategies(service: Service, request: web.BaseRequest) -> web.Response:
     """The strategies that a request may name."""
     default = service.config.of(request.query.get("publisher", "")).strategy
     strategies = [

@@ -3,20 +3,21 @@
 import secrets
 
 from aiohttp import web
+from msgspec.structs import replace
 
 from edgerec.engine.why import rule_as_json
 from edgerec.errors import BadInput, NotFound, quoted
 from edgerec.events import Erasure, RuleChange, reader_hash
 from edgerec.formats import values
 from edgerec.formats.rules import KINDS, parse_rule
-from edgerec.server.http import Route, publisher_of, read_body, reply
+from edgerec.server.http import Route, path_id, publisher_of, read_body, reply
 from edgerec.server.service import Service
 from edgerec.times import iso
 
 _RULE = {"type": "object", "properties": {"kind": {"enum": list(KINDS)}}, "required": ["kind"]}
 
 
-async def post_rule(service: Service, request: web.Request) -> web.Response:
+async def post_rule(service: Service, request: web.BaseRequest) -> web.Response:
     """Adds a rule. It holds from the next answer on."""
     name, limits = publisher_of(service, request), service.config.limits
     given = values.json_object(await read_body(service, request), limits)
@@ -24,19 +25,24 @@ async def post_rule(service: Service, request: web.Request) -> web.Response:
         raise BadInput("bad field", "the body and the URL name different publishers")
     publisher, now = service.engine.publisher(name), service.now(name)
     rule = parse_rule(given, secrets.token_hex(5), now, limits)
+    if rule.article:
+        rule = replace(rule, article=publisher.catalogue.identify(rule.article))
     if len(publisher.rules.by_id) >= limits.rules:
         raise values.over_limit("the number of rules", "rules", limits)
     if rule.end and rule.end <= now:
         raise BadInput("bad field", f"`end` is in the past: it is now {iso(now, publisher.zone)}")
+    warning = {}
+    if not publisher.catalogue.articles:
+        warning["warning"] = f"publisher {quoted(name)} has no articles yet"
+    elif rule.article and rule.article not in publisher.catalogue.articles:
+        warning["warning"] = f"article {quoted(rule.article)} is not in the catalogue yet"
     await service.record_change(RuleChange(publisher=name, time=now, rule=rule))
-    is_unknown = rule.article and rule.article not in publisher.catalogue.articles
-    warning = {"warning": f"article {quoted(rule.article)} is not in the catalogue yet"} if is_unknown else {}
     return reply(rule_as_json(rule, publisher, now) | warning)
 
 
-async def delete_rule(service: Service, request: web.Request) -> web.Response:
+async def delete_rule(service: Service, request: web.BaseRequest) -> web.Response:
     """Lifts a rule. It stays in the history."""
-    name, rule_id = publisher_of(service, request), request.match_info["id"]
+    name, rule_id = publisher_of(service, request), path_id(request)
     if rule_id not in service.engine.publisher(name).rules.by_id:
         raise NotFound(f"there is no rule {quoted(rule_id)}")
     author = values.identifier("author", request.query.get("author", ""), service.config.limits)
@@ -44,9 +50,9 @@ async def delete_rule(service: Service, request: web.Request) -> web.Response:
     return reply({"removed": rule_id})
 
 
-async def delete_reader(service: Service, request: web.Request) -> web.Response:
+async def delete_reader(service: Service, request: web.BaseRequest) -> web.Response:
     """Erases a reader: from memory at once, and from the disk next. With `wait`, the reply waits for that too."""
-    name, reader = publisher_of(service, request), request.match_info["id"]
+    name, reader = publisher_of(service, request), path_id(request)
     waits = values.flag("wait", request.query.get("wait") or False)
     if not service.admission.knows(name):
         raise NotFound(f"there is no publisher {quoted(name)}")

@@ -5,14 +5,12 @@ from collections.abc import Iterable
 from typing import Any
 
 import msgspec
-from aiohttp import web
 
 from edgerec import __version__
 from edgerec.formats import native
 from edgerec.server.http import Route
 
 Schema = dict[str, Any]
-DESCRIPTION = web.AppKey("description", Schema)
 
 _TEXT: Schema = {"type": "string"}
 _ID: Schema = {"type": ["string", "integer"]}

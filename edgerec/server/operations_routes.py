@@ -1,19 +1,17 @@
 """For supervisors, load balancers and monitoring."""
 
 from aiohttp import web
-from prometheus_client import CONTENT_TYPE_LATEST, generate_latest
+from prometheus_client import CONTENT_TYPE_LATEST
 
 from edgerec import __version__
 from edgerec.clock import wall_time
 from edgerec.server.access import has_api_token
 from edgerec.server.http import Route, reply
-from edgerec.server.metrics import METRICS
-from edgerec.server.openapi import DESCRIPTION
 from edgerec.server.service import Service
 from edgerec.times import SECOND
 
 
-async def get_health(service: Service, request: web.Request) -> web.Response:
+async def get_health(service: Service, request: web.BaseRequest) -> web.Response:
     """Whether input and storage are in order. The status is 200 either way, as lookups go on."""
     stale = [name for name in service.engine.publishers if service.vitals.is_stale(name)]
     problems = service.log.problems()
@@ -34,14 +32,14 @@ def _doubtful_views(service: Service) -> dict[str, int]:
     return {"unknown_views": unknown + service.vitals.refused_views, "undated_views": undated}
 
 
-async def get_ready(service: Service, request: web.Request) -> web.Response:
+async def get_ready(service: Service, request: web.BaseRequest) -> web.Response:
     """Status 200 once the engine holds all that the log does."""
     if not service.log.is_ready:
         return reply({"error": next(iter(service.log.problems()), "catching up with the shared log")}, 503)
     return reply({"status": "ready"})
 
 
-async def get_server(service: Service, request: web.Request) -> web.Response:
+async def get_server(service: Service, request: web.BaseRequest) -> web.Response:
     """The server's rates, latency and storage over the last few seconds."""
     log = service.log
     return reply(
@@ -63,15 +61,14 @@ async def get_server(service: Service, request: web.Request) -> web.Response:
     )
 
 
-async def get_metrics(service: Service, request: web.Request) -> web.Response:
+async def get_metrics(service: Service, request: web.BaseRequest) -> web.Response:
     """Prometheus metrics."""
-    text = generate_latest(request.app[METRICS].registry)
-    return web.Response(body=text, headers={"Content-Type": CONTENT_TYPE_LATEST})
+    return web.Response(body=service.exposition(), headers={"Content-Type": CONTENT_TYPE_LATEST})
 
 
-async def get_description(service: Service, request: web.Request) -> web.Response:
+async def get_description(service: Service, request: web.BaseRequest) -> web.Response:
     """This description."""
-    return reply(request.app[DESCRIPTION])
+    return reply(service.description)
 
 
 ROUTES = (

@@ -6,11 +6,11 @@ from edgerec.clock import Turn
 from edgerec.engine import reports
 from edgerec.engine.publisher import Publisher
 from edgerec.engine.queries import QUERIES, Query, Question
-from edgerec.server.http import Route, publisher_of, reply
+from edgerec.server.http import Route, path_id, publisher_of, reply
 from edgerec.server.service import Service
 
 
-async def get_publishers(service: Service, request: web.Request) -> web.Response:
+async def get_publishers(service: Service, request: web.BaseRequest) -> web.Response:
     """The publishers, the busiest first, and whether each one's input is still coming."""
     report, vitals = reports.publishers(service.engine), service.vitals
     for entry in report["publishers"]:
@@ -19,14 +19,14 @@ async def get_publishers(service: Service, request: web.Request) -> web.Response
 
 
 def _route(path: str, query: Query) -> Route:
-    async def answer(service: Service, request: web.Request) -> web.Response:
+    async def answer(service: Service, request: web.BaseRequest) -> web.Response:
         name = publisher_of(service, request)
         service.admission.check_served_here(name)
         await service.log.catch_up()
         publisher = service.engine.publisher(name)
         if "by" in query.parameters:
             await _summarise_hours(publisher)
-        return reply(query.answer(Question(publisher, service.now(name), {**request.query, **request.match_info})))
+        return reply(query.answer(Question(publisher, service.now(name), {**request.query, "id": path_id(request)})))
 
     answer.__name__, answer.__doc__ = f"get_{path.split('/')[2]}", query.summary
     parameters = " ".join(["publisher", *(f"{name}?" for name in query.parameters.split())])

@@ -15,7 +15,7 @@ from aiohttp.http import HttpProcessingError
 from edgerec.config import Config, ServerSettings
 from edgerec.engine import Engine
 from edgerec.errors import UserError
-from edgerec.server.app import build_app
+from edgerec.server.app import build_handler
 from edgerec.server.feed_poller import FeedPoller
 from edgerec.server.service import Service, Tokens
 from edgerec.store.folder import ORP_TOKEN_FILE, TOKEN_FILE, DataFolder
@@ -62,14 +62,14 @@ async def running(config: Config, skip_damaged: bool = False) -> AsyncIterator[S
             poller = FeedPoller(service, feed)
             service.feeds.append(poller.status)
             stack.push_async_callback(_cancel, asyncio.create_task(poller.run()))
-        runner = web.AppRunner(
-            build_app(service),
+        http = web.Server(
+            build_handler(service),
             access_log=None,
             logger=_http_log,
             keepalive_timeout=config.server.idle_timeout / 1000,
             lingering_time=config.server.client_timeout / 1000,
-            shutdown_timeout=DRAIN_SECONDS,
         )
+        runner = web.ServerRunner(http, shutdown_timeout=DRAIN_SECONDS)
         await runner.setup()
         stack.push_async_callback(runner.cleanup)
         await web.SockSite(runner, listener, backlog=BACKLOG).start()

@@ -1,5 +1,6 @@
 """What every route shares: the engine, its clock, and the way events get into it."""
 
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from hashlib import sha256
 from time import perf_counter_ns
@@ -24,6 +25,10 @@ class Tokens:
 
 
 class Service:
+    # Both are about the routes, so they are set when those are built.
+    exposition: Callable[[], bytes]
+    description: Mapping[str, object]
+
     def __init__(self, engine: Engine, log: Log, tokens: Tokens, signing_secret: str) -> None:
         self.engine = engine
         self.config = engine.config
@@ -79,13 +84,15 @@ class Service:
 
     def answer(self, publisher: str, request: Request) -> tuple[str, Answer]:
         """Returns the request id and the answer. Asking does not bring a publisher into being."""
-        started, now = perf_counter_ns(), self.now(publisher)
-        self.admission.check_served_here(publisher)
+        started, now = perf_counter_ns(), self.admission.now(publisher, wall_time())
+        is_known = self.admission.knows(publisher)
+        if not is_known:
+            self.admission.check_served_here(publisher)
         if request.reader is None and self.config.experiments:
             request = replace(request, seed=started)
         answer = self.engine.recommend(publisher, request, now)
         request_id = self._request_ids.issue(publisher, answer, now)
-        if self.admission.knows(publisher):
+        if is_known:
             self.log.note(answer.as_event(publisher, now, request, request_id))
         self.vitals.present.latency.add(perf_counter_ns() - started)
         return request_id, answer

@@ -27,8 +27,8 @@ class Article(Struct, omit_defaults=True, gc=False):
     shares: int = 0
     # Those that count in rankings.
     views: int = 0
-    # An `article` event has been seen, and not only traffic.
-    described: bool = False
+    # The time of its newest `article` event, or 0 if there has been only traffic.
+    described_at: int = 0
     # Which cells of the age table count it as a page.
     age_marks: int = 0
 

@@ -52,5 +52,6 @@ class DecayedCounter(Ranking):
 
     def strongest(self, now: int) -> Iterator[tuple[str, float]]:
         """Keys with their values at `now`, strongest first."""
-        origin = now / self.half_life
-        return ((key, exp2(min(score - origin, _MAX_EXPONENT))) for key, score in self.best())
+        origin = max(now, self.newest - _MAX_EXPONENT * self.half_life) / self.half_life
+        self.settle()
+        return ((key, exp2(-negated - origin)) for negated, key in self._index)

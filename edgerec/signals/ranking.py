@@ -5,7 +5,7 @@ a hundred times moves it once. What is read never depends on when that happened.
 """
 
 import math
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterator
 
 from sortedcontainers import SortedList
 
@@ -70,9 +70,7 @@ class Ranking(Stateful):
         if group is not None:
             within = self._group_index.irange((group, -at_most, ""), (group, math.inf, ""))
             return ((key, -negated) for _, negated, key in within)
-        entries: Iterable[tuple[float, str]] = self._index
-        if at_most != math.inf:
-            entries = self._index.irange((-at_most, ""))
+        entries = iter(self._index) if at_most == math.inf else self._index.irange((-at_most, ""))
         return ((key, -negated) for negated, key in entries)
 
     def is_among_best(self, key: str, size: int) -> bool:

@@ -7,7 +7,7 @@ from msgspec import Struct
 
 from edgerec.signals.reader import VISIT_GAP, Reader
 
-RECENT_READS = 20
+RECENT_READS = 12
 
 
 class Situation(Struct, gc=False):

@@ -10,6 +10,7 @@ from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from dataclasses import dataclass, field
+from itertools import count
 from time import monotonic
 
 from edgerec.clock import Turn
@@ -26,6 +27,7 @@ MAX_QUEUED_BYTES = 64 * 2**20
 MAX_QUEUED_ANSWERS = 20_000
 # Answers wait this long for company, so that a lookup does not cost a write.
 ANSWER_DELAY_SECONDS = 0.05
+LINES_AT_ONCE = 64
 CATCH_UP_SECONDS = 0.25
 STALL_SECONDS = 5.0
 STALLED = "the disk is not answering"
@@ -144,9 +146,9 @@ class Recorder:
         await self._on_disk(self._journal.close)
 
     async def _commit(self, batch: Batch) -> None:
-        turn, lines = Turn(), []
-        for seq, event in enumerate(batch.events, start=self.position + 1):
-            lines.append(encode_line(seq, event))
+        turn, lines = Turn(), list[bytes]()
+        for start in range(0, len(batch.events), LINES_AT_ONCE):
+            lines += map(encode_line, count(self.position + 1 + start), batch.events[start : start + LINES_AT_ONCE])
             if turn.is_over():
                 await turn.next()
         await self._on_disk(lambda: self._journal.append(lines, batch.needs_sync))
@@ -155,13 +157,13 @@ class Recorder:
                 await self._on_disk(self._journal.take_back)
             return
         self._report(None)
+        turn = Turn()
         for event in batch.events:
-            started = monotonic()
             apply_logged(self._engine, event)
-            self.work_seconds += monotonic() - started
             self.position += 1
             if turn.is_over():
                 await turn.next()
+        self.work_seconds += turn.seconds_worked
         self._engine.settle()
 
     async def _on_disk(self, job: Callable[[], None]) -> None:

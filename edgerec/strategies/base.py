@@ -61,6 +61,8 @@ class Strategy:
     explores: bool = False
     # Each article comes with the others of its story.
     lists_sources: bool = False
+    # It looks at neither the request nor the reader, so requests can share its ranking.
+    is_impersonal: bool = False
 
 
 def because(reason: str, scored: Iterable[tuple[str, float]]) -> Iterator[Pick]:

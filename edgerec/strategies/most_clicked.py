@@ -9,4 +9,4 @@ def rank(context: Context) -> Iterator[Pick]:
     return because("among the most clicked of late", context.signals.clicks.most_frequent(context.now))
 
 
-STRATEGY = Strategy("most-clicked", "Teaser clicks in the last hour.", rank)
+STRATEGY = Strategy("most-clicked", "Teaser clicks in the last hour.", rank, is_impersonal=True)

@@ -9,4 +9,4 @@ def rank(context: Context) -> Iterator[Pick]:
     return because("among the most viewed of late", context.signals.views.counts.best())
 
 
-STRATEGY = Strategy("most-impressed", "Frequency among the last 2,000 views.", rank)
+STRATEGY = Strategy("most-impressed", "Frequency among the last 2,000 views.", rank, is_impersonal=True)

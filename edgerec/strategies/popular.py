@@ -9,4 +9,4 @@ def rank(context: Context) -> Iterator[Pick]:
     return because("popular now", context.signals.votes.strongest(context.now))
 
 
-STRATEGY = Strategy("popular", "Readers' votes, fading with age.", rank)
+STRATEGY = Strategy("popular", "Readers' votes, fading with age.", rank, is_impersonal=True)

@@ -6,7 +6,7 @@ from edgerec.strategies.base import Context, Pick, Strategy
 
 
 def rank(context: Context) -> Iterator[Pick]:
-    for article, trend in context.signals.promotion.best(context.request.device):
+    for article, trend in context.signals.promotion.best(context.request.device, context.now):
         yield article, trend, f"{trend:+.0%} clicks against an average article in its place"
 
 

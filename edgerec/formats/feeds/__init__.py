@@ -10,6 +10,7 @@ from edgerec.events import AnyEvent
 from edgerec.formats.feeds import json_feed, sitemap, syndication
 from edgerec.formats.feeds.entry import Entry
 from edgerec.formats.native import parse_event
+from edgerec.urls import without_tracking
 
 _is_sitemap = re.compile(rb"<(\w+:)?(urlset|sitemapindex)[\s>]").search
 
@@ -36,6 +37,8 @@ def parse_feed(
 
 
 def _entries(data: bytes, content_type: str, url: str) -> Iterator[Entry]:
+    if data[:2] in (b"\xff\xfe", b"\xfe\xff"):
+        raise BadInput("bad feed", "it is in UTF-16: save it as UTF-8")
     data = data.removeprefix(b"\xef\xbb\xbf").lstrip()
     if data.startswith(b"{"):
         return json_feed.entries(data)
@@ -49,7 +52,8 @@ def _article_id(entry: Entry, ids: FeedIds, pattern: re.Pattern[str] | None) -> 
     if not given:
         raise BadInput("no id", "the entry has neither an id nor a link")
     if pattern is None:
-        return given
+        # A sitemap and a feed must agree on it.
+        return without_tracking(given) if given == entry.url else given
     found = pattern.search(given)
     if not found:
         raise BadInput("no id", f"id_pattern does not match {quoted(given, 120)}")

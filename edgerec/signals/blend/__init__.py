@@ -2,12 +2,11 @@
 
 Just before a view is counted, the model is asked what it would have offered where that reader stood,
 and takes one step toward what they chose. So it learns from views alone. Steps are paid from a budget
-that fills with event time, which bounds their cost at any event rate and is the same in every replay.
+that the events fill, which bounds their cost at any event rate and is the same in every replay.
 """
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
-from itertools import product
+from collections.abc import Iterable, Iterator, Sequence
 from math import exp2
 
 import numpy as np
@@ -24,9 +23,12 @@ from edgerec.signals.blend.model import Model
 from edgerec.signals.blend.pace import TrafficClock
 from edgerec.signals.situation import Situation
 from edgerec.state import Kept, Stateful
+from edgerec.times import SECOND
 
 CANDIDATES = 48
 MOST_SAVED_STEPS = 1000
+# A site with one view in this time learns from all of them.
+QUIET_GAP = 10 * SECOND
 # Of a view that one of our own lists brought about.
 CAUSED_WEIGHT = 0.1
 # Lists are mostly asked for on an article, so only one in this many first pages of a visit is learned from.
@@ -49,7 +51,7 @@ class Blend(Stateful):
         self.model = Model(list(INPUTS), PRIORS)
         self.saved_steps, self.entries = MOST_SAVED_STEPS, 0
         self._sources, self._articles = sources, sources.articles
-        self._learn_every = settings.learn_every
+        self._learn_share, self._learn_every = settings.learn_share, settings.learn_every
 
     def on_view(self, article: Article, before: Situation, vote: float) -> None:
         lateness = self._advance(before.time)
@@ -98,10 +100,10 @@ class Blend(Stateful):
             return
         inputs = evidence.inputs()
         scores = self.model.score(inputs)
-        order = (-scores).argsort(kind="stable").tolist()
+        order = scores.argsort()[::-1].tolist()
         odds = np.exp(scores - scores[order[0]])
         chances, slots, reason = (
-            (odds / odds.sum()).tolist(),
+            (odds / np.add.reduce(odds)).tolist(),
             evidence.slots.tolist(),
             evidence.reasons(inputs),
         )
@@ -114,7 +116,7 @@ class Blend(Stateful):
                 explanations[article] = _by_feature(parts[:, column] - parts.mean(axis=1))
             yield article, chances[column], reason(column).replace("{page}", page_name)
 
-    def also_read(self, articles: Iterable[str]) -> Iterator[tuple[str, float]]:
+    def also_read(self, articles: Sequence[str]) -> Iterator[tuple[str, float]]:
         """What the readers of these articles read besides, by fading votes."""
         return self._strongest(self._summed((READ_LATER, READ_EARLIER), articles))
 
@@ -123,8 +125,10 @@ class Blend(Stateful):
         counts = self._summed([NEXT_SLOW], [article])
         return self._strongest(counts / (counts.sum() or 1))
 
-    def _summed(self, tables: Iterable[Table], keys: Iterable[str]) -> NDArray[np.float64]:
-        slots, counts = self.associations.look_up(product(tables, keys), self.clock.tick)
+    def _summed(self, tables: Sequence[Table], keys: Sequence[str]) -> NDArray[np.float64]:
+        slots, counts = self.associations.look_up(
+            [*tables] * len(keys), [key for key in keys for _ in tables], self.clock.tick
+        )
         return np.bincount(slots.ravel(), counts.ravel(), len(self.active.ids)).astype(np.float64, copy=False)
 
     def _strongest(self, by_slot: NDArray[np.float64]) -> Iterator[tuple[str, float]]:
@@ -134,9 +138,10 @@ class Blend(Stateful):
         )
 
     def _advance(self, time: int) -> float:
-        if time > self.clock.newest:
-            earned = (time - self.clock.newest) / self._learn_every
-            self.saved_steps = min(self.saved_steps + earned, MOST_SAVED_STEPS)
+        """Each view earns a share of a step: more on a quiet site, and less on a very busy one."""
+        gap = self.clock.mean_gap
+        earned = min(max(self._learn_share, gap / QUIET_GAP), gap / self._learn_every)
+        self.saved_steps = min(self.saved_steps + earned, MOST_SAVED_STEPS)
         return self.clock.advance(time)
 
     def _evidence(self, situation: Situation) -> Evidence:

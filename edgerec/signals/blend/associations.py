@@ -5,7 +5,7 @@ of rows can be summed in one NumPy call. In a full row a newcomer replaces the w
 start narrow, and widen on sites that crowd them. Row 0 is always empty, and slot 0 is nobody.
 """
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from math import exp2
 
 import numpy as np
@@ -50,13 +50,13 @@ class Associations(Stateful):
         self.rows = {table: {} for table in self._most_keys} | self.rows
         self._make_views()
 
-    def look_up(self, cells: Iterable[tuple[Table, str | None]], tick: float) -> tuple[NDArray[np.intp], Floats]:
-        """For each table and key, a row of slots and a row of their counts at `tick`."""
-        rows, fading, anchors = [], [], self.anchors
-        for table, key in cells:
-            row = self.rows[table.name].get(key, 0) if key else 0
-            rows.append(row)
-            fading.append(exp2((anchors[row] - tick) / table.half_life))
+    def look_up(
+        self, tables: Sequence[Table], keys: Iterable[str | None], tick: float
+    ) -> tuple[NDArray[np.intp], Floats]:
+        """For each table and its key, a row of slots and a row of their counts at `tick`."""
+        by_table, anchors = self.rows, self.anchors
+        rows = [by_table[table.name].get(key, 0) if key else 0 for table, key in zip(tables, keys, strict=True)]
+        fading = [exp2((anchors[row] - tick) / table.half_life) for table, row in zip(tables, rows, strict=True)]
         indexes = np.array(rows, np.intp)
         counts = self.counts.take(indexes, 0)
         counts *= np.array(fading, np.float32)[:, None]

@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from edgerec.signals.blend.active import ActiveArticles
 from edgerec.signals.blend.associations import MOST_WIDTH, Associations
 from edgerec.signals.blend.features import LINKS, NEXT_SLOW, PULSES, SCOUTS, TRAITS
-from edgerec.signals.blend.kinds import Candidates, Floats, Sources
+from edgerec.signals.blend.kinds import AGE_UNIT, Candidates, Floats, Sources
 from edgerec.signals.situation import Situation
 
 # Each input, with the feature that it belongs to. A link gives three: its counts against its
@@ -35,10 +35,11 @@ _PULSE_MIX = np.array([pulse.mix for pulse in PULSES], np.float32)
 _LINK_MIX = np.array([[link.mix] for link in LINKS], np.float32)
 _BASELINES = np.array([PULSES.index(link.baseline) for link in LINKS])
 _PAGE_LINK = [link.table for link in LINKS].index(NEXT_SLOW)
+_TABLES, _KEYS = [link.table for link in LINKS], [link.key for link in LINKS]
 _ONES = np.ones((MOST_WIDTH, 1), np.float32)
 # NumPy takes a constant faster as an array than as a number. The usual values centre inputs near zero.
-_ONE, _THIRD, _LEAST_SHARE, _PER_USUAL_TOTAL, _PER_PULSE_MIX = (
-    np.array(value, np.float32) for value in (1, 1 / 3, 1e-6, 1 / 40, 1 / _PULSE_MIX.sum())
+_ONE, _HALF, _THIRD, _LEAST_SHARE, _PER_USUAL_TOTAL, _PER_PULSE_MIX = (
+    np.array(value, np.float32) for value in (1, 1 / 2, 1 / 3, 1e-6, 1 / 40, 1 / _PULSE_MIX.sum())
 )
 _USUAL_ODDS = np.array([[50], [150]], np.float32)
 _LOG_NOTABLE = np.log([[link.notable] for link in LINKS], dtype=np.float32)
@@ -58,8 +59,7 @@ class Evidence:
         self._sources = sources
         self._active = active
         self._situation = situation
-        cells = [(link.table, link.key(situation)) for link in LINKS]
-        self._link_slots, self._link_counts = associations.look_up(cells, tick)
+        self._link_slots, self._link_counts = associations.look_up(_TABLES, [key(situation) for key in _KEYS], tick)
         self._link_totals = self._link_counts.dot(_ONES[: associations.width])
         self._smoothed_totals = self._link_totals + _PRIOR_VIEWS
 
@@ -67,8 +67,8 @@ class Evidence:
         self._pulse_totals = active.pulses[:, 0] * fading
         self._popularity = (_PULSE_MIX * fading / (self._pulse_totals + _ONE)).dot(active.pulses)
         link_shares = self._link_counts * (_LINK_MIX / self._smoothed_totals)
-        mixture = np.bincount(self._link_slots.ravel(), link_shares.ravel(), len(active.ids)).astype(np.float32)
-        mixture += self._popularity
+        mixture = self._popularity.copy()
+        np.add.at(mixture, self._link_slots.ravel(), link_shares.ravel())
         # For each slot that a scout has brought in: the weight, and the scout's reason.
         self._scouted: dict[int, tuple[float, str]] = {}
         for scout in SCOUTS:
@@ -119,10 +119,8 @@ class Evidence:
 
         category = active.category.take(slots)
         category_share = active.category_pulse.take(category) / (float(active.pulses[active.slow, 0]) + 1e-9)
-        born, views = active.born.take(slots), active.views.take(slots)
-        candidates = Candidates(
-            self._situation, slots, born, views, category, category_share, self._sources, active.ids
-        )
+        age, views = (self._situation.time - active.born.take(slots)) / AGE_UNIT, active.views.take(slots)
+        candidates = Candidates(self._situation, slots, age, views, category, category_share, self._sources, active.ids)
         for row, trait in enumerate(TRAITS, start=_SUPPORTS.stop):
             inputs[row] = trait.measure(candidates)
         inputs[-1] = 1
@@ -132,12 +130,13 @@ class Evidence:
 
     def reasons(self, inputs: Floats) -> Callable[[int], str]:
         """For a candidate's column, what most speaks for it."""
-        strength = (inputs[_LIFTS] - _LOG_NOTABLE) * (self._observed >= 0.5)
-        links: list[int] = strength.argmax(0).tolist()
+        strength = inputs[_LIFTS] - _LOG_NOTABLE
+        strength *= self._observed >= _HALF
 
         def reason(column: int) -> str:
-            if strength.item(links[column], column) > 0:
-                return LINKS[links[column]].reason
+            link = int(strength[:, column].argmax())
+            if strength.item(link, column) > 0:
+                return LINKS[link].reason
             weight, scouts_reason = self._scouted.get(self.slots.item(column), (0, ""))
             return scouts_reason if weight > self._mixture.item(column) / 2 else "popular now"
 
@@ -151,8 +150,9 @@ class Evidence:
         column_of.put(self.slots, numbers)
         cells = column_of.take(self._link_slots.ravel())
         cells += row_starts
-        sums = np.bincount(cells, self._link_counts.ravel(), len(LINKS) * columns)
-        return sums.reshape(len(LINKS), columns)[:, 1:].astype(np.float32)
+        counts = np.zeros(len(LINKS) * columns, np.float32)
+        counts[cells] = self._link_counts.ravel()
+        return counts.reshape(len(LINKS), columns)[:, 1:].copy()
 
 
 @lru_cache(maxsize=64)

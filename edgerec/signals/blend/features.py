@@ -13,7 +13,7 @@ from zlib import crc32
 import numpy as np
 from numpy.typing import NDArray
 
-from edgerec.signals.blend.kinds import Candidates, Link, Pulse, Scout, Sources, Table, Trait
+from edgerec.signals.blend.kinds import AGE_UNIT, Candidates, Link, Pulse, Scout, Sources, Table, Trait
 from edgerec.signals.portrait import best_match
 from edgerec.signals.situation import Situation
 from edgerec.times import HOUR, MINUTE
@@ -103,7 +103,7 @@ def _category_habit(c: Candidates) -> NDArray[np.float64]:
 
 def _new_since_last_visit(c: Candidates) -> NDArray[np.float64] | float:
     last_visit = c.situation.last_visit
-    return np.tanh((c.born - last_visit) / (2 * HOUR)) if last_visit else 0
+    return np.tanh((c.situation.time - last_visit) / AGE_UNIT - c.age) if last_visit else 0
 
 
 def _time_away(c: Candidates) -> float:
@@ -112,7 +112,7 @@ def _time_away(c: Candidates) -> float:
 
 
 def _trend(c: Candidates) -> NDArray[np.float64] | float:
-    trends = c.sources.promotion.trends(c.situation.device)
+    trends = c.sources.promotion.trends(c.situation.device, c.situation.time)
     return np.log([1.001 + trends.get(article, 0) for article in c.ids]) if trends else 0
 
 
@@ -140,9 +140,9 @@ TRAITS = [
     Trait("text_similarity", _text_similarity, prior=1),
     Trait("affinity", _affinity, prior=1),
     Trait("trend", _trend, prior=2),
-    Trait("age", lambda c: np.arcsinh((c.situation.time - c.born) / (2 * HOUR)) - 2),
+    Trait("age", lambda c: np.arcsinh(c.age) - 2.0),
     Trait("new_since_last_visit", _new_since_last_visit),
-    Trait("lifetime_views", lambda c: np.log1p(c.views) / 2 - 2),
+    Trait("lifetime_views", lambda c: np.log1p(c.views) * 0.5 - 2.0),
     Trait("same_category", lambda c: c.category == (category_code(c.situation.category) or -1)),
     Trait("category_habit", _category_habit),
     Trait("visit_depth", lambda c: log(c.situation.depth) if c.situation.page else -2),
@@ -151,10 +151,9 @@ TRAITS = [
 ]
 
 
-def _trending(sources: Sources, situation: Situation) -> Iterator[tuple[str, float]]:
-    return (
-        (article, 0.02 * trend) for article, trend in islice(sources.promotion.best(situation.device), 8) if trend > 0
-    )
+def _trending(sources: Sources, situation: Situation) -> list[tuple[str, float]]:
+    best = islice(sources.promotion.best(situation.device, situation.time), 8)
+    return [(article, 0.02 * trend) for article, trend in best if trend > 0]
 
 
 def _similar(sources: Sources, situation: Situation) -> Iterator[tuple[str, float]]:

@@ -11,8 +11,10 @@ from edgerec.signals.article import Article
 from edgerec.signals.content import Content
 from edgerec.signals.promotion import Promotion
 from edgerec.signals.situation import Situation
+from edgerec.times import HOUR
 
 Floats = NDArray[np.float32]
+AGE_UNIT = 2.0 * HOUR
 
 
 @dataclass(frozen=True, slots=True)
@@ -81,8 +83,8 @@ class Candidates:
 
     situation: Situation
     slots: NDArray[np.intp]
-    # When their age starts, and their views since they last became active.
-    born: NDArray[np.float64]
+    # In AGE_UNITs, and their views since they last became active.
+    age: NDArray[np.float64]
     views: NDArray[np.float64]
     # Small codes; 0 is no category.
     category: NDArray[np.intp]
@@ -93,7 +95,7 @@ class Candidates:
 
     @property
     def ids(self) -> list[str]:
-        return [self.ids_by_slot[slot] for slot in self.slots.tolist()]
+        return list(map(self.ids_by_slot.__getitem__, self.slots.tolist()))
 
 
 @dataclass(frozen=True, slots=True)

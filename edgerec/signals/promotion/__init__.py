@@ -20,7 +20,7 @@ from edgerec.times import HOUR, MINUTE
 
 # A fit is due once the lists shown, or the clicks, have grown by this share; or after this time and
 # number of events. Either way its cost is spread over many events.
-REFIT_GROWTH = 0.2
+REFIT_GROWTH = 0.05
 REFIT_AFTER, REFIT_EVENTS = 5 * MINUTE, 200
 ALL_DEVICES = ""
 
@@ -87,14 +87,19 @@ class Promotion(Stateful):
             self._add(click.article, cell, click.time, 0, 1)
             self._refit_if_due(click.time)
 
-    def best(self, device: str | None) -> Iterator[tuple[str, float]]:
-        """By trend on this device, or on all if it has no data."""
-        ranking = self._rankings.get(device or ALL_DEVICES) or self._rankings.get(ALL_DEVICES)
+    def best(self, device: str | None, now: int) -> Iterator[tuple[str, float]]:
+        ranking = self._ranking(device, now)
         return ranking.best() if ranking else iter(())
 
-    def trends(self, device: str | None) -> Mapping[str, float]:
-        ranking = self._rankings.get(device or ALL_DEVICES) or self._rankings.get(ALL_DEVICES)
+    def trends(self, device: str | None, now: int) -> Mapping[str, float]:
+        ranking = self._ranking(device, now)
         return ranking.scores if ranking else {}
+
+    def _ranking(self, device: str | None, now: int) -> Ranking | None:
+        """This device's, or that of all if it has no data. None once the window has passed every event."""
+        if self.newest // HOUR < self.first_hour(now):
+            return None
+        return self._rankings.get(device or ALL_DEVICES) or self._rankings.get(ALL_DEVICES)
 
     def position_rates(self, shown: Shown) -> list[float]:
         placement = self.exposure.number_of(shown.widget, shown.device)

@@ -21,7 +21,7 @@ MOST_STEPS = 12
 # Prior standard deviations of a log rate: for the site, a widget, a device in it, and a single cell.
 SITE, WIDGET, PLACEMENT, CELL = 2.0, 1.0, 0.5, 0.2
 # And of the slope against log position, for a widget and for a device in it, and of premium or video.
-WIDGET_SLOPE, PLACEMENT_SLOPE, FLAG = 0.6, 0.2, 0.5
+WIDGET_SLOPE, PLACEMENT_SLOPE, FLAG = 0.6, 0.2, 3.0
 
 
 class Fit(Struct):

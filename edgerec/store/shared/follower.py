@@ -94,7 +94,7 @@ class Follower:
         except msgspec.DecodeError as error:
             self._lose(f"message {self.position + 1} of the shared log cannot be read by this release: {error}")
             return False
-        turn, started = Turn(), monotonic()
+        turn = Turn()
         for index, event in enumerate(events):
             if isinstance(event, Erasure):
                 self.last_erasure = self.position + 1
@@ -105,7 +105,7 @@ class Follower:
                 await turn.next()
         self._engine.settle()
         self.position += 1
-        self.work_seconds += monotonic() - started
+        self.work_seconds += turn.seconds_worked
         return True
 
     async def _bridge_gap(self) -> bool:
