@@ -11,7 +11,7 @@ demo: .venv/installed
 	$(BIN)/edgerec demo
 
 test: .venv/installed
-	$(BIN)/pytest -q
+	$(BIN)/pytest -q --numprocesses auto --maxprocesses 4
 
 check: .venv/installed
 	$(BIN)/pip install --quiet --editable '.[dev]'

@@ -15,6 +15,7 @@ from time import perf_counter
 from common import PUBLISHER, read
 
 from edgerec.engine import Engine
+from edgerec.engine.lookup import select
 from edgerec.engine.rules import Rules
 from edgerec.events import Request, Rule, RuleChange
 from edgerec.times import DAY, HOUR
@@ -55,7 +56,7 @@ def main(paths):
             request = Request(strategy=strategy, reader=view.reader, article=view.article, region=view.region)
             for side in (number % 2, 1 - number % 2):
                 news.rules, started = rule_sets[side], perf_counter()
-                news.selection(request, news.now).answer()
+                select(news, request, news.now).answer()
                 taken[side].append((perf_counter() - started) * 1e6)
         bare, ruled = map(median, taken)
         print(f"{strategy}: {bare:.1f} µs with no rules, {ruled:.1f} µs with 1,000: {ruled / bare - 1:+.1%}")

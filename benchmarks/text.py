@@ -12,9 +12,11 @@ from collections import Counter
 from pathlib import Path
 from time import perf_counter
 
-import msgspec
-from common import percentile
+from common import PUBLISHER, percentile
 
+from edgerec.engine import Engine
+from edgerec.events import ArticleUpdate, Request, View
+from edgerec.server.garbage import collect_and_freeze
 from edgerec.text import Library
 from edgerec.text.entities import Recogniser
 from edgerec.times import DAY
@@ -116,20 +118,32 @@ def show_times(name, times):
 
 
 def speed(folder):
-    """Every set, shuffled and repeated under new ids until the library is full and has begun to evict."""
+    """Through the engine: every set, shuffled and repeated under new ids until the library has begun to evict."""
     rows = [row for path in sorted(folder.glob("*.jsonl")) for row in rows_of(path)]
-    random.Random(0).shuffle(rows)
-    library, short, full, every = Library(), [], [], []
+    rng, engine, start = random.Random(0), Engine(), 20_000 * DAY
+    rng.shuffle(rows)
+    collect_and_freeze()
+
+    def publish(row, time):
+        fields = {name: row.get(name) for name in ("title", "text", "language")}
+        category = row.get("true_category")
+        engine.apply(ArticleUpdate(publisher=PUBLISHER, time=time, article=row["id"], category=category, **fields))
+        engine.settle()
+
+    short, full, every, pauses = [], [], [], []
     for at in range(LIVE + 3000):
-        row = rows[at % len(rows)] | {"id": str(at)}
-        spent = timed(add, library, row, at * 3 * DAY // LIVE, row.get("true_category"))
-        every.append(spent)
+        row, now = rows[at % len(rows)] | {"id": str(at)}, start + at * 3 * DAY // LIVE
+        every.append(timed(publish, row, now))
+        if at % 100 == 0:
+            # As the server does four times a second.
+            pauses.append(timed(collect_and_freeze))
         if at >= LIVE:
-            (full if len(row.get("text", "")) > 1500 else short).append(spent)
+            (full if len(row.get("text", "")) > 1500 else short).append(every[-1])
     show_times("add, headline or summary", short)
     show_times("add, full text", full)
     show_times("add, all, while filling too", every)
-    show_times("similar", [timed(library.similar, article, 24) for article in library.analyses])
+    show_times("collecting garbage", pauses)
+    lookups(engine, rng, now)
     odd = ["word " * 10**6, "<b>" * 10**6, "<a " * 10**6, "&amp;" * 10**6, "A " * 10**6, "Ab, " * 10**6, "漢字" * 10**6]
     odd += [
         "Ив Ан. " * 10**6,
@@ -137,9 +151,22 @@ def speed(folder):
         " ".join(r.get("text", "") for r in rows),
     ]
     huge = [{"id": f"odd{at}", "title": text, "text": text, "language": None} for at, text in enumerate(odd)]
-    show_times("add, huge or odd", [timed(add, library, row, 4 * DAY, "odd") for row in huge])
-    saved = msgspec.msgpack.encode(library.dump())
-    print(f"{'load':32} {timed(Library().load, saved):.0f} ms for {len(saved) / 1e6:.0f} MB")
+    show_times("add, huge or odd", [timed(publish, row, now) for row in huge])
+    saved = engine.dump()
+    print(f"{'load':32} {timed(Engine().load, saved):.0f} ms for {len(saved) / 1e6:.0f} MB")
+
+
+def lookups(engine, rng, now):
+    """By 2,000 made-up readers, each of whom has read from 1 to 30 articles at random."""
+    live, pages = list(engine.publishers[PUBLISHER].signals.content.library.analyses), {}
+    for reader in map(str, range(2000)):
+        for article in rng.sample(live, rng.randint(1, 30)):
+            engine.apply(View(publisher=PUBLISHER, time=now, article=article, reader=reader))
+            pages[reader] = article
+    engine.settle()
+    for strategy in ("content-similar", "for-you", "blend"):
+        requests = [Request(strategy=strategy, reader=reader, article=page) for reader, page in pages.items()]
+        show_times(strategy, [timed(engine.recommend, PUBLISHER, request, now) for request in requests])
 
 
 if __name__ == "__main__":

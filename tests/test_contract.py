@@ -7,6 +7,7 @@ from kit import T0, Site, random_traffic
 
 from edgerec.engine import Engine
 from edgerec.engine.eligibility import Eligibility
+from edgerec.engine.lookup import select
 from edgerec.events import Request
 from edgerec.strategies import STRATEGIES
 from edgerec.times import DAY, HOUR, MINUTE
@@ -238,5 +239,5 @@ def test_many_requests_at_one_moment_get_what_each_would_alone(strategy):
                 asked = {"reader": str(rng.randrange(60)), "article": str(rng.randrange(9)), "limit": rng.randint(1, 6)}
                 request = Request(strategy=strategy, widget=rng.choice([None, "w"]), **asked)
                 assert (
-                    site.engine.recommend("news", request, site.now) == site.state.selection(request, site.now).answer()
+                    site.engine.recommend("news", request, site.now) == select(site.state, request, site.now).answer()
                 )

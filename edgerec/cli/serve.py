@@ -1,7 +1,6 @@
 """`edgerec serve`."""
 
 import asyncio
-import gc
 import logging
 import os
 import shlex
@@ -18,6 +17,7 @@ from edgerec import __version__
 from edgerec.cli.options import ConfigFile, DataDir, configured
 from edgerec.config import Clock, Config
 from edgerec.errors import UserError
+from edgerec.server.garbage import keep_pauses_short
 from edgerec.server.run import Server, running
 from edgerec.store.folder import ORP_TOKEN_FILE, TOKEN_FILE, TOKEN_VARIABLES
 
@@ -62,13 +62,13 @@ def serve(
 
 async def _serve(config: Config, skip_damaged: bool) -> None:
     async with running(config, skip_damaged) as server:
-        # Spares the collector from walking all that recovery loaded, again and again.
-        gc.freeze()
+        collector = asyncio.create_task(keep_pauses_short())
         stop = asyncio.Event()
         for number in (signal.SIGTERM, signal.SIGINT):
             asyncio.get_running_loop().add_signal_handler(number, stop.set)
         print(_greeting(server, config), flush=True)
         await stop.wait()
+        collector.cancel()
         logging.info("stopping: finishing requests and taking a snapshot")
 
 

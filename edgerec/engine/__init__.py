@@ -10,6 +10,7 @@ from collections.abc import Collection
 import msgspec
 
 from edgerec.config import Config
+from edgerec.engine import lookup
 from edgerec.engine.publisher import Publisher
 from edgerec.errors import BadInput, UserError
 from edgerec.events import Answer, AnyEvent, Request
@@ -42,7 +43,7 @@ class Engine:
     def recommend(self, publisher: str, request: Request, now: int) -> Answer:
         if publisher not in self.publishers:
             return Answer(find_strategy(request.strategy or self.config.of(publisher).strategy).name, [])
-        return self.publishers[publisher].recommend(request, now)
+        return lookup.answer(self.publishers[publisher], request, now)
 
     def settle(self) -> None:
         """Does now what the next lookup would have to. No answer depends on whether this is called."""

@@ -7,22 +7,17 @@ from collections import OrderedDict, deque
 from itertools import chain
 from zoneinfo import ZoneInfo
 
-from msgspec.structs import replace
-
 from edgerec.analytics.ages import AgeTable
 from edgerec.analytics.contest import Contest
 from edgerec.analytics.hours import MEASURES, SCOPES, Hours, Measure, series_name
 from edgerec.analytics.totals import Totals
 from edgerec.config import Experiment, PublisherSettings
 from edgerec.engine.catalogue import Catalogue
-from edgerec.engine.eligibility import Eligibility
 from edgerec.engine.experiments import Experiments
 from edgerec.engine.readers import Readers
 from edgerec.engine.rules import Rules
-from edgerec.engine.selection import Selection
 from edgerec.engine.shared_lists import SharedLists
 from edgerec.events import (
-    Answer,
     AnyEvent,
     ArticleUpdate,
     Click,
@@ -30,7 +25,6 @@ from edgerec.events import (
     Engage,
     Erasure,
     Interest,
-    Request,
     RuleChange,
     Served,
     ServedCounts,
@@ -44,8 +38,6 @@ from edgerec.signals.reader import Reader
 from edgerec.signals.situation import Situation, referrer_site, situation_of
 from edgerec.signals.votes import vote_weight
 from edgerec.state import Kept, Stateful
-from edgerec.strategies import find_strategy
-from edgerec.strategies.base import Context
 from edgerec.times import MINUTE
 
 SWEEP_EVERY = MINUTE
@@ -88,46 +80,12 @@ class Publisher(Stateful):
         self.hours = Hours(self.zone, settings.analytics_for)
         self.ages = AgeTable()
         self.rules = Rules()
-        self._shared = SharedLists(self.selection)
+        self.shared_lists = SharedLists()
         self.erased, self.erasures = 0, deque(maxlen=ERASURES_REMEMBERED)
         # A hint that spares an erasure the search for its hash. It changes no outcome.
         self.about_to_erase: set[str] = set()
         self.contest = Contest(settings)
         self.experiments = Experiments(experiments, settings)
-
-    def recommend(self, request: Request, now: int) -> Answer:
-        strategy = find_strategy(request.strategy or self.settings.strategy)
-        if strategy.is_impersonal and (request.strategy or not self.experiments.running):
-            reader = self.readers.by_id.get(request.reader) if request.reader else None
-            if answer := self._shared.answer(strategy.name, request, reader, now):
-                return answer
-        return self.selection(request, now).answer()
-
-    def selection(self, request: Request, now: int) -> Selection:
-        if request.tag:
-            request = replace(request, tag=request.tag.casefold())
-        reader = self.readers.by_id.get(request.reader) if request.reader else None
-        assigned = self.experiments.assign(request, reader, now) if self.experiments.running else None
-        arm, settings = assigned or (None, self.settings)
-        strategy = find_strategy(request.strategy or settings.strategy)
-        category = (self.catalogue.category_of(request.article) if request.article else None) or request.category
-        rules = self.rules.in_force(request.widget, now)
-        eligibility = Eligibility(request, now, reader, category, settings, rules, self.catalogue, self.signals)
-        context = Context(
-            request,
-            now,
-            eligibility.fresh_since,
-            category,
-            reader,
-            self.signals,
-            settings,
-            self.catalogue.articles,
-            self.catalogue.births,
-            eligibility.ruled_out,
-            eligibility.allows,
-            {},
-        )
-        return Selection(context, eligibility, strategy, arm)
 
     def apply(self, event: AnyEvent) -> None:
         if event.event_id is not None and self._is_duplicate(event.event_id):
@@ -146,13 +104,13 @@ class Publisher(Stateful):
                 if event.arm:
                     self.experiments.on_click(event.reader, event.arm)
             case RuleChange():
-                self._shared.lists.clear()
+                self.shared_lists.clear()
                 self.rules.apply(event)
             case Erasure():
                 self._on_erasure(event)
 
     def _on_input(self, event: View | Shown | Click | Engage | ArticleUpdate | Interest) -> None:
-        self._shared.lists.clear()
+        self.shared_lists.clear()
         if self.is_provisional and not (isinstance(event, ArticleUpdate) and event.is_provisional):
             self._start_clock(event.time)
         if event.time > self.now:

@@ -164,9 +164,10 @@ class Selection:
         request, mates = self.context.request, reversed(self._content.story_mates(article_id)[-PATIENCE:])
         known = self.context.reader.known_articles() if self.context.reader else set()
         others = (id for id in mates if id not in known and id not in (article_id, request.article, *request.exclude))
+        eligible = islice(filterfalse(self.eligibility.objection, others), MOST_SOURCES)
         return [
-            {name: getattr(self._articles[id], name) for name in ("id", "title", "url", "source")}
-            for id in islice(filterfalse(self.eligibility.objection, others), MOST_SOURCES)
+            {"id": mate.id, "title": mate.title, "url": mate.url, "source": mate.source}
+            for mate in map(self._articles.__getitem__, eligible)
         ]
 
     def _filler(self) -> Iterator[Pick]:

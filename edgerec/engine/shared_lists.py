@@ -16,25 +16,29 @@ WORTH_IT_FROM = 3
 
 
 class SharedLists:
-    def __init__(self, select: Callable[[Request, int], Selection]) -> None:
-        self._select = select
+    def __init__(self) -> None:
         self._now = 0
         # By strategy and widget: how many have asked, or the list.
-        self.lists: dict[tuple[str, str | None], int | list[Offer]] = {}
+        self._lists: dict[tuple[str, str | None], int | list[Offer]] = {}
 
-    def answer(self, strategy: str, request: Request, reader: Reader | None, now: int) -> Answer | None:
+    def clear(self) -> None:
+        self._lists.clear()
+
+    def answer(
+        self, strategy: str, request: Request, reader: Reader | None, now: int, select: Callable[[Request], Selection]
+    ) -> Answer | None:
         if request.explain or request.tag or request.numeric_ids or request.drawable:
             return None
-        if now != self._now or len(self.lists) > LENGTH:
-            self._now, self.lists = now, {}
+        if now != self._now or len(self._lists) > LENGTH:
+            self._now, self._lists = now, {}
         key = (strategy, request.widget)
-        offers = self.lists.get(key, 1)
+        offers = self._lists.get(key, 1)
         if isinstance(offers, int):
             if offers < WORTH_IT_FROM:
-                self.lists[key] = offers + 1
+                self._lists[key] = offers + 1
                 return None
-            selection = self._select(Request(strategy=strategy, widget=request.widget, limit=LENGTH), now)
-            offers = self.lists[key] = selection.offers_for_anyone()
+            selection = select(Request(strategy=strategy, widget=request.widget, limit=LENGTH))
+            offers = self._lists[key] = selection.offers_for_anyone()
         ruled_out = reader.known_articles() if reader else set()
         ruled_out.update((request.article or "", *request.exclude))
         chosen = [offer for offer in offers if offer.id not in ruled_out][: request.limit]

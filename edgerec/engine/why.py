@@ -5,6 +5,7 @@ from msgspec.structs import replace
 
 from edgerec.analytics.patterns import Report
 from edgerec.engine.eligibility import Objection
+from edgerec.engine.lookup import select
 from edgerec.engine.publisher import Publisher
 from edgerec.engine.rules import labels_of, target_label
 from edgerec.engine.selection import Selection
@@ -40,7 +41,7 @@ def rules(publisher: Publisher, now: int) -> Report:
 
 
 def why(publisher: Publisher, article_id: str, request: Request, now: int) -> Report:
-    selection = publisher.selection(request, now)
+    selection = select(publisher, request, now)
     answer, article = selection.answer(), publisher.catalogue.articles.get(article_id)
     ids = [offer.id for offer in answer.offers]
     labels = labels_of(article) if article else ()
@@ -90,7 +91,7 @@ def _cause(
         return None, "the list has as many premium articles as this widget allows"
 
     # A longer list shows how far down it comes.
-    deeper = publisher.selection(replace(request, limit=LOOKED_DOWN_TO, explain=True), now)
+    deeper = select(publisher, replace(request, limit=LOOKED_DOWN_TO, explain=True), now)
     answer, content = deeper.answer(), publisher.signals.content
     ranks = {offer.id: rank for rank, offer in enumerate(answer.offers, start=1)}
     if any(pick[0] == article_id for pick in (*selection.repeats, *deeper.repeats)):

@@ -40,10 +40,12 @@ def portrait_of(reader: Reader | None, articles: Mapping[str, Article], now: int
 
 def best_match(portrait: Portrait, article: Article) -> tuple[float, str]:
     """The weightiest of an article's labels in a portrait, unless one of them is muted."""
-    best = (0.0, "")
+    best, best_label = 0.0, ""
     for label in article.labels:
         if label in portrait:
-            if portrait[label] < 0:
-                return portrait[label], label
-            best = max(best, (portrait[label], label))
-    return best
+            weight = portrait[label]
+            if weight < 0:
+                return weight, label
+            if weight > best:
+                best, best_label = weight, label
+    return best, best_label

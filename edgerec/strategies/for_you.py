@@ -5,23 +5,22 @@ proportion; the label that an article matches by weighs the properties. The engi
 story once, under its best article.
 """
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from heapq import nlargest
 from itertools import islice
-
-import numpy as np
+from operator import attrgetter
 
 from edgerec.config import PropertyWeights
 from edgerec.signals.article import Article
-from edgerec.signals.portrait import best_match, portrait_of
+from edgerec.signals.portrait import Portrait, best_match, portrait_of
 from edgerec.strategies.base import Context, Pick, Strategy
 from edgerec.times import DAY
 
 HISTORY = 20
 LABELS_SEARCHED = 10
-CANDIDATES_PER_LABEL = 10
-STORY_DEPTH = 20
+CANDIDATES = 50
+STORY_DEPTH = 10
 _USUAL_WEIGHTS = PropertyWeights()
 
 
@@ -31,9 +30,9 @@ class Match:
     affinity: float
     label: str
     age: int
-    # How many of its story's articles match this reader, and how many sources the story has.
+    # The latest articles of its story, and how many of them match this reader.
+    story: Sequence[Article] = ()
     resonance: int = 0
-    sources: int = 0
 
 
 # Each has a weight of the same name in PropertyWeights.
@@ -41,7 +40,7 @@ PROPERTIES: dict[str, Callable[[Match], float]] = {
     "affinity": lambda m: m.affinity,
     "freshness": lambda m: -(m.age // DAY),
     "resonance": lambda m: m.resonance,
-    "sources": lambda m: m.sources,
+    "sources": lambda m: len({article.source for article in m.story}),
     "length": lambda m: m.article.length,
     "shares": lambda m: m.article.shares,
     "video": lambda m: m.article.video,
@@ -52,16 +51,22 @@ def rank(context: Context) -> Iterator[Pick]:
     matches = _matches(context)
     if not matches:
         return
-    by_label = context.settings.tag_weights
-    weights = [by_label.get(context.request.tag or match.label, _USUAL_WEIGHTS) for match in matches]
-    points = np.zeros(len(matches))
+    by_label, tag = context.settings.tag_weights, context.request.tag
+    weights = [by_label.get(tag or match.label, _USUAL_WEIGHTS) for match in matches]
+    points = [0.0] * len(matches)
     for name, measure in PROPERTIES.items():
-        if any(weighing := [getattr(each, name) for each in weights]):
-            values = np.array([measure(match) for match in matches], float)
-            points += 2 * (values - values.min()) / (np.ptp(values) or 1) * weighing
+        if any(weighing := list(map(attrgetter(name), weights))):
+            values = list(map(measure, matches))
+            worst = min(values)
+            unit = 2 / (max(values) - worst or 1)
+            points = [
+                so_far + (value - worst) * unit * weight
+                for so_far, value, weight in zip(points, values, weighing, strict=True)
+            ]
+    scores = [round(total * 10) / 10 for total in points]
     # Ties go to the fresher.
-    for score, match in sorted(zip(points.round(1).tolist(), matches, strict=True), key=lambda e: (-e[0], e[1].age)):
-        yield match.article.id, score, "in this section" if context.request.tag else "matches your interests"
+    for score, match in sorted(zip(scores, matches, strict=True), key=lambda entry: (-entry[0], entry[1].age)):
+        yield match.article.id, score, "in this section" if tag else "matches your interests"
 
 
 def _matches(context: Context) -> list[Match]:
@@ -71,7 +76,7 @@ def _matches(context: Context) -> list[Match]:
         # In one section's feed all match by its tag, so the reader's other interests decide.
         portrait = {label: weight for label, weight in portrait.items() if label != tag}
     labels = [tag] if tag else nlargest(LABELS_SEARCHED, portrait, key=portrait.__getitem__)
-    each = max(CANDIDATES_PER_LABEL * LABELS_SEARCHED // max(len(labels), 1), context.request.limit)
+    each = max(CANDIDATES // max(len(labels), 1), context.request.limit)
     matches: dict[str, Match] = {}
     for label in labels:
         for article_id in islice(filter(context.is_eligible, content.labelled.get(label, ())), each):
@@ -80,15 +85,26 @@ def _matches(context: Context) -> list[Match]:
                 affinity, best_label = best_match(portrait, article)
                 if affinity > 0 or (tag and affinity == 0):
                     matches[article_id] = Match(article, affinity, best_label, max(context.now - article.born, 0))
-    stories: dict[str, tuple[int, int]] = {}
+    _add_stories(matches, portrait, context)
+    return list(matches.values())
+
+
+def _add_stories(matches: dict[str, Match], portrait: Portrait, context: Context) -> None:
+    content, articles = context.signals.content, context.articles
+    muted = {label for label, weight in portrait.items() if weight < 0}
+    liked = portrait.keys() - muted
+    stories: dict[str, tuple[list[Article], int]] = {}
     for article_id, match in matches.items():
         story = content.story_of(article_id)
         if story not in stories:
             mates = [articles[mate] for mate in content.story_mates(article_id)[-STORY_DEPTH:]]
-            resonance = sum(mate.id in matches or best_match(portrait, mate)[0] > 0 for mate in mates)
-            stories[story] = resonance, len({mate.source for mate in mates})
-        match.resonance, match.sources = stories[story]
-    return list(matches.values())
+            matching = [
+                mate
+                for mate in mates
+                if mate.id in matches or (not liked.isdisjoint(mate.labels) and muted.isdisjoint(mate.labels))
+            ]
+            stories[story] = mates, len(matching)
+        match.story, match.resonance = stories[story]
 
 
 STRATEGY = Strategy("for-you", "Stories that match the reader's portrait, each once.", rank, lists_sources=True)

@@ -113,7 +113,8 @@ class Monitor(App[None]):
                 await asyncio.wait_for(self._is_outdated.wait(), REPLAY_POLL_SECONDS if self._player else POLL_SECONDS)
 
     def _draw(self) -> None:
-        if not (frame := self.frame):
+        # A frame can arrive while the app is quitting, when its widgets are gone.
+        if not (self.is_running and (frame := self.frame)):
             return
         self._palette.use_theme(self.get_css_variables(), self.current_theme.dark)
         self._main.query_one("#status", Static).update(status.status_line(frame, self._palette))
@@ -128,9 +129,9 @@ class Monitor(App[None]):
             self._main.query_one(f"#{page.name.lower()}", PageView).show(frame)
 
     def _show_banner(self, text: str) -> None:
-        banner = self._main.query_one("#banner", Static)
-        banner.update(plain(text))
-        banner.display = bool(text)
+        for banner in self._main.query("#banner").results(Static):
+            banner.update(plain(text))
+            banner.display = bool(text)
 
     def _choose(self, **changes: Any) -> None:
         self.choice = replace(self.choice, **changes)
