@@ -23,6 +23,7 @@ from urllib.parse import urlencode
 import rivals
 import steady_load
 from common import ORP_TOKEN, PUBLISHER, TOKEN, Server, percentile, read, with_clicks
+from msgspec.structs import replace
 
 from edgerec.engine import Engine
 from edgerec.store.folder import DataFolder
@@ -117,6 +118,16 @@ def latency(server, askers, views):
         )
 
 
+def ingest(server, views):
+    """`learn_every` bounds learning by event time, so a capture's slow hours cost more than a live flood does."""
+    captured, rest = views[: len(views) // 2], views[len(views) // 2 :]
+    live = [replace(view, time=captured[-1].time + number // 20) for number, view in enumerate(rest)]
+    for title, part in (("at their captured times", captured), ("timed as 20,000 a second", live)):
+        started = perf_counter()
+        server.send(part)
+        print(f"ingest in batches of 500, {title}: {len(part) / (perf_counter() - started):,.0f} events/s")
+
+
 def main():
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("files", nargs="+")
@@ -146,9 +157,7 @@ def main():
             server.process.terminate()
             server.process.wait()
         with Server(folder) as server:
-            started = perf_counter()
-            server.send(ahead[STEADY_VIEWS:])
-            print(f"ingest in batches of 500: {INGEST_VIEWS / (perf_counter() - started):,.0f} events/s")
+            ingest(server, ahead[STEADY_VIEWS:])
 
 
 if __name__ == "__main__":

@@ -64,6 +64,7 @@ def reader(publisher: Publisher, reader_id: str, now: int) -> Report:
         "views": listed(known),
         "actions": {action: listed(trail) for action, trail in (known.actions or {}).items()},
         "referrer": known.page_referrer,
+        "earlier_referrer": known.earlier_referrer,
         "lists_served": [
             {"time": iso(served.time, zone), "articles": served.articles}
             for served in publisher.contest.recent.get(audience(reader_id, None) or "", ())

@@ -67,6 +67,8 @@ class Reader(Trail):
     last_visit: int = 0
     actions: dict[str, Trail] | None = None
     interests: dict[str, float] | None = None
+    # How they came to the page before that.
+    earlier_referrer: str | None = None
 
     def page_before(self, time: int) -> str | None:
         """The page that they have open, if a view at this time goes on from it."""
@@ -80,6 +82,8 @@ class Reader(Trail):
             self.depth, self.last_visit = 1, self.page_time
         elif article != self.page:
             self.depth += 1
+        if article != self.page:
+            self.earlier_referrer = self.page_referrer
         self.page, self.page_time, self.page_referrer = article, time, referrer
 
     def record_action(self, action: str, article: str, time: int, length: int) -> bool:

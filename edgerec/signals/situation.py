@@ -17,8 +17,9 @@ class Situation(Struct, gc=False):
     category: str | None
     device: str | None
     region: str | None
-    # How they came to the open page.
+    # How they came to the open page, and to the one before it.
     referrer: str | None
+    earlier_referrer: str | None
     # The open page, then what they read before it, the latest first.
     recent: tuple[str, ...]
     read: tuple[str, ...]
@@ -44,14 +45,15 @@ def situation_of(
     if page and (not recent or recent[0] != page):
         recent = (page, *[article for article in recent[: RECENT_READS - 1] if article != page])
     depth, last_visit = int(page is not None), reader.page_time if reader else 0
+    earlier = reader.page_referrer if reader else None
     if reader and time - reader.page_time <= VISIT_GAP:
         last_visit = reader.last_visit
         if page == reader.page:
-            depth, referrer = reader.depth, referrer or reader.page_referrer
+            depth, referrer, earlier = reader.depth, referrer or reader.page_referrer, reader.earlier_referrer
         else:
             depth += reader.depth
     interests = reader.interests if reader else None
-    return Situation(time, page, category, device, region, referrer, recent, read, depth, last_visit, interests)
+    return Situation(time, page, category, device, region, referrer, earlier, recent, read, depth, last_visit, interests)
 
 
 @lru_cache(maxsize=1024)

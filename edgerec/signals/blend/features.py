@@ -25,6 +25,7 @@ EARLIER_READS = 3
 PORTRAIT_READS = 6
 
 VIEWS_SLOW = Pulse("views_3h", 3 * HOUR, mix=0.03)
+VIEWS_LONG = Pulse("views_12h", 12 * HOUR)
 ONWARD = Pulse("onward_25m", 25 * MINUTE, onward=True, mix=0.09)
 ONWARD_SLOW = Pulse("onward_3h", 3 * HOUR, onward=True)
 PULSES = [
@@ -32,6 +33,7 @@ PULSES = [
     Pulse("views_5m", 5 * MINUTE, mix=0.03),
     Pulse("views_25m", 25 * MINUTE, mix=0.03),
     VIEWS_SLOW,
+    VIEWS_LONG,
     Pulse("onward_1m", MINUTE, onward=True, mix=0.02),
     Pulse("onward_5m", 5 * MINUTE, onward=True, mix=0.12),
     ONWARD,
@@ -42,6 +44,11 @@ PULSES = [
 def _page_and_referrer(situation: Situation) -> str | None:
     """One page can look quite different, with other links on it, depending on how it was reached."""
     return situation.page and situation.referrer and f"{situation.referrer} {situation.page}"
+
+
+def _route(situation: Situation) -> str | None:
+    """Readers have habits: some go back to the front page for each article, and others follow links."""
+    return situation.referrer and f"{situation.earlier_referrer or ''} {situation.referrer}"
 
 
 NEXT = Table("next", 15 * MINUTE, lambda s: (s.page,), lambda p: p.active_articles)
@@ -60,10 +67,12 @@ READ_LATER = Table(
 # The mirror of READ_LATER, and written with it.
 READ_EARLIER = Table("read_earlier", 4 * HOUR, lambda s: (), lambda p: 2 * p.active_articles, by_votes=True)
 REGION = Table("region", 3 * HOUR, lambda s: (s.region,), lambda p: p.max_regions, counts_entries=True)
+REGION_SLOW = Table("region_slow", 12 * HOUR, lambda s: (s.region,), lambda p: p.max_regions, counts_entries=True)
 DEVICE = Table("device", 25 * MINUTE, lambda s: (s.device,), lambda p: p.max_devices)
 REFERRER = Table("referrer", 25 * MINUTE, lambda s: (s.referrer,), lambda p: p.max_referrers)
+ROUTE = Table("route", 40 * MINUTE, lambda s: (_route(s),), lambda p: p.max_referrers)
 CATEGORY = Table("category", 25 * MINUTE, lambda s: (s.category,), lambda p: p.max_categories)
-TABLES = [NEXT, NEXT_SLOW, NEXT_BY_REFERRER, READ_LATER, REGION, DEVICE, REFERRER, CATEGORY]
+TABLES = [NEXT, NEXT_SLOW, NEXT_BY_REFERRER, READ_LATER, REGION, REGION_SLOW, DEVICE, REFERRER, ROUTE, CATEGORY]
 
 
 def _recent(steps_back: int) -> Callable[[Situation], str | None]:
@@ -83,8 +92,10 @@ LINKS = [
         for steps in range(CO_READS)
     ),
     Link("region", REGION, lambda s: s.region, VIEWS_SLOW, "popular in this region", mix=0.1),
+    Link("region_slow", REGION_SLOW, lambda s: s.region, VIEWS_LONG, "popular in this region"),
     Link("device", DEVICE, lambda s: s.device, ONWARD, "popular on this kind of device"),
     Link("referrer", REFERRER, lambda s: s.referrer, ONWARD, "popular with readers who came the same way"),
+    Link("route", ROUTE, _route, ONWARD, "popular with readers who came the same way"),
     Link("category", CATEGORY, lambda s: s.category, ONWARD, "often read after this category", mix=0.05),
 ]
 
