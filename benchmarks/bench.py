@@ -31,7 +31,7 @@ from edgerec.store.snapshots import write_snapshot
 
 SECONDS, CONNECTIONS = 3, 32
 # The capture's last views are held back, for the steady load and for ingest.
-STEADY_VIEWS, INGEST_VIEWS = 30_000, 100_000
+STEADY_VIEWS, INGEST_VIEWS = 60_000, 70_000
 ORP_BODY_BYTES = 1400
 SCRIPT = """
 local requests, at = {}, 0
@@ -152,7 +152,7 @@ def main():
                 throughput(folder, server, rivals.start_all(others, folder, past), askers, options.rounds)
                 server.process.terminate()
                 server.process.wait()
-        with Server(folder, '[storage]\nsnapshot_every = "4s"') as server:
+        with Server(folder, '[storage]\nsnapshot_every = "10s"') as server:
             latency(server, askers, ahead[:STEADY_VIEWS])
             server.process.terminate()
             server.process.wait()

@@ -5,6 +5,8 @@ from time import perf_counter, time_ns
 
 # How long a big job may hold the event loop before lookups get a turn.
 TURN_SECONDS = 0.0002
+# When lookups fill the loop, a turn grows with the wait before it, or they would starve the events.
+TURN_PER_WAIT, LONGEST_TURN_SECONDS = 0.25, 0.005
 
 
 def wall_time() -> int:
@@ -15,19 +17,21 @@ class Turn:
     """Cuts a long loop into short turns: `if turn.is_over(): await turn.next()`."""
 
     def __init__(self) -> None:
-        self._worked, self._ends = 0.0, perf_counter() + TURN_SECONDS
+        self._worked, self._began = 0.0, perf_counter()
+        self._ends = self._began + TURN_SECONDS
 
     @property
     def seconds_worked(self) -> float:
         """In all turns so far, without the waits between them."""
-        return self._worked + perf_counter() - (self._ends - TURN_SECONDS)
+        return self._worked + perf_counter() - self._began
 
     def is_over(self) -> bool:
         return perf_counter() > self._ends
 
     async def next(self) -> None:
-        self._worked = self.seconds_worked
+        self._worked, paused = self.seconds_worked, perf_counter()
         # A request needs a second round of the loop after its bytes are read, and must not wait a turn for it.
         await asyncio.sleep(0)
         await asyncio.sleep(0)
-        self._ends = perf_counter() + TURN_SECONDS
+        self._began = perf_counter()
+        self._ends = self._began + min(max((self._began - paused) * TURN_PER_WAIT, TURN_SECONDS), LONGEST_TURN_SECONDS)

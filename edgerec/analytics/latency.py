@@ -1,6 +1,6 @@
 """Percentiles of durations in bounded memory."""
 
-from collections import Counter
+from collections import defaultdict
 from math import log
 
 # Buckets are 2 % wide, which is the error of a percentile.
@@ -10,10 +10,13 @@ _PER_LOG = 1 / log(_GROWTH)
 
 class Latency:
     def __init__(self, *parts: "Latency") -> None:
-        self._buckets: Counter[int] = sum((part._buckets for part in parts), Counter())
+        self._buckets = defaultdict[int, int](int)
+        for part in parts:
+            for bucket, count in part._buckets.items():
+                self._buckets[bucket] += count
 
     def __len__(self) -> int:
-        return self._buckets.total()
+        return sum(self._buckets.values())
 
     def add(self, nanoseconds: int) -> None:
         self._buckets[round(log(nanoseconds + 1) * _PER_LOG)] += 1

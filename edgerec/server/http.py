@@ -56,7 +56,9 @@ async def read_body(service: Service, request: web.BaseRequest, most_bytes: int 
                 return b"".join(chunks)
     except TimeoutError:
         raise BadInput("too slow", f"the body did not arrive within {timeout} (server.client_timeout)", 408) from None
-    except (web.RequestPayloadError, HttpProcessingError, ConnectionError):
+    except (web.RequestPayloadError, HttpProcessingError, ConnectionError) as error:
+        # The stream keeps the error, whose traceback would keep the body in a cycle; see garbage.py.
+        error.__traceback__ = None
         raise BadInput("bad body", "the body is cut off, or does not match its Content-Encoding") from None
     setting = "" if most_bytes else " (limits.body_bytes)"
     raise BadInput("over a limit", f"the body is over the limit of {most} bytes{setting}", 413)

@@ -53,7 +53,9 @@ def situation_of(
         else:
             depth += reader.depth
     interests = reader.interests if reader else None
-    return Situation(time, page, category, device, region, referrer, earlier, recent, read, depth, last_visit, interests)
+    return Situation(
+        time, page, category, device, region, referrer, earlier, recent, read, depth, last_visit, interests
+    )
 
 
 @lru_cache(maxsize=1024)

@@ -20,6 +20,7 @@ LEAST_WIDTH, MOST_WIDTH = 16, 128
 _MAX_EXPONENT = 8
 # A row that has not needed that for this many half-lives has faded, and may go to another key.
 _FADED = 20
+_ROWS_AT_ONCE = 128
 
 
 class Associations(Stateful):
@@ -86,7 +87,11 @@ class Associations(Stateful):
 
     def forget(self, is_gone: NDArray[np.bool_]) -> None:
         """The counts of these slots pass to nobody, so that each row keeps its total."""
-        self.slots[is_gone.take(self.slots)] = 0
+        renumbered = np.where(is_gone, 0, np.arange(len(is_gone))).astype(self.slots.dtype)
+        # In pieces that fit the processor's cache, which is several times as fast.
+        for start in range(0, len(self.slots), _ROWS_AT_ONCE):
+            rows = self.slots[start : start + _ROWS_AT_ONCE]
+            renumbered.take(rows, out=rows, mode="clip")
 
     def _replace_weakest(self, row: int, slot: int, weight: float, growth: float, tick: float) -> None:
         cell = row * self.width + int(self.counts[row].argmin())
