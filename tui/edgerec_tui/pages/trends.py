@@ -30,6 +30,7 @@ def scores(frame: Frame, canvas: Canvas) -> Drawing:
             _trend(row, canvas),
             note("{:+.0%}..{:+.0%}".format(*row["interval"]) if row["interval"] else "", canvas),
             bar(row["clicks"] / most, width, canvas.palette.primary)
+            + " "
             + bar(row["expected"] / most, width, canvas.palette.muted),
         )
     return Drawing(f"Trends; the page as a whole is at {trends['page']['trend']:+.0%} this hour", table)
