@@ -34,7 +34,7 @@ def evaluate(
     config: options.ConfigFile = None,
     as_json: options.AsJson = False,
 ) -> None:
-    """Compare strategies on a capture: how often is the reader's next article among the six offered?"""
+    """Compare strategies on a capture. How often is the reader's next article among the six offered?"""
     try:
         names = [find_strategy(name).name for name in dict.fromkeys([*(strategies or STRATEGIES), baseline])]
         warm_up_span = 0 if warm_up.rstrip("smhd") == "0" else Span.parse(warm_up)

@@ -149,7 +149,7 @@ def bury(
 def shelf_life(
     newsroom: Newsroom, terms: Terms, article: Article, life: Annotated[str, Argument(metavar="SPAN")]
 ) -> None:
-    """Offer an article up to this age, such as 6h or 90d, in place of the usual limits."""
+    """Offer an article up to this age, such as 6h or 90d. It replaces the usual limits."""
     _add(newsroom, terms, "shelf-life", article=article, life=life)
 
 
@@ -201,10 +201,10 @@ def why(
     article: Article,
     reader: Annotated[str | None, Option(help="For this reader.")] = None,
     page: Annotated[str | None, Option(metavar="ARTICLE", help="On this open article.")] = None,
-    widget: str | None = None,
-    device: str | None = None,
-    strategy: str | None = None,
-    limit: int | None = None,
+    widget: Annotated[str | None, Option(help="In this widget.")] = None,
+    device: Annotated[str | None, Option(help="On this device.")] = None,
+    strategy: Annotated[str | None, Option(help="By this strategy. [default: the publisher's]")] = None,
+    limit: Annotated[int | None, Option(help="In a list of this length. [default: 6]")] = None,
 ) -> None:
     """Say why an article is or is not shown."""
     context = {"reader": reader, "article": page, "widget": widget, "device": device, "strategy": strategy}
@@ -214,7 +214,7 @@ def why(
 
 @with_newsroom
 def export(newsroom: Newsroom, reader: Reader) -> None:
-    """Print all that is held on a reader, as JSON: in memory, and in the journal if the data folder is at hand."""
+    """Print all that is held on a reader, as JSON. The journal is read too, if the data folder is at hand."""
     if not newsroom.call("GET", "/v1/stats")["last_event"]:
         raise UserError(f"the publisher {quoted(newsroom.publisher)} has had no events: check --publisher")
     try:

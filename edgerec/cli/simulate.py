@@ -99,7 +99,7 @@ def simulate(
 
 
 def demo(seed: Seed = 0) -> None:
-    """Watch simulated readers on a throw-away server, at an hour a minute."""
+    """Watch simulated readers on a throw-away server. An hour takes a minute."""
     options.require_terminal()
     with TemporaryDirectory(prefix="edgerec-demo-") as folder:
         server = {"port": 0, "data_dir": folder, "clock": "events"}
