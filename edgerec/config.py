@@ -171,6 +171,8 @@ class PublisherSettings(Section, frozen=True):
         force_setattr(self, "tag_weights", {tag.casefold(): weights for tag, weights in self.tag_weights.items()})
         if self.bot_reads >= self.history_length:
             raise ValueError("history_length must be above bot_reads, or no bot could be noticed")
+        if self.trend_window > DAY:
+            raise ValueError("trend_window may be 24h at most")
         try:
             ZoneInfo(self.timezone)
         except (ZoneInfoNotFoundError, ValueError, OSError):

@@ -36,6 +36,7 @@ def test_a_publisher_overrides_the_defaults(tmp_path):
         ("[defaults]\nmax_age = 14", "defaults.max_age: 14 is not a length of time"),
         ("[publishers.news]\ntimezone = 'Mars'", "publishers.news: 'Mars' is not a time zone"),
         ("[publishers.news]\nstrategy = 'best'", "there is no strategy 'best'"),
+        ("[defaults]\ntrend_window = '48h'", "trend_window may be 24h at most"),
         ("publishers = 3", "publishers"),
     ],
 )

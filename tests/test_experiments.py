@@ -139,3 +139,12 @@ def test_every_config_example_in_the_docs_loads():
     assert examples
     for example in examples:
         Engine(parse_config(tomllib.loads(example)))
+
+
+def test_a_request_from_a_page_that_is_no_article_is_not_an_article_read():
+    site = running({"only": {"share": 1e6}, "none": {"share": 1e-6}})
+    site.publish("a")
+    site.serve(reader="ann")
+    site.view("a", reader="ann")
+    arm = results(site)["arms"][0]
+    assert (arm["bounce_rate"], arm["articles_per_visit"]) == (1, 1)

@@ -87,12 +87,12 @@ def test_damaged_feeds_give_articles_or_a_reason(sample):
 
 
 @asynccontextmanager
-async def polling(folder, handler, **feed):
+async def polling(folder, handler, tables=None, **feed):
     app = web.Application()
     app.router.add_get("/{name}", handler)
     async with TestServer(app, host="127.0.0.1") as site:
         feeds = [{"publisher": "news", "url": str(site.make_url("/rss?key=secret")), "every": "0.02s", **feed}]
-        async with serving(folder, feeds=feeds) as api:
+        async with serving(folder, feeds=feeds, **(tables or {})) as api:
             yield api
 
 
@@ -209,3 +209,15 @@ async def test_a_correction_that_goes_back_to_an_earlier_title_arrives(tmp_path)
                 )
             )
         assert (await api.get("/v1/stats"))["article_updates"] == 4
+
+
+async def test_an_evicted_article_that_is_still_in_the_feed_comes_back_whole(tmp_path):
+    async def handler(request):
+        return web.Response(body=RSS)
+
+    async with polling(tmp_path, handler, tables={"defaults": {"max_articles": 5}}) as api:
+        await until(lambda: "g1" in api.service.engine.publisher("news").catalogue.articles)
+        await api.send(*({"article": id} for id in (*"abcdef", "g1")))
+        catalogue = api.service.engine.publisher("news").catalogue
+        await until(lambda: catalogue.articles["g1"].title == "Dam & flood")
+        assert catalogue.evictions

@@ -84,3 +84,12 @@ def test_export_and_an_erasure_that_a_crash_cuts_short(tmp_path):
     with server_process(tmp_path) as server:
         assert "from the disk" in edgerec("erase", "nobody", "--to", server.url, "--data-dir", tmp_path).stdout
         assert files_naming_her(tmp_path) == []
+
+
+async def test_repeats_stay_repeats_in_a_scrubbed_journal(tmp_path):
+    async with serving(tmp_path) as api:
+        await api.send(*[{"article": "a", "reader": ANN, "event_id": f"view-by-{ANN}"}] * 3)
+        await erase(api, wait="true")
+    shutil.rmtree(tmp_path / "snapshots")
+    async with serving(tmp_path) as api:
+        assert ((await api.get("/v1/stats"))["views"], files_naming_her(tmp_path / "journal")) == (1, [])

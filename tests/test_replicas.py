@@ -169,6 +169,7 @@ async def test_subsets_and_differing_settings(replica):
     await level(news, sport)
     assert (list(news.service.engine.publishers), (await sport.post({"article": "a"}))[0]) == (["news"], 421)
     assert (await sport.call("GET", "/v1/recommend?publisher=news"))[0] == 421
+    assert (await sport.call("DELETE", "/v1/readers/ann?publisher=news"))[0] == 421
     assert not news.service.log.problems()
     await replica("other", {"publishers": ["news"]}, defaults={"half_life": "2h"})
     await until(lambda: "other engine settings" in "".join(news.service.log.problems()))
@@ -189,6 +190,28 @@ async def test_erasure_reaches_every_replica_the_stream_and_the_snapshots(replic
         for info in await bucket.list(ignore_deletes=True):
             assert b"ann-4f9c" not in (await bucket.get(info.name)).data
     assert cluster.stream()["state"]["messages"] == 0
+
+
+async def test_a_new_publisher_can_start_after_an_erasure_has_purged_the_log(replica):
+    news = await replica("news", {"publishers": ["news"]})
+    await news.send({"article": "a", "reader": "ann"})
+    assert (await news.call("DELETE", "/v1/readers/ann?publisher=news&wait=true"))[0] == 200
+    sport = await replica("sport", {"publishers": ["sport"]})
+    await sport.send({"article": "b", "publisher": "sport"})
+    assert await views(sport, "sport") == 1
+
+
+async def test_a_replica_that_slept_through_an_erasure_does_not_bring_the_reader_back(replica):
+    test = {"experiments": {"test": {"arms": {"a": {}, "b": {}}}}}
+    one, two = await replica("one", **test), await replica("two", **test)
+    await one.send({"article": "a"})
+    await level(one, two)
+    async with two.service.log._follower.applying, two.service.log._sharing:
+        await two.ask(reader="ann")
+        await one.send({"article": "b"})
+        assert (await one.call("DELETE", "/v1/readers/ann?publisher=news&wait=true"))[0] == 200
+    await until(lambda: one.service.engine.publisher("news").totals.counts["requests"] == 1)
+    assert (await one.call("GET", "/v1/readers/ann?publisher=news"))[0] == 404
 
 
 async def test_a_feed_that_two_replicas_poll_adds_each_article_once(replica):

@@ -6,7 +6,7 @@ from servers import edgerec, server_process, serving
 from test_orp import recommended
 
 from edgerec.engine.why import why
-from edgerec.events import Request
+from edgerec.events import Request, RuleChange
 from edgerec.store import journal
 from edgerec.times import DAY, HOUR
 
@@ -181,3 +181,46 @@ def test_a_large_boost_brings_in_an_article_that_nobody_has_read(site):
     site.publish("new")
     site.rule("boost", article="new", factor=100)
     assert site.ask()[0] == site.ask("blend")[0] == "new"
+
+
+async def test_a_takedown_holds_though_clocks_disagree(api):
+    ahead = api.service.now("news") + 60_000
+    await api.send({"type": "article", "article": "a", "time": ahead})
+    await api.send({"type": "article", "article": "b", "time": ahead, "recommendable": True})
+    await api.send({"type": "article", "article": "a", "time": ahead - 2000, "recommendable": False})
+    await api.send({"type": "article", "article": "b", "recommendable": False}, {"article": "c"})
+    assert await api.ask() == ["c"]
+
+
+def test_a_rule_by_address_finds_its_article_when_that_comes(site):
+    site.rule("block", article="https://news.example/7")
+    site.publish("7", url="http://www.news.example/7/")
+    site.view("7", times=50)
+    assert "7" not in site.ask()
+    assert "blocks it" in why(site.state, "https://news.example/7", Request(), site.now)["why"]
+
+
+def test_a_widgets_own_limit_stands_above_a_later_general_one(site):
+    site.rule("widget", widget="side", min_views=19)
+    site.rule("widget", min_views=17)
+    assert (order(site, widget="side"), order(site)) == ("ab", "abcd")
+
+
+async def test_a_rule_that_is_sent_again_is_not_made_again(api):
+    rule = {"kind": "block", "article": "a", "id": "mine"}
+    statuses = [(await api.call("POST", "/v1/rules?publisher=news", json=rule))[0] for _ in range(2)]
+    added = api.service.engine.publisher("news").rules.by_id["mine"]
+    await api.call("DELETE", "/v1/rules/mine?publisher=news")
+    api.service.engine.apply(RuleChange(publisher="news", time=T0, rule=added))
+    assert (statuses, (await api.get("/v1/rules"))["rules"]) == ([200, 409], [])
+
+
+def test_why_tells_of_the_slot_that_exploration_took():
+    site = Site(explore=1.0)
+    for rank, article in enumerate("abcdef"):
+        site.view(article, times=20 - 3 * rank)
+    site.publish("new", time=site.now + 1)
+    site.now += 1
+    site.show("a", request_id="r")
+    site.click("a", request_id="r")
+    assert "tries out a new article" in why(site.state, "f", Request(exclude=("a",), limit=5), site.now)["why"]

@@ -5,6 +5,7 @@ import pytest
 from kit import Site
 from trends import BIAS, correlations, front_page, only_on_mobile, scored, twice_as_good_in_the_last_slot
 
+from edgerec.engine.trend_report import trends
 from edgerec.events import Request
 from edgerec.signals.promotion import trend
 from edgerec.times import DAY, HOUR, MINUTE
@@ -127,3 +128,10 @@ def test_blend_explores_only_where_clicks_are_reported_and_journals_the_odds(sit
     tried = [answer for answer in answers() if answer.offers[-1].id.startswith("new")]
     assert len(tried) == pytest.approx(200, abs=40)
     assert tried[0].as_event("news", site.now, Request()).probabilities == (1, 1, 1, 1, 1, 0.1)
+
+
+def test_an_old_article_keeps_its_clicks_as_it_does_its_showings(site):
+    site.publish("old", published_at=site.now - 20 * DAY)
+    rotate(site, {"old": 20, "a": 20, "b": 20})
+    rows = trends(site.state, site.now, None, None, 9)["articles"]
+    assert [(row["clicks"], round(row["trend"], 2)) for row in rows] == [(60, 0)] * 3

@@ -224,7 +224,7 @@ def export(newsroom: Newsroom, reader: Reader) -> None:
             raise
         memory = None
     events = None
-    if (newsroom.data_dir / "journal").is_dir():
+    if any(newsroom.data_dir.glob("journal/*.jsonl*")):
         events = [
             event
             for event in Capture([newsroom.data_dir], ReadOptions(window=1))

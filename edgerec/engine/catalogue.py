@@ -51,9 +51,16 @@ class Catalogue(Stateful):
             if article.url:
                 self._by_url[url_key(article.url)] = article.id
 
+    def __contains__(self, article_id: object) -> bool:
+        return article_id in self.articles or article_id in self.remembered
+
     def category_of(self, article_id: str) -> str | None:
         article = self.articles.get(article_id)
         return article.category if article else None
+
+    def described_at(self, article_id: str) -> int:
+        article = self.articles.get(article_id) or self.remembered.get(article_id)
+        return article.described_at if article else 0
 
     def see(self, article_id: str, time: int) -> Article:
         """The article that an event names, added if it is new."""
@@ -75,9 +82,7 @@ class Catalogue(Stateful):
         article = self.see(update.article, update.time)
         if update.time < article.described_at:
             # It is late, so it may only fill in what the newer ones left out.
-            update = replace(
-                update, **{name: None for name in _DESCRIPTION if getattr(article, name) not in (None, ())}
-            )
+            update = replace(update, **{name: None for name in _DESCRIPTION if _is_stated(article, name)})
         article.described_at = max(article.described_at, update.time)
         if update.url:
             self._forget_url(article)
@@ -86,6 +91,8 @@ class Catalogue(Stateful):
             value = getattr(update, name)
             if value is not None:
                 setattr(article, name, value)
+            if isinstance(value, bool) and name not in article.stated_flags:
+                article.stated_flags += (name,)
         if update.text is not None:
             article.text, article.length = update.text[:LEAD_LENGTH], len(update.text)
         if update.seen_at is not None:
@@ -143,6 +150,13 @@ class Catalogue(Stateful):
     def _unindex(self, article_id: str) -> None:
         self.births.discard(article_id)
         self._expiries.discard(article_id)
+
+
+def _is_stated(article: Article, name: str) -> bool:
+    value = getattr(article, name)
+    if isinstance(value, bool):
+        return name in article.stated_flags
+    return value not in (None, ()) and not (name == "category" and article.category_is_guessed)
 
 
 def is_up_to_date(article: Article, update: ArticleUpdate) -> bool:

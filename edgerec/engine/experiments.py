@@ -146,8 +146,8 @@ class Experiments(Stateful):
         old = copy(participant)
         participant.requests += requests
         participant.clicks += clicks
-        # A request opens a visit if no view has, but within one only views move it on.
-        if page and page[1] - participant.page_time > VISIT_GAP:
+        # A request on an article opens a visit if no view has, but within one only views move it on.
+        if page and page[0] and page[1] - participant.page_time > VISIT_GAP:
             participant.open_page(*page)
         results.change(old, participant)
 

@@ -213,16 +213,20 @@ class Publisher(Stateful):
         self._tally("clicks", article, click)
         if arm := self.contest.on_click(click):
             self.experiments.on_click(click.reader, arm)
-        if self._counts(click, "click", article):
+        if not self._is_first(click, "click", article):
+            return
+        if self._may_rank(article, click.time):
             reader = self.readers.by_id.get(click.reader or "")
             page = click.previous or (reader.page_before(click.time) if reader else None)
             category = self.catalogue.category_of(page) if page else None
             self.signals.on_click(click, situation_of(reader, page, click.time, category, click.device))
+        # Its showings count at any age, so its clicks must.
+        self.signals.promotion.on_click(click)
 
     def _on_engage(self, engage: Engage) -> None:
         article = self.catalogue.see(engage.article, engage.time)
         self.totals.add_traffic("engagements", engage.time)
-        if self._counts(engage, engage.action, article):
+        if self._is_first(engage, engage.action, article) and self._may_rank(article, engage.time):
             reader = self.readers.by_id.get(engage.reader or "")
             article.shares += engage.action == "share"
             weight: float = getattr(self.settings, f"{engage.action}_weight")
@@ -241,6 +245,7 @@ class Publisher(Stateful):
     def _on_article(self, update: ArticleUpdate) -> None:
         self.totals.counts["article_updates"] += 1
         article = self.catalogue.describe(update)
+        self.rules.identify(article, self.catalogue)
         self.signals.on_description(article, update.text if update.time == article.described_at else None, None)
         if article.labels and self._may_rank(article, update.time):
             self.signals.blend.activate([article.id])
@@ -281,13 +286,12 @@ class Publisher(Stateful):
             self.hours.add(series, article.id, event.time)
             article.age_marks = self.ages.add(series, event.time - article.born, article.age_marks)
 
-    def _counts(self, event: Click | Engage, action: str, article: Article) -> bool:
-        """Records a reader's action, and says whether rankings should count it."""
-        if event.reader is not None:
-            reader = self.readers.see(event.reader, event.time)
-            if not reader.record_action(action, article.id, event.time, self.settings.history_length):
-                return False
-        return self._may_rank(article, event.time)
+    def _is_first(self, event: Click | Engage, action: str, article: Article) -> bool:
+        """Records a reader's action, and says whether it is their first such on this article within the hour."""
+        if event.reader is None:
+            return True
+        reader = self.readers.see(event.reader, event.time)
+        return reader.record_action(action, article.id, event.time, self.settings.history_length)
 
     def _may_rank(self, article: Article, time: int) -> bool:
         """A crawl of the archive must not push live articles out of the counters."""

@@ -6,14 +6,17 @@ for a few dict probes however many rules there are.
 
 import math
 from collections import deque
+from collections.abc import Container
 from dataclasses import dataclass, field
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from edgerec.events import Rule, RuleChange
 from edgerec.signals.article import Article
 from edgerec.state import Kept, Stateful
 from edgerec.times import DAY
+from edgerec.urls import url_key
 
 HISTORY = 2000
 # A rule that has ended is kept this long, then lives on only in the history.
@@ -38,7 +41,7 @@ def labels_of(article: Article) -> tuple[str, ...]:
 
 @dataclass(slots=True)
 class InForce:
-    """For one widget at one time. Of two rules that disagree, the later wins."""
+    """For one widget at one time. Of two rules that disagree, the one added later wins."""
 
     blocked: dict[str, Rule] = field(default_factory=dict)
     blocked_labels: dict[str, Rule] = field(default_factory=dict)
@@ -108,11 +111,28 @@ class Rules(Stateful):
     def restored(self) -> None:
         self.pinned = {rule.article for rule in self.by_id.values() if rule.kind == "pin"}
         self.long_lived = {rule.article for rule in self.by_id.values() if rule.kind == "shelf-life"}
+        self._by_address: dict[str, list[Rule]] | None = None
         self._widgets = {rule.widget for rule in self.by_id.values()}
         self._index: dict[str | None, tuple[float, float, InForce]] = {}
 
+    def knows(self, rule_id: str) -> bool:
+        return rule_id in self.by_id or any(entry.rule.id == rule_id for entry in self.history)
+
+    def identify(self, article: Article, ids: Container[str]) -> None:
+        """A rule that was made by address, before the article came, now takes its id. `ids` are no addresses."""
+        if not (article.url and self.by_id):
+            return
+        if self._by_address is None:
+            self._by_address = {}
+            for rule in self.by_id.values():
+                self._by_address.setdefault(url_key(rule.article or ""), []).append(rule)
+        waiting = self._by_address.get(url_key(article.url), ())
+        if found := {r.id: replace(r, article=article.id) for r in waiting if r.article and r.article not in ids}:
+            self.by_id |= found
+            self.restored()
+
     def apply(self, change: RuleChange) -> None:
-        if change.rule:
+        if change.rule and not self.knows(change.rule.id):
             self.by_id[change.rule.id] = change.rule
             self.history.append(HistoryEntry(change.time, "added", change.rule.author, change.rule))
         elif removed := self.by_id.pop(change.removes or "", None):
@@ -132,7 +152,8 @@ class Rules(Stateful):
         since, until, rules = self._index.get(widget) or (0, 0, NO_RULES)
         if not since <= now < until:
             since, until, rules = -math.inf, math.inf, InForce()
-            for rule in self.by_id.values():
+            # A widget's own limits stand above general ones.
+            for rule in sorted(self.by_id.values(), key=lambda rule: rule.kind == "widget" and bool(rule.widget)):
                 for edge in filter(None, (rule.start, rule.end)):
                     since, until = (max(since, edge), until) if edge <= now else (since, min(until, edge))
                 if rule.widget in (None, widget) and rule.is_in_force(now):

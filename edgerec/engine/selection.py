@@ -35,6 +35,8 @@ class Selection:
         # Eligible, but of a story that the list already has, or past the cap on premium articles.
         self.repeats: list[Pick] = []
         self.over_the_cap: list[str] = []
+        # What exploration pushed out of the last slot.
+        self.displaced: str | None = None
 
     def answer(self) -> Answer:
         context, strategy, rules, offers = self.context, self._strategy, self._rules, self._offers
@@ -150,6 +152,7 @@ class Selection:
 
         article, probability = exploration.explore(context, context.settings.explore, fits)
         if article:
+            self.displaced = self._offers[-1].id
             self._offers[-1] = self._offer(article, 0.0, exploration.REASON)
         return probability
 

@@ -41,7 +41,7 @@ def rules(publisher: Publisher, now: int) -> Report:
 
 
 def why(publisher: Publisher, article_id: str, request: Request, now: int) -> Report:
-    selection = select(publisher, request, now)
+    article_id, selection = publisher.catalogue.identify(article_id), select(publisher, request, now)
     answer, article = selection.answer(), publisher.catalogue.articles.get(article_id)
     ids = [offer.id for offer in answer.offers]
     labels = labels_of(article) if article else ()
@@ -102,6 +102,8 @@ def _cause(
             None,
             f"it may be, but {answer.strategy} puts it below {len(ranks)} others; it has {article.views:,} views",
         )
+    if article_id == selection.displaced:
+        return ranks[article_id], "it would be in the last slot, which this time tries out a new article"
     offer = answer.offers[ranks[article_id] - 1]
     cause = f"{answer.strategy} ranks it {ranks[article_id]} and there are {request.limit} slots"
     return ranks[article_id], cause + _handicap(offer, answer.offers[min(request.limit, len(ranks)) - 1])

@@ -9,7 +9,7 @@ from edgerec.events import Rule
 from edgerec.formats import values
 from edgerec.times import Span, parse_time
 
-_COMMON = ("kind", "publisher", "widget", "start", "end", "author", "note")
+_COMMON = ("kind", "publisher", "id", "widget", "start", "end", "author", "note")
 _TARGETS = ("article", "category", "tag")
 _WIDGET_LIMITS = ("categories", "not_categories", "max_premium", "min_count", "min_views")
 # For each kind: the fields that it may have, and the values of those left out.
@@ -45,7 +45,7 @@ def parse_rule(given: Mapping[str, object], rule_id: str, now: int, limits: Limi
     if not isinstance(kind, str) or kind not in KINDS:
         raise values.bad_field("kind", kind, f"one of {', '.join(KINDS)}")
     own, defaults = KINDS[kind]
-    fields = dict(defaults)
+    fields = {"id": rule_id, **defaults}
     for name, value in given.items():
         if name not in (*_COMMON, *own):
             raise BadInput("bad field", f"a {kind} rule has no {quoted(name)}: use {', '.join((*own, *_COMMON[2:]))}")
@@ -64,4 +64,4 @@ def parse_rule(given: Mapping[str, object], rule_id: str, now: int, limits: Limi
         raise values.missing_field("life")
     if "end" in fields and fields["end"] <= fields.get("start", 0):
         raise BadInput("bad field", "`end` must be after `start`")
-    return Rule(id=rule_id, **fields)
+    return Rule(**fields)

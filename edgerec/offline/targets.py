@@ -80,9 +80,7 @@ class LocalTarget:
 class ServerTarget:
     def __init__(self, client: Client, sends_rules: bool = False) -> None:
         self._client, self._sends_rules = client, sends_rules
-        # The server gives each rule an id of its own.
         self._is_replica: bool | None = None
-        self._rule_ids: dict[str | None, str] = {}
 
     async def periods(self, publisher: str) -> list[Period]:
         held = (await self._client.get("/v1/stats", publisher=publisher))["periods"]
@@ -106,15 +104,10 @@ class ServerTarget:
             raise BadInput("", "rules are sent to a server only with --rules")
         query = {"publisher": change.publisher}
         if rule := change.rule:
-            fields = (
-                msgspec.to_builtins(rule) | {"life": str(Span(rule.life))} if rule.life else msgspec.to_builtins(rule)
-            )
-            del fields["id"]
-            self._rule_ids[rule.id] = (
-                await self._client.call("POST", "/v1/rules", query, msgspec.json.encode(fields))
-            )["id"]
-        elif change.removes in self._rule_ids:
-            await self._client.call("DELETE", "/v1/rules/{id}", query | {"id": self._rule_ids[change.removes]})
+            fields = msgspec.to_builtins(rule) | ({"life": str(Span(rule.life))} if rule.life else {})
+            await self._client.call("POST", "/v1/rules", query, msgspec.json.encode(fields))
+        else:
+            await self._client.call("DELETE", "/v1/rules/{id}", query | {"id": change.removes or ""})
 
     async def _send_batch(self, events: list[AnyEvent], on_refusal: OnRefusal) -> None:
         if self._is_replica is None:

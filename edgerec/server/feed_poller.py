@@ -98,9 +98,10 @@ class FeedPoller:
         for event in {each.article: each for each in reversed(events) if isinstance(each, ArticleUpdate)}.values():
             content, known = msgspec.json.encode(event), catalogue.articles.get(event.article)
             digests[event.article] = digest = blake2b(content, digest_size=12).hexdigest()
-            is_new = self._digests.get(event.article) != digest and not (known and is_up_to_date(known, event))
-            if is_new:
-                event_id = f"feed-{digest}-{known.described_at if known else 0:x}"
+            is_changed = self._digests.get(event.article) != digest
+            # Eviction takes an article's link and title, even if a view has brought it back since.
+            if not known or ((is_changed or not (known.url or known.title)) and not is_up_to_date(known, event)):
+                event_id = f"feed-{digest}-{catalogue.described_at(event.article):x}"
                 batch.append(self._service.admit(replace(event, event_id=event_id)))
                 size += len(content)
             if len(batch) == BATCH:

@@ -25,6 +25,8 @@ async def post_rule(service: Service, request: web.BaseRequest) -> web.Response:
         raise BadInput("bad field", "the body and the URL name different publishers")
     publisher, now = service.engine.publisher(name), service.now(name)
     rule = parse_rule(given, secrets.token_hex(5), now, limits)
+    if publisher.rules.knows(rule.id):
+        raise BadInput("repeated rule", f"a rule with the id {quoted(rule.id)} has been made already", 409)
     if rule.article:
         rule = replace(rule, article=publisher.catalogue.identify(rule.article))
     if len(publisher.rules.by_id) >= limits.rules:
@@ -43,6 +45,7 @@ async def post_rule(service: Service, request: web.BaseRequest) -> web.Response:
 async def delete_rule(service: Service, request: web.BaseRequest) -> web.Response:
     """Lifts a rule. It stays in the history."""
     name, rule_id = publisher_of(service, request), path_id(request)
+    service.admission.check_served_here(name)
     if rule_id not in service.engine.publisher(name).rules.by_id:
         raise NotFound(f"there is no rule {quoted(rule_id)}")
     author = values.identifier("author", request.query.get("author", ""), service.config.limits)
@@ -54,6 +57,7 @@ async def delete_reader(service: Service, request: web.BaseRequest) -> web.Respo
     """Erases a reader: from memory at once, and from the disk next. With `wait`, the reply waits for that too."""
     name, reader = publisher_of(service, request), path_id(request)
     waits = values.flag("wait", request.query.get("wait") or False)
+    service.admission.check_served_here(name)
     if not service.admission.knows(name):
         raise NotFound(f"there is no publisher {quoted(name)}")
     was_known = reader in service.engine.publisher(name).readers.by_id

@@ -20,6 +20,8 @@ class Article(Struct, omit_defaults=True, gc=False):
     language: str | None = None
     premium: bool = False
     video: bool = False
+    # Which of its three flags an event has set; the others are only at their defaults.
+    stated_flags: tuple[str, ...] = ()
     category_is_guessed: bool = False
     labels: tuple[str, ...] = ()
     # Characters of text, and readers' shares.

@@ -84,7 +84,6 @@ class Signals(Stateful):
         self.onward.add(click.article, click.time)
         if shown := self.feedback.on_click(click):
             self.blend.on_our_click(click.article, situation, shown.articles, self.promotion.position_rates(shown))
-        self.promotion.on_click(click)
 
     def on_description(self, article: Article, text: str | None, vector: Mapping[str, float] | None) -> None:
         self.content.analyse(article, text, vector)

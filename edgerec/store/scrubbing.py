@@ -2,8 +2,10 @@
 
 import gzip
 import re
+import secrets
 import zlib
 from contextlib import suppress
+from hashlib import blake2b
 
 import msgspec
 from msgspec.structs import replace
@@ -15,7 +17,7 @@ from edgerec.store.segments import Segment, checked_number, decode_line, encode_
 
 _readers_in = re.compile(rb'"reader":("(?:[^"\\\n]|\\.)*")').findall
 # A sender may have built these from the reader's id, and they tie one reader's events together.
-_TELLING_FIELDS = ("reader", "event_id", "request_id", "referrer", "region")
+_TELLING_FIELDS = ("reader", "request_id", "referrer", "region")
 
 
 def erasure_counts(engine: Engine) -> dict[str, int]:
@@ -37,14 +39,15 @@ def scrub(folder: DataFolder, engine: Engine, counts: dict[str, int], sealed: in
         publisher = engine.publishers[name]
         if count > done.get(name, 0):
             hashes[name] = set(list(publisher.erasures)[done.get(name, 0) - publisher.erased :])
+    salt = secrets.token_bytes()
     for segment in list_segments(folder.journal):
         if segment.first <= sealed:
-            _scrub_segment(segment, hashes)
+            _scrub_segment(segment, hashes, salt)
     with replacing(folder.journal / ".scrubbed") as file:
         file.write(msgspec.json.encode(counts))
 
 
-def _scrub_segment(segment: Segment, hashes: dict[str, set[str]]) -> None:
+def _scrub_segment(segment: Segment, hashes: dict[str, set[str]], salt: bytes) -> None:
     lines: list[bytes] = []
     with suppress(EOFError, zlib.error, gzip.BadGzipFile), segment.open() as file:
         lines.extend(file)
@@ -62,12 +65,15 @@ def _scrub_segment(segment: Segment, hashes: dict[str, set[str]]) -> None:
             if seq is None:
                 lines[index] = b""
             elif (event := decode_line(line)).publisher in publishers:
-                lines[index] = encode_line(seq, anonymous(event))
+                lines[index] = encode_line(seq, _anonymous(event, salt))
     with repacking(segment) as packed:
         packed.write(b"".join(lines))
 
 
-def anonymous(event: AnyEvent) -> AnyEvent:
+def _anonymous(event: AnyEvent, salt: bytes) -> AnyEvent:
+    if event.event_id:
+        # The salt is thrown away, so the new id tells only which events are repeats.
+        event = replace(event, event_id=blake2b(event.event_id.encode(), key=salt, digest_size=12).hexdigest())
     if isinstance(event, Served):
         event = replace(event, request=replace(event.request, reader=None, referrer=None, region=None))
     return replace(event, **{name: None for name in _TELLING_FIELDS if hasattr(event, name)})

@@ -43,9 +43,8 @@ class SharedLog:
         self._folder, self._engine = folder, engine
         self._broker = Broker(engine.config)
         self._shelf, self._answers = Shelf(self._broker, folder, engine), OwnAnswers(engine.config)
-        self._follower = Follower(self._broker, self._shelf, engine, self._answers.on_event)
+        self._follower = Follower(self._broker, self._shelf, engine, self._answers)
         self._writer, self._peers = Writer(self._broker, self._on_stored), Peers(engine.config)
-        self._unshared: list[AnyEvent] = []
         self._sharing = asyncio.Lock()
         self._scrubbed = 0
         self._chores_failure: str | None = None
@@ -125,7 +124,7 @@ class SharedLog:
         await self._broker.close()
 
     async def _start_from_a_snapshot(self) -> None:
-        marker, (_, last) = self._folder.path / "moved-to-log", await self._broker.extent()
+        marker, (first, last) = self._folder.path / "moved-to-log", await self._broker.extent()
         has_own_data = any(self._folder.journal.iterdir()) or any(self._folder.snapshots.iterdir())
         if has_own_data and not marker.exists():
             if last or await self._shelf.stored():
@@ -146,6 +145,9 @@ class SharedLog:
                 )
         elif await self._shelf.has_snapshot_of_ours():
             raise UserError("the stored snapshots of this replica's publishers are damaged, or cover only some of them")
+        elif await self._shelf.stored():
+            # Every crew stores a snapshot as soon as it is ready, so these publishers are new.
+            self._follower.position = max(first - 1, 0)
         # An erasure that a crash cut short is finished now.
         self._follower.last_erasure = self._shelf.last_erasure
 
@@ -172,13 +174,16 @@ class SharedLog:
             await asyncio.sleep(SHARE_SECONDS)
 
     async def _share(self) -> None:
-        """Counts that may not have got through are sent again under the same ids."""
         async with self._sharing:
-            self._unshared = self._unshared or self._answers.take(wall_time())
-            with suppress(Unavailable, BadInput):
-                if self._unshared:
-                    await self.record(self._unshared, 0)
-                self._unshared = []
+            self._answers.gather(wall_time())
+            with suppress(Unavailable, BadInput, *FAILURES):
+                if self._answers.unshared:
+                    # An erasure that this replica has yet to read must not be undone by what it shares.
+                    _, last = await self._broker.extent()
+                    self._follower.hear_of(last)
+                    await asyncio.wait_for(self._follower.reach(last), RETRY_SECONDS)
+                    await self.record(self._answers.unshared, 0)
+                self._answers.unshared = []
 
     async def _keep_house(self) -> None:
         storage, follower = self._engine.config.storage, self._follower

@@ -2,6 +2,7 @@
 
 import secrets
 from collections import Counter
+from collections.abc import Callable
 
 from msgspec.structs import replace
 
@@ -16,6 +17,8 @@ _PER_EVENT = 200
 class OwnAnswers:
     def __init__(self, config: Config) -> None:
         self.dropped = 0
+        # Counts that may not have got through, to be sent again under the same ids.
+        self.unshared: list[AnyEvent] = []
         self._config = config
         self._lately: dict[str, Contest] = {}
         self._strategies: dict[str, Counter[str]] = {}
@@ -56,14 +59,29 @@ class OwnAnswers:
                 )
             )
         elif isinstance(event, Erasure):
-            for reader in [id for id in lately.reader_ids() if reader_hash(event.publisher, id) == event.hash]:
-                lately.forget(reader)
-                waiting = self._in_arms.get(event.publisher, [])
-                waiting[:] = [(arm, None if id == reader else id, page, time) for arm, id, page, time in waiting]
-                self._credits = [each for each in self._credits if getattr(each, "reader", None) != reader]
+            self._forget(event.publisher, lambda reader: reader_hash(event.publisher, reader) == event.hash)
 
-    def take(self, now: int) -> list[AnyEvent]:
-        """All since the last call."""
+    def on_gap(self) -> None:
+        """Any reader may have been erased in the part of the log that a snapshot stood in for."""
+        for publisher in self._lately:
+            self._forget(publisher, lambda _: True)
+
+    def _forget(self, publisher: str, is_erased: Callable[[str], bool]) -> None:
+        lately = self._lately[publisher]
+        for reader in list(filter(is_erased, lately.reader_ids())):
+            lately.forget(reader)
+        counts = [each for each in self.unshared if isinstance(each, ServedCounts) and each.publisher == publisher]
+        for waiting in (self._in_arms.get(publisher, []), *(each.in_arms for each in counts)):
+            waiting[:] = [(arm, None if id and is_erased(id) else id, page, time) for arm, id, page, time in waiting]
+        for events in (self._credits, self.unshared):
+            for index, each in enumerate(events):
+                if isinstance(each, Credit) and each.publisher == publisher and each.reader and is_erased(each.reader):
+                    events[index] = replace(each, reader=None)
+
+    def gather(self, now: int) -> None:
+        """Fills `unshared` with all since the last call, unless it has yet to be emptied."""
+        if self.unshared:
+            return
         events: list[AnyEvent] = []
         for name, strategies in self._strategies.items():
             slots, filler, in_arms = self._slots.pop(name), self._filler.pop(name), self._in_arms.pop(name, [])
@@ -74,4 +92,4 @@ class OwnAnswers:
                 events.append(ServedCounts(publisher=name, time=now, in_arms=in_arms[start : start + _PER_EVENT]))
         events += self._credits
         self._strategies, self._credits = {}, []
-        return [each if each.event_id else replace(each, event_id=secrets.token_hex(8)) for each in events]
+        self.unshared = [each if each.event_id else replace(each, event_id=secrets.token_hex(8)) for each in events]

@@ -138,7 +138,11 @@ class Broker:
                 **options,
             )
         except (*FAILURES, ValueError) as error:
-            raise UserError(f"cannot connect to the NATS server: {describe(self._last_error or error)}") from None
+            cause = self._last_error or error
+            # Over TLS its refusal can be lost in the closing of the connection.
+            hung_up = isinstance(cause, BrokenPipeError | ConnectionResetError)
+            words = "it hung up, as it does when Authorization fails" if hung_up else describe(cause)
+            raise UserError(f"cannot connect to the NATS server: {words}") from None
         self._client.options["max_reconnect_attempts"] = -1
 
     async def _set_up(self) -> None:

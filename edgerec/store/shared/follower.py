@@ -2,7 +2,6 @@
 
 import asyncio
 import logging
-from collections.abc import Callable
 from contextlib import suppress
 from time import monotonic
 
@@ -12,6 +11,7 @@ from edgerec.clock import Turn
 from edgerec.engine import Engine
 from edgerec.events import AnyEvent, Erasure
 from edgerec.store.recovery import apply_logged
+from edgerec.store.shared.answers import OwnAnswers
 from edgerec.store.shared.broker import FAILURES, Broker, describe
 from edgerec.store.shared.shelf import Shelf
 
@@ -24,7 +24,7 @@ _decode = msgspec.msgpack.Decoder(list[AnyEvent]).decode
 
 
 class Follower:
-    def __init__(self, broker: Broker, shelf: Shelf, engine: Engine, on_event: Callable[[AnyEvent, str], None]) -> None:
+    def __init__(self, broker: Broker, shelf: Shelf, engine: Engine, answers: OwnAnswers) -> None:
         # Numbers of messages: the last one applied, the last known to exist, and the last with an erasure.
         self.position = self.last = self.last_erasure = 0
         self.has_caught_up = False
@@ -34,7 +34,7 @@ class Follower:
         self.work_seconds = 0.0
         # Held while a message is half applied.
         self.applying = asyncio.Lock()
-        self._broker, self._shelf, self._engine, self._on_event = broker, shelf, engine, on_event
+        self._broker, self._shelf, self._engine, self._answers = broker, shelf, engine, answers
         self._publishers = set(engine.config.log.publishers)
         self._level_at = monotonic()
         self._wake, self._moved = asyncio.Event(), asyncio.Condition()
@@ -100,7 +100,7 @@ class Follower:
                 self.last_erasure = self.position + 1
             if not self._publishers or event.publisher in self._publishers:
                 apply_logged(self._engine, event)
-                self._on_event(event, f"{self.position + 1}-{index}")
+                self._answers.on_event(event, f"{self.position + 1}-{index}")
             if turn.is_over():
                 await turn.next()
         self._engine.settle()
@@ -122,6 +122,7 @@ class Follower:
             )
             return False
         log.warning("went on from the snapshot at message %d, as the log no longer reaches back", position)
+        self._answers.on_gap()
         self.position = position
         await self._announce_move()
         return True
