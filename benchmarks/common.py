@@ -90,10 +90,11 @@ class Server:
     def connect(self):
         return HTTPConnection("127.0.0.1", self.port, timeout=60)
 
-    def call(self, path, body=None, connection=None):
+    def call(self, path, body=None, connection=None, method=None):
         connection = connection or self.connection
         data = None if body is None else msgspec.json.encode(body)
-        connection.request("GET" if body is None else "POST", path, data, {"Authorization": f"Bearer {TOKEN}"})
+        method = method or ("GET" if body is None else "POST")
+        connection.request(method, path, data, {"Authorization": f"Bearer {TOKEN}"})
         response = connection.getresponse()
         reply = msgspec.json.decode(response.read())
         assert response.status == 200 and not (body and reply.get("rejected")), reply

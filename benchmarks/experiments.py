@@ -5,6 +5,7 @@ python benchmarks/experiments.py [a_a] [bandit] [closed_loop]
 
 import asyncio
 import sys
+from itertools import product
 from random import Random
 from statistics import fmean, median
 
@@ -86,12 +87,12 @@ class Watching(LocalTarget):
         return answer
 
 
-async def one_loop(seed, strategy, hours=30):
-    """Returns our CTR, and the minutes until a strong article, published at the end, is in half of our lists."""
-    world = World(seed, START, 600, (strategy,))
+async def one_loop(seed, strategy, hours=30, misjudgement=0.5):
+    """Returns our expected CTR, and the minutes until a strong article, published at the end, is in half of our lists."""
+    world = World(seed, START, 600, (strategy,), misjudgement)
     simulation, target, end = Simulation(world), Watching(Engine()), START + hours * HOUR
     await simulation.run(target, end)
-    ctr = target.engine.publisher(PUBLISHER).contest.ours.ctr
+    ctr = world.our_expected_clicks / target.engine.publisher(PUBLISHER).contest.ours.lists
     strong = world.publish(end, appeal=3, is_noticed=False)
     await target.send([strong], None)
     target.wanted = strong.article
@@ -100,10 +101,13 @@ async def one_loop(seed, strategy, hours=30):
 
 
 def closed_loop():
-    for strategy in ("blend", "most-clicked"):
-        ctrs, minutes = zip(*(asyncio.run(one_loop(seed, strategy)) for seed in range(6)), strict=True)
+    """Both strategies get the same articles. With editors who never misjudge, raw clicks are nearly the truth."""
+    for misjudgement, strategy in product((0.5, 0), ("blend", "most-clicked")):
+        runs = (asyncio.run(one_loop(seed, strategy, misjudgement=misjudgement)) for seed in range(6))
+        ctrs, minutes = zip(*runs, strict=True)
         print(
-            f"{strategy}: CTR {fmean(ctrs):.2%}; a strong new article takes a median of {median(minutes):.0f} minutes"
+            f"{strategy}, editors misjudging by {misjudgement}: expected CTR {fmean(ctrs):.2%}; "
+            f"a strong new article takes a median of {median(minutes):.0f} minutes"
         )
 
 

@@ -35,6 +35,9 @@ def main(paths):
             print(f"serving again {server.start_seconds:.1f} s after the start, from {folder_megabytes(folder):.0f} MB")
             assert picture(server, views[-1]) == before
             print("the same answers and totals")
+            started = perf_counter()
+            server.call(f"/v1/readers/{views[0].reader}?publisher={PUBLISHER}&wait=true", method="DELETE")
+            print(f"a reader is erased from the disk in {perf_counter() - started:.0f} s")
 
 
 if __name__ == "__main__":

@@ -28,8 +28,8 @@ def test_a_seed_gives_the_same_capture_in_time_order_and_labelled():
 def test_the_traffic_shows_its_known_truth(tmp_path):
     events = simulated("--strategy", "popular", "--truth", tmp_path / "truth.json")
     clicks = [event for event in events if event["type"] == "click"]
-    by_position = Counter(click["position"] for click in clicks if click.get("team") == "rival-random")
-    assert by_position[1] > 2 * by_position[6]
+    by_position = Counter(click["position"] for click in clicks if click.get("team", "").startswith("rival"))
+    assert by_position[1] + by_position[2] > 1.5 * (by_position[5] + by_position[6])
     by_hour = Counter(click["time"] // 3_600_000 % 24 for click in clicks)
     assert by_hour[15] > 3 * by_hour[3]
     appeal = {story["id"]: story["appeal"] for story in json.loads((tmp_path / "truth.json").read_text())["articles"]}

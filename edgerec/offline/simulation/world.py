@@ -42,6 +42,8 @@ class Story:
     half_life: int
     # How many times its appeal it has on a phone.
     on_mobile: float
+    # How many times its appeal editors take it to have.
+    overrated: float
     # Editors consider it for the front page.
     is_noticed: bool = True
 
@@ -56,13 +58,26 @@ class Person:
     device: str
     topic: str
 
+    def taste_for(self, story: Story) -> float:
+        return 1 if story.topic == self.topic else 1 / TASTE
+
 
 class World:
-    def __init__(self, seed: int, start: int, visits_an_hour: float, strategies: tuple[str, ...] = ()) -> None:
-        """Our requests take turns among `strategies`, or name none."""
+    def __init__(
+        self, seed: int, start: int, visits_an_hour: float, strategies: tuple[str, ...] = (), misjudgement: float = 0.5
+    ) -> None:
+        """Our requests take turns among `strategies`, or name none.
+
+        `misjudgement` is the spread of the editors' lasting error about an article's log appeal, which spreads by 0.5.
+        """
+        self._misjudgement = misjudgement
         self.rng = Random(seed)
+        # Its own, so that a seed gives the same articles whatever readers are offered.
+        self._newsroom_rng = Random(f"newsroom {seed}")
         self.stories: dict[str, Story] = {}
         self.start = start
+        # What our lists would earn on average, free of the readers' luck.
+        self.our_expected_clicks = 0.0
         self.visits_an_hour = visits_an_hour
         self._strategies = strategies
         self._people = max(int(visits_an_hour * 12), 10)
@@ -71,13 +86,12 @@ class World:
         self._front_made = 0
 
     def publish(self, time: int, age: int = 0, appeal: float | None = None, is_noticed: bool = True) -> ArticleUpdate:
-        rng, topic = self.rng, self.rng.choice(list(TOPICS))
+        rng, topic = self._newsroom_rng, self._newsroom_rng.choice(list(TOPICS))
         appeal = appeal or rng.lognormvariate(0, 0.5)
         half_life, on_mobile = rng.randint(4 * HOUR, 16 * HOUR), rng.lognormvariate(0, 0.15)
-        story = Story(
-            str(1001 + len(self.stories)), headline(topic, rng), topic, time - age, appeal, half_life, on_mobile
-        )
-        story.is_noticed = is_noticed
+        title, overrated = headline(topic, rng), rng.lognormvariate(0, self._misjudgement)
+        id = str(1001 + len(self.stories))
+        story = Story(id, title, topic, time - age, appeal, half_life, on_mobile, overrated, is_noticed)
         self.stories[story.id] = story
         self._live = [*self._live[-LIVE_ARTICLES:], story]
         return ArticleUpdate(
@@ -95,7 +109,7 @@ class World:
             yield self.publish(self.start, age=hours_old * HOUR)
         time = self.start
         while True:
-            time += int(self.rng.expovariate(ARTICLES_AN_HOUR / HOUR))
+            time += int(self._newsroom_rng.expovariate(ARTICLES_AN_HOUR / HOUR))
             # Looking ahead must not put an article on the site early.
             yield Shown(publisher=PUBLISHER, time=time, articles=())
             yield self.publish(time)
@@ -142,7 +156,9 @@ class World:
 
     def _seeming_best(self, time: int, size: int, noise: float) -> list[Story]:
         noticed = [story for story in self._live[-60:] if story.is_noticed]
-        return heapq.nlargest(size, noticed, key=lambda s: s.draw(time) * self.rng.lognormvariate(0, noise))
+        return heapq.nlargest(
+            size, noticed, key=lambda s: s.draw(time) * s.overrated * self.rng.lognormvariate(0, noise)
+        )
 
     def _read_next(
         self, person: Person, time: int, page: Story
@@ -190,10 +206,18 @@ class World:
             request_id=request_id,
         )
         yield shown
+        chances = [
+            BASE_RATE[widget]
+            * bias
+            * story.draw(time, person.device)
+            * person.taste_for(story)
+            * (story.id not in read)
+            for story, bias in zip(teasers, POSITION_BIAS, strict=False)
+        ]
+        self.our_expected_clicks += sum(chances) if team == OUR_TEAM else 0
         luck = self.rng.random()
-        for position, (story, bias) in enumerate(zip(teasers, POSITION_BIAS, strict=False), start=1):
-            taste = 0 if story.id in read else TASTE if story.topic == person.topic else 1
-            luck -= BASE_RATE[widget] * bias * story.draw(time, person.device) * taste / TASTE
+        for position, (story, chance) in enumerate(zip(teasers, chances, strict=False), start=1):
+            luck -= chance
             if luck < 0:
                 about = {name: getattr(shown, name) for name in ("widget", "reader", "device", "team", "request_id")}
                 yield Click(publisher=PUBLISHER, time=time, article=story.id, position=position, **about)
