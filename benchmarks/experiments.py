@@ -88,7 +88,7 @@ class Watching(LocalTarget):
 
 
 async def one_loop(seed, strategy, hours=30, misjudgement=0.5):
-    """Returns our expected CTR, and the minutes until a strong article, published at the end, is in half of our lists."""
+    """Our expected CTR, and the minutes until a strong article, published at the end, is in half of our lists."""
     world = World(seed, START, 600, (strategy,), misjudgement)
     simulation, target, end = Simulation(world), Watching(Engine()), START + hours * HOUR
     await simulation.run(target, end)

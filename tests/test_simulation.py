@@ -37,8 +37,8 @@ def test_the_traffic_shows_its_known_truth(tmp_path):
 
 
 def test_in_a_closed_loop_the_server_gets_the_credit(tmp_path):
-    with server_process(tmp_path) as server:
-        simulated("--to", server.url, "--data-dir", tmp_path, "--hours", "3")
+    with server_process(tmp_path, "--clock", "events") as server:
+        simulated("--to", server.url, "--data-dir", tmp_path, "--hours", "2", "--start", "2024-01-01T14:00:00")
         contest = server.call("/v1/contest?publisher=simulated-news")
     assert [row["strategy"] for row in contest["strategies"]] == ["blend"]
     assert {row["team"] for row in contest["teams"]} == {None, "rival-hot", "rival-new", "rival-random"}
