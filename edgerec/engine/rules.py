@@ -8,6 +8,7 @@ import math
 from collections import deque
 from collections.abc import Container
 from dataclasses import dataclass, field
+from functools import lru_cache
 
 from msgspec import Struct
 from msgspec.structs import replace
@@ -30,13 +31,18 @@ class HistoryEntry(Struct, array_like=True):
     rule: Rule
 
 
-def target_label(rule: Rule) -> str:
+@lru_cache(maxsize=4096)
+def _category_label(category: str | None) -> str:
     """A rule on a category must not catch an article that merely has a tag or a keyword of that name."""
-    return f"\n{rule.category}".casefold() if rule.category else (rule.tag or "").casefold()
+    return f"\n{category or ''}".casefold()
+
+
+def target_label(rule: Rule) -> str:
+    return _category_label(rule.category) if rule.category else (rule.tag or "").casefold()
 
 
 def labels_of(article: Article) -> tuple[str, ...]:
-    return (f"\n{article.category}".casefold(), *article.labels) if article.category else article.labels
+    return (_category_label(article.category), *article.labels)
 
 
 @dataclass(slots=True)
@@ -88,11 +94,12 @@ class InForce:
 
     def factor(self, article: Article) -> float:
         """A rule on the article itself comes first. Among those on its labels, a burial beats a boost."""
-        if not self.label_factors or article.id in self.factors:
+        by_label = self.label_factors
+        if not by_label or article.id in self.factors:
             return self.factors.get(article.id, 1)
-        if self.label_factors.keys().isdisjoint(labels := labels_of(article)):
-            return 1
-        factors = [self.label_factors[label] for label in labels if label in self.label_factors]
+        if by_label.keys().isdisjoint(article.labels):
+            return by_label.get(_category_label(article.category), 1)
+        factors = [by_label[label] for label in labels_of(article) if label in by_label]
         return min(factors) if min(factors) < 1 else max(factors)
 
 

@@ -4,9 +4,8 @@ Pins take their slots first. Then come the strategy's picks and after them fille
 eligible, in the order that boosts leave them in. A story gets one slot while others are to be had.
 """
 
-import heapq
-import math
 from collections.abc import Iterable, Iterator
+from heapq import heappop, heappush
 from itertools import chain, filterfalse, islice, takewhile
 
 from edgerec.engine import exploration
@@ -86,29 +85,27 @@ class Selection:
 
         An article with a boost of its own ranks at worst UNRANKED, so a large factor brings in any.
         """
-        rules, articles, ruled_out, rank = self._rules, self._articles, self.eligibility.ruled_out, 0
-        # Those whose boost is too small to bring them into this list are left to the ranking.
-        within_reach = takewhile(lambda boost: UNRANKED / boost[0] <= self.context.request.limit, rules.boosts)
-        waiting = [
-            (UNRANKED / factor, 0, (id, 0.0, BOOSTED)) for factor, id in within_reach if self.eligibility.allows(id)
-        ]
+        rules, articles, eligibility, rank = self._rules, self._articles, self.eligibility, 0
+        ruled_out, objection, greatest = eligibility.ruled_out, eligibility.objection, rules.greatest_factor
+        waiting: list[tuple[float, int, Pick]] = []
+        for factor, article in rules.boosts:
+            # Those whose boost is too small to bring them into this list are left to the ranking.
+            if UNRANKED / factor > self.context.request.limit:
+                break
+            if eligibility.allows(article):
+                waiting.append((UNRANKED / factor, 0, (article, 0.0, BOOSTED)))
         given: set[str] = set()
-
-        def next_in_line(up_to: float) -> Iterator[Pick]:
-            while waiting and (waiting[0][0] < up_to or len(waiting) > PATIENCE):
-                pick = heapq.heappop(waiting)[2]
-                if pick[0] not in given:
-                    given.add(pick[0])
-                    yield pick
-
-        for pick in picks:
-            if pick[0] not in ruled_out and not self.eligibility.objection(pick[0]):
+        # None marks the end, after which nothing can be passed.
+        for pick in chain(picks, (None,)):
+            if pick and pick[0] not in ruled_out and not objection(pick[0]):
                 ruled_out.add(pick[0])
                 rank += 1
-                heapq.heappush(waiting, (rank / rules.factor(articles[pick[0]]), -rank, pick))
-                if waiting[0][0] < (rank + 1) / rules.greatest_factor or len(waiting) > PATIENCE:
-                    yield from next_in_line((rank + 1) / rules.greatest_factor)
-        yield from next_in_line(math.inf)
+                heappush(waiting, (rank / rules.factor(articles[pick[0]]), -rank, pick))
+            while waiting and (not pick or waiting[0][0] < (rank + 1) / greatest or len(waiting) > PATIENCE):
+                first = heappop(waiting)[2]
+                if first[0] not in given:
+                    given.add(first[0])
+                    yield first
 
     def _take(self, picks: Iterable[Pick], room: int, are_checked: bool = False, by_story: bool = True) -> None:
         offers, ruled_out, objection = self._offers, self.eligibility.ruled_out, self.eligibility.objection

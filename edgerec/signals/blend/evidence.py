@@ -31,6 +31,7 @@ _LIFTS, _SHARES, _SUPPORTS = (
 # A share is smoothed as if this many further views had followed overall popularity.
 _PRIOR_VIEWS = np.array(5, np.float32)
 INPUT_BOUND = 30
+_POPULAR = "popular now"
 _PULSE_MIX = np.array([pulse.mix for pulse in PULSES], np.float32)
 _LINK_MIX = np.array([[link.mix] for link in LINKS], np.float32)
 _BASELINES = np.array([PULSES.index(link.baseline) for link in LINKS])
@@ -132,13 +133,16 @@ class Evidence:
         """For a candidate's column, what most speaks for it."""
         strength = inputs[_LIFTS] - _LOG_NOTABLE
         strength *= self._observed >= _HALF
+        links: list[int] = strength.argmax(0).tolist()
+        strongest = np.maximum.reduce(strength).tolist()
 
         def reason(column: int) -> str:
-            link = int(strength[:, column].argmax())
-            if strength.item(link, column) > 0:
-                return LINKS[link].reason
+            if strongest[column] > 0:
+                return LINKS[links[column]].reason
+            if not self._scouted:
+                return _POPULAR
             weight, scouts_reason = self._scouted.get(self.slots.item(column), (0, ""))
-            return scouts_reason if weight > self._mixture.item(column) / 2 else "popular now"
+            return scouts_reason if weight > self._mixture.item(column) / 2 else _POPULAR
 
         return reason
 
