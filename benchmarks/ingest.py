@@ -3,7 +3,7 @@
     python benchmarks/ingest.py FILE...                    the capture, in process
     python benchmarks/ingest.py FILE... --publishers 500   many small sites, in a server
 
-Each small site is the first 1,000 views by its own share of the readers.
+Each small site is the first 1,000 views, or --views, by its own share of the readers.
 """
 
 import argparse
@@ -17,15 +17,13 @@ from msgspec.structs import replace
 
 from edgerec.engine import Engine
 
-VIEWS_PER_SMALL_SITE = 1000
 
-
-def small_sites(views, count):
+def small_sites(views, count, each):
     taken = Counter()
     for view in views:
         site = f"site{crc32(view.reader.encode()) % count}"
         taken[site] += 1
-        if taken[site] <= VIEWS_PER_SMALL_SITE:
+        if taken[site] <= each:
             yield replace(view, publisher=site)
 
 
@@ -33,10 +31,11 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("files", nargs="+")
     parser.add_argument("--publishers", type=int)
+    parser.add_argument("--views", type=int, default=1000)
     options = parser.parse_args()
     if options.publishers:
         with TemporaryDirectory() as folder, Server(folder) as server:
-            server.send(small_sites(read(options.files), options.publishers))
+            server.send(small_sites(read(options.files), options.publishers, options.views))
             held = server.call("/v1/publishers")["publishers"]
             print(f"{len(held)} publishers in a server: {megabytes(server.process.pid, 'VmHWM'):.0f} MB at the peak")
         return
