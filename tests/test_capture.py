@@ -120,7 +120,7 @@ def test_what_cannot_be_read_is_an_error_at_once(save, tmp_path):
         (b'{\n  "type": "view"\n}', "indented JSON"),
         (native(T).decode().encode("utf-16"), "--encoding"),
         (b"PK\x03\x04", "zip"),
-        (gzip.compress(native(T))[:12], "cut off"),
+        (gzip.compress(native(T), mtime=0)[:12], "cut off"),
     ],
 )
 def test_a_file_with_no_usable_line_names_the_cause_before_any_event(save, content, cause):

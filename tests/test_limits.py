@@ -37,7 +37,7 @@ async def test_a_refusal_names_its_limit(api, fields, setting):
     ("body", "headers", "status", "error"),
     [
         (b" " * 5001, {}, 413, "limits.body_bytes"),
-        (gzip.compress(b" " * 10**6), {"Content-Encoding": "gzip"}, 413, "limits.body_bytes"),
+        (gzip.compress(b" " * 10**6, mtime=0), {"Content-Encoding": "gzip"}, 413, "limits.body_bytes"),
         (b"not gzip", {"Content-Encoding": "gzip"}, 400, "Content-Encoding"),
         (json.dumps([VIEW] * 4).encode(), {}, 400, "limits.batch_events"),
         (f"{json.dumps(VIEW)}\n".encode() * 4, {}, 400, "limits.batch_events"),
