@@ -20,6 +20,8 @@ from edgerec.client import Client, Refused
 from edgerec.errors import UserError, quoted
 from edgerec.events import Served
 from edgerec.formats.capture import Capture, ReadOptions
+from edgerec.formats.rules import KINDS
+from edgerec.store.segments import list_segments
 from edgerec.terminal import describe_rule, plain, printable
 
 # An erasure that waits may have a long journal to scrub.
@@ -124,7 +126,7 @@ def boost(
     article: AnyArticle = None,
     category: Category = None,
     tag: Tag = None,
-    factor: float = 2,
+    factor: float = KINDS["boost"][1]["factor"],
 ) -> None:
     """Divide its rank by a factor."""
     _add(newsroom, terms, "boost", article=article, category=category, tag=tag, factor=factor)
@@ -138,7 +140,7 @@ def bury(
     article: AnyArticle = None,
     category: Category = None,
     tag: Tag = None,
-    factor: float = 5,
+    factor: float = KINDS["bury"][1]["factor"],
 ) -> None:
     """Multiply its rank by a factor."""
     _add(newsroom, terms, "bury", article=article, category=category, tag=tag, factor=factor)
@@ -223,8 +225,8 @@ def export(newsroom: Newsroom, reader: Reader) -> None:
         if refusal.status != 404:
             raise
         memory = None
-    events = None
-    if any(newsroom.data_dir.glob("journal/*.jsonl*")):
+    events, journal = None, newsroom.data_dir / "journal"
+    if journal.is_dir() and list_segments(journal):
         events = [
             event
             for event in Capture([newsroom.data_dir], ReadOptions(window=1))

@@ -30,6 +30,15 @@ _is_web_address = re.compile(r"https?://|/", re.I).match
 _is_orp_id = re.compile(r"[1-9][0-9]{0,17}").fullmatch
 
 
+def ruled_out_for(request: Request, reader: Reader | None) -> set[str]:
+    """What the reader has read, the open page, and what the request excludes."""
+    ruled_out = reader.known_articles() if reader else set()
+    ruled_out.update(request.exclude)
+    if request.article:
+        ruled_out.add(request.article)
+    return ruled_out
+
+
 class Eligibility:
     def __init__(
         self,
@@ -43,10 +52,7 @@ class Eligibility:
         signals: Signals,
     ) -> None:
         self.rules = rules
-        self.ruled_out = reader.known_articles() if reader else set()
-        self.ruled_out.update(request.exclude)
-        if request.article:
-            self.ruled_out.add(request.article)
+        self.ruled_out = ruled_out_for(request, reader)
         self.oldest = now - settings.max_age
         self.fresh_since = max(now - settings.fresh_for, self.oldest)
         self.only_category = category if settings.sections == "same" else None

@@ -9,7 +9,7 @@ from heapq import heappop, heappush
 from itertools import chain, filterfalse, islice, takewhile
 
 from edgerec.engine import exploration
-from edgerec.engine.eligibility import Eligibility
+from edgerec.engine.eligibility import Eligibility, ruled_out_for
 from edgerec.events import Answer, Offer
 from edgerec.strategies.base import Context, Pick, Strategy
 
@@ -53,8 +53,10 @@ class Selection:
         for slot, offer in pins.items():
             offers.insert(slot - 1, offer)
         if strategy.lists_sources:
+            # The eligibility's own set has grown by every pick that was looked at.
+            ruled_out = ruled_out_for(context.request, context.reader)
             for offer in offers:
-                offer.sources = self._other_sources(offer.id)
+                offer.sources = self._other_sources(offer.id, ruled_out)
         probabilities = None if odds is None else tuple([odds if offer is last else 1.0 for offer in offers])
         return Answer(strategy.name, offers, self._fillers, self._arm, probabilities)
 
@@ -160,10 +162,9 @@ class Selection:
         signals = context.explanations.get(article_id, {}) if context.request.explain else None
         return Offer(article_id, score, reason, article.title, article.url, article.image, signals)
 
-    def _other_sources(self, article_id: str) -> list[dict[str, str | None]]:
-        request, mates = self.context.request, reversed(self._content.story_mates(article_id)[-PATIENCE:])
-        known = self.context.reader.known_articles() if self.context.reader else set()
-        others = (id for id in mates if id not in known and id not in (article_id, request.article, *request.exclude))
+    def _other_sources(self, article_id: str, ruled_out: set[str]) -> list[dict[str, str | None]]:
+        mates = reversed(self._content.story_mates(article_id)[-PATIENCE:])
+        others = (id for id in mates if id != article_id and id not in ruled_out)
         eligible = islice(filterfalse(self.eligibility.objection, others), MOST_SOURCES)
         return [
             {"id": mate.id, "title": mate.title, "url": mate.url, "source": mate.source}

@@ -6,6 +6,7 @@ they have read, exactly as if it had been made for them; whenever that might not
 
 from collections.abc import Callable
 
+from edgerec.engine.eligibility import ruled_out_for
 from edgerec.engine.selection import Selection
 from edgerec.events import Answer, Offer, Request
 from edgerec.signals.reader import Reader
@@ -39,7 +40,6 @@ class SharedLists:
                 return None
             selection = select(Request(strategy=strategy, widget=request.widget, limit=LENGTH))
             offers = self._lists[key] = selection.offers_for_anyone()
-        ruled_out = reader.known_articles() if reader else set()
-        ruled_out.update((request.article or "", *request.exclude))
+        ruled_out = ruled_out_for(request, reader)
         chosen = [offer for offer in offers if offer.id not in ruled_out][: request.limit]
         return Answer(strategy, chosen) if len(chosen) == request.limit else None
