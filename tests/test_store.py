@@ -11,8 +11,9 @@ import msgspec
 import pytest
 from kit import random_traffic
 
-from edgerec.config import parse_config
+from edgerec.config import load_config, parse_config
 from edgerec.engine import Engine, reports
+from edgerec.engine.queries import QUERIES, Question
 from edgerec.errors import UserError
 from edgerec.events import Request
 from edgerec.store.chores import do_chores
@@ -181,3 +182,30 @@ def test_a_folder_of_every_format_version_opens_whole(tmp_path, version):
         assert [offer.id for offer in answer.offers] == ids
     assert news.signals.blend.model.steps >= expected["model_steps"]
     assert engine.recommend("news", Request(), news.now).filler == 0
+
+
+def test_a_format_1_folder_with_every_kind_of_state_opens_whole(tmp_path):
+    """Release 0.1.0 wrote the folder and the replies. The journal before its snapshot is gone."""
+    shutil.copytree(Path(__file__).parent / "folders/format-1-full", tmp_path / "data")
+    expected = msgspec.json.decode((tmp_path / "data/expected.json").read_bytes())
+    engine = run(tmp_path / "data", [], engine=Engine(load_config(tmp_path / "data/config.toml")))
+    news = engine.publisher("news")
+    for each in expected["reports"]:
+        reply = QUERIES[each["path"]].answer(Question(news, news.now, each["parameters"]))
+        assert_alike(msgspec.json.decode(msgspec.json.encode(reply)), each["reply"], each["path"])
+    for each in expected["lists"]:
+        offers = engine.recommend("news", msgspec.convert(each["request"], Request), news.now).offers
+        assert_alike([[offer.id, offer.score, offer.reason] for offer in offers], each["offers"], each["request"])
+
+
+def assert_alike(found, expected, where):
+    """A reply may have gained fields."""
+    if isinstance(expected, dict):
+        for key, value in expected.items():
+            assert_alike(found[key], value, (where, key))
+    elif isinstance(expected, list):
+        assert len(found) == len(expected), where
+        for one, other in zip(found, expected, strict=True):
+            assert_alike(one, other, where)
+    else:
+        assert found == (pytest.approx(expected, abs=1e-4) if isinstance(expected, float) else expected), where
