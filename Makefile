@@ -1,38 +1,53 @@
 PYTHON ?= python3
 CAPTURE ?= ../shared/data/g1
 BIN := .venv/bin
+# Adds an extra's packages. Unlike `pip install .[extra]`, it does not compile the kernels again.
+install = $(BIN)/pip install --quiet 'edgerec[$(1)]'
 
 .PHONY: run demo test check binary bench
 
-run: .venv/installed
+run: .venv/compiled
 	$(BIN)/edgerec serve --config config.toml
 
-demo: .venv/installed
+demo: .venv/compiled
 	$(BIN)/edgerec demo
 
-test: .venv/installed
+test: .venv/compiled
 	$(BIN)/pytest -q --numprocesses auto --maxprocesses 4
 
-check: .venv/installed
-	$(BIN)/pip install --quiet --editable '.[dev]'
+check: .venv/compiled
+	$(call install,dev)
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 
 # CAPTURE is a folder or file of page views; see docs/figures.md.
-bench: .venv/installed
-	$(BIN)/pip install --quiet --editable '.[bench]'
+bench: .venv/compiled
+	$(call install,bench)
 	$(BIN)/python benchmarks/bench.py $(CAPTURE)
 
-binary: .venv/installed
-	$(BIN)/pip install --quiet --editable '.[binary]'
+binary: .venv/compiled
+	$(call install,binary)
 	$(BIN)/pyinstaller --noconfirm --log-level WARN --onefile --name edgerec --specpath build \
-		--paths . --paths tui --collect-submodules textual.widgets --collect-data tzdata \
+		--paths . --paths tui --collect-submodules edgerec.kernels --collect-submodules textual.widgets --collect-data tzdata \
 		--add-data $(CURDIR)/edgerec/server/widget.js:edgerec/server --add-data $(CURDIR)/tui/edgerec_tui/monitor.tcss:edgerec_tui \
-		$(addprefix --exclude-module ,hypothesis matplotlib mypy pytest setuptools) edgerec/__main__.py
+		$(addprefix --exclude-module ,Cython hypothesis matplotlib mypy pytest setuptools) edgerec/__main__.py
 
+# Installing compiles the kernels too.
 .venv/installed: pyproject.toml
+	@$(PYTHON) setup.py --check-tools
 	$(PYTHON) -m venv .venv
 	$(BIN)/pip install --quiet --editable '.[test]'
-	touch $@
+	touch $@ .venv/compiled
+
+# An extension that is left over would hide the source beside it.
+.venv/compiled: setup.py $(wildcard edgerec/kernels/*.py edgerec/kernels/*.pxd) | .venv/installed
+	@if [ -n "$$(find $^ -newer $@ 2>&1)" ]; then set -e; \
+		$(BIN)/python setup.py --check-tools; \
+		echo "compiling the kernels"; \
+		if [ setup.py -nt $@ ]; then rm -rf build/c; fi; \
+		rm -f edgerec/kernels/*.so; \
+		$(BIN)/python setup.py --quiet build_ext --inplace; \
+		touch $@; \
+	fi

@@ -16,7 +16,7 @@ import msgspec
 
 from edgerec.events import Click
 from edgerec.formats.capture import Capture, ReadOptions
-from edgerec.signals.reader import VISIT_GAP
+from edgerec.readers import VISIT_GAP
 
 PUBLISHER = "news"
 TOKEN, ORP_TOKEN = "benchmark", "benchmark-orp"

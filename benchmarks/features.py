@@ -13,10 +13,10 @@ from collections import Counter
 
 import numpy as np
 from common import read
+from edgerec.blend.model import Model
+from edgerec.signals.blend.evidence import INPUTS, PRIORS
 
 from edgerec.engine import Engine
-from edgerec.signals.blend.evidence import INPUTS, PRIORS
-from edgerec.signals.blend.model import Model
 
 
 def group_of(feature):

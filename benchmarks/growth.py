@@ -15,7 +15,7 @@ from common import PUBLISHER, Server, folder_megabytes, megabytes
 from edgerec.config import parse_config
 from edgerec.engine import Engine
 from edgerec.events import ArticleUpdate, Request, View
-from edgerec.strategies import STRATEGIES
+from edgerec.recommend import STRATEGIES
 from edgerec.times import DAY
 
 START = 1_700_000_000_000
@@ -92,7 +92,6 @@ def tenfold():
             engine.apply(ArticleUpdate(publisher=PUBLISHER, time=START, article=str(-number)))
         for view in visits(range(READERS * scale), READERS * scale // 2, 3000 * scale):
             engine.apply(view)
-        engine.settle()
     rng = random.Random(0)
     for strategy in STRATEGIES:
         taken = {scale: [] for scale in engines}

@@ -44,7 +44,6 @@ def main():
         started = perf_counter()
         for event in batch:
             engine.apply(event)
-        engine.settle()
         seconds += perf_counter() - started
         count += len(batch)
     print(f"{count:,} events: {count / seconds:,.0f} a second")

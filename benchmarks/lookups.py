@@ -15,7 +15,7 @@ from common import PUBLISHER, percentile, read, with_clicks
 
 from edgerec.engine import Engine
 from edgerec.events import Request, View
-from edgerec.strategies import STRATEGIES
+from edgerec.recommend import STRATEGIES
 
 
 def main(paths):
@@ -23,8 +23,6 @@ def main(paths):
     for number, view in enumerate(with_clicks(read(paths))):
         engine.apply(view)
         if number % 100 == 0 and isinstance(view, View):
-            # As the server does after each batch.
-            engine.settle()
             fields = {name: getattr(view, name) for name in ("reader", "article", "device", "region", "referrer")}
             request = Request(strategy=next(turns), **fields)
             started = perf_counter_ns()

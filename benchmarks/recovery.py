@@ -9,7 +9,7 @@ from time import perf_counter
 
 from common import PUBLISHER, Server, folder_megabytes, megabytes, read
 
-from edgerec.strategies import STRATEGIES
+from edgerec.recommend import STRATEGIES
 
 
 def picture(server, view):

@@ -13,10 +13,10 @@ from statistics import median
 from time import perf_counter
 
 from common import PUBLISHER, read
-
-from edgerec.engine import Engine
 from edgerec.engine.lookup import select
 from edgerec.engine.rules import Rules
+
+from edgerec.engine import Engine
 from edgerec.events import Request, Rule, RuleChange
 from edgerec.times import DAY, HOUR
 

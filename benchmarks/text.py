@@ -29,9 +29,18 @@ def rows_of(path):
         return [json.loads(line) for line in lines]
 
 
+class Catalogued(Library):
+    """A library with no catalogue beside it to hold the dates."""
+
+    def __init__(self):
+        self.times = {}
+        super().__init__(self.times.__getitem__)
+
+
 def add(library, row, time, category=None):
     title, text = row.get("title", ""), row.get("text", "")
-    return library.add(row["id"], time, title, text, language=row["language"], category=category)
+    library.times[row["id"]] = time
+    return library.add(row["id"], title, text, language=row["language"], category=category)
 
 
 def b_cubed(found, true):
@@ -42,14 +51,14 @@ def b_cubed(found, true):
 
 
 def story_scores(rows):
-    library = Library()
+    library = Catalogued()
     for at, row in enumerate(rows):
         add(library, row, at * DAY // len(rows))
     return b_cubed([library.analyses[row["id"]].story for row in rows], [row["true_story"] for row in rows])
 
 
 def category_accuracy(rows):
-    library, learned = Library(), len(rows) * 4 // 5
+    library, learned = Catalogued(), len(rows) * 4 // 5
     for at, row in enumerate(rows[:learned]):
         add(library, row, at, row["true_category"])
     right = [add(library, row, learned).category == row["true_category"] for row in rows[learned:]]
@@ -128,7 +137,6 @@ def speed(folder):
         fields = {name: row.get(name) for name in ("title", "text", "language")}
         category = row.get("true_category")
         engine.apply(ArticleUpdate(publisher=PUBLISHER, time=time, article=row["id"], category=category, **fields))
-        engine.settle()
 
     short, full, every, pauses = [], [], [], []
     for at in range(LIVE + 3000):
@@ -158,12 +166,11 @@ def speed(folder):
 
 def lookups(engine, rng, now):
     """By 2,000 made-up readers, each of whom has read from 1 to 30 articles at random."""
-    live, pages = list(engine.publishers[PUBLISHER].signals.content.library.analyses), {}
+    live, pages = list(engine.publishers[PUBLISHER].features.content.library.analyses), {}
     for reader in map(str, range(2000)):
         for article in rng.sample(live, rng.randint(1, 30)):
             engine.apply(View(publisher=PUBLISHER, time=now, article=article, reader=reader))
             pages[reader] = article
-    engine.settle()
     for strategy in ("content-similar", "for-you", "blend"):
         requests = [Request(strategy=strategy, reader=reader, article=page) for reader, page in pages.items()]
         show_times(strategy, [timed(engine.recommend, PUBLISHER, request, now) for request in requests])

@@ -8,7 +8,7 @@ import numpy as np
 from edgerec.engine import Engine
 from edgerec.engine.trend_report import trends
 from edgerec.events import Click, Shown
-from edgerec.signals.promotion import trend
+from edgerec.features.position_bias import trend
 from edgerec.times import HOUR
 
 START = 1_700_002_800_000

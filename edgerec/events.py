@@ -213,6 +213,8 @@ class Offer(Struct, omit_defaults=True, gc=False):
     title: str | None
     url: str | None
     image: str | None
+    # The strategy had no evidence for it.
+    filler: bool = False
     signals: dict[str, float] | None = None
     # The other articles of its story.
     sources: list[dict[str, str | None]] | None = None

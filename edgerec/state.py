@@ -1,76 +1,107 @@
 """How state gets into a snapshot and back, as MessagePack.
 
-A class marks each attribute to keep with a `Kept[...]` annotation. Attributes are saved by name, so
-one that an older snapshot lacks keeps the value that `__init__` gave it, and one that no longer
-exists is passed over. Indexes are not saved: `restored` builds them again.
+A class marks each attribute to keep with a `Kept[...]` annotation, and a kernel lists them in `KEPT`. Attributes are
+saved by name, so one that an older snapshot lacks keeps the value that `__init__` gave it. One that no longer exists
+stops the load: renaming or dropping an attribute takes a migration. Indexes are not saved: `restored` builds them.
 """
 
+from array import array
 from collections import OrderedDict, deque
+from collections.abc import Collection
 from functools import cache
 from typing import Annotated, Any, TypeVar, get_type_hints
 
 import msgspec
 import numpy as np
-from numpy.typing import NDArray
+
+from edgerec.errors import UserError
 
 T = TypeVar("T")
 _KEPT = "kept"
 Kept = Annotated[T, _KEPT]
 
-_by_name = msgspec.msgpack.Decoder(dict[str, msgspec.Raw]).decode
+split_by_name = msgspec.msgpack.Decoder(dict[str, msgspec.Raw]).decode
+_decode = msgspec.msgpack.decode
 
 
 class Stateful:
-    def dump(self) -> dict[str, object]:
-        return {name: _plain(getattr(self, name)) for name in self._kept_types()}
-
-    def load(self, saved: bytes | msgspec.Raw) -> None:
-        """Fills a newly made object from the MessagePack of `dump()`."""
-        kept = self._kept_types()
-        for name, raw in _by_name(saved).items():
-            if name in kept:
-                self.load_attribute(name, raw)
-        self.restored()
-
-    def load_attribute(self, name: str, raw: msgspec.Raw) -> None:
-        current, kind = getattr(self, name), self._kept_types()[name]
-        if isinstance(current, Stateful):
-            current.load(raw)
-        elif isinstance(current, np.ndarray):
-            shape, cells = msgspec.msgpack.decode(raw)
-            setattr(self, name, np.frombuffer(cells, current.dtype).reshape(shape).copy())
-        elif isinstance(current, deque):
-            current.extend(msgspec.msgpack.decode(raw, type=list[*kind.__args__]))  # type: ignore[valid-type]
-        elif isinstance(current, OrderedDict):
-            current.update(msgspec.msgpack.decode(raw, type=dict[*kind.__args__]))  # type: ignore[valid-type,misc]
-        else:
-            setattr(self, name, msgspec.msgpack.decode(raw, type=kind))
-
     def restored(self) -> None:
-        """Called after `load`, to rebuild what follows from the kept attributes."""
-
-    @classmethod
-    @cache
-    def _kept_types(cls) -> dict[str, Any]:
-        hints = get_type_hints(cls, include_extras=True).items()
-        return {name: hint.__origin__ for name, hint in hints if _KEPT in getattr(hint, "__metadata__", ())}
+        """Called after loading, to rebuild what follows from the kept attributes."""
 
 
-def realigned(array: NDArray[Any], saved: list[str], wanted: list[str], axis: int) -> NDArray[Any]:
-    """An array saved with one list of names along an axis, for another list. A new name gets zeros."""
-    padded = np.insert(array, len(saved), 0, axis)
-    return padded.take([saved.index(name) if name in saved else len(saved) for name in wanted], axis)
+class Named(dict[str, T]):
+    """Holders of state, saved under their names."""
 
 
-def split_by_name(saved: bytes | memoryview) -> dict[str, msgspec.Raw]:
-    return _by_name(saved)
-
-
-def _plain(value: object) -> object:
-    if isinstance(value, Stateful):
-        return value.dump()
+def dump(value: Any) -> object:
+    """What MessagePack can encode. It shares the value's arrays."""
+    if isinstance(value, Named):
+        return {name: dump(part) for name, part in value.items()}
+    if kept := _kept_types(value):
+        return {name: dump(getattr(value, name)) for name in kept}
     if isinstance(value, np.ndarray):
         return value.shape, value.tobytes()
+    if _is_column(value):
+        return memoryview(value)
     if isinstance(value, OrderedDict):
         return dict(value.items())
     return list(value) if isinstance(value, deque) else value
+
+
+def load(holder: Any, saved: bytes | msgspec.Raw) -> None:
+    """Fills a newly made holder from the MessagePack of its `dump`, in the order of its attributes."""
+    parts, is_named = split_by_name(saved), isinstance(holder, Named)
+    kept = dict.fromkeys(holder) if is_named else _kept_types(holder)
+    check_placed(parts.keys() - kept, type(holder).__name__)
+    for name in filter(parts.__contains__, kept):
+        if is_named:
+            load(holder[name], parts[name])
+        else:
+            load_attribute(holder, name, parts[name])
+    if hasattr(holder, "restored"):
+        holder.restored()
+
+
+def load_attribute(holder: Any, name: str, raw: msgspec.Raw) -> None:
+    current, kind = getattr(holder, name), _kept_types(holder)[name]
+    if isinstance(current, Named) or _kept_types(current):
+        load(current, raw)
+    elif isinstance(current, np.ndarray):
+        shape, cells = _decode(raw)
+        setattr(holder, name, np.frombuffer(cells, current.dtype).reshape(shape).copy())
+    elif _is_column(current):
+        column = array(memoryview(current).format)
+        column.frombytes(_decode(raw, type=memoryview))
+        setattr(holder, name, column)
+    elif isinstance(current, deque):
+        current.extend(_decode(raw, type=list[*kind.__args__]))  # type: ignore[valid-type]
+    elif isinstance(current, OrderedDict):
+        current.update(_decode(raw, type=dict[*kind.__args__]))  # type: ignore[valid-type,misc]
+    elif isinstance(current, list):
+        current[:] = _decode(raw, type=kind)
+    else:
+        setattr(holder, name, _decode(raw, type=kind))
+
+
+def check_placed(left_over: Collection[str], where: str) -> None:
+    if left_over:
+        names = ", ".join(sorted(left_over))
+        raise UserError(f"the snapshot holds state that this edgerec has no place for ({where}: {names})")
+
+
+def _kept_types(holder: object) -> dict[str, Any]:
+    kind: type = type(holder)
+    return _kept_types_of(kind)
+
+
+@cache
+def _kept_types_of(kind: type) -> dict[str, Any]:
+    if not issubclass(kind, Stateful):
+        return dict.fromkeys(getattr(kind, "KEPT", ()), Any)
+    hints = get_type_hints(kind, include_extras=True).items()
+    return {name: hint.__origin__ for name, hint in hints if _KEPT in getattr(hint, "__metadata__", ())}
+
+
+def _is_column(value: object) -> bool:
+    """A compiled kernel shows its arrays as views of Cython's own."""
+    return isinstance(getattr(value, "base", value), array)

@@ -2,10 +2,16 @@
 
 from collections import Counter
 
+import msgspec
+
 from edgerec.config import Limits, parse_config
 from edgerec.engine import Engine
 from edgerec.events import ArticleUpdate, Click, Engage, Request, RuleChange, Shown, View
 from edgerec.formats.rules import parse_rule
+from edgerec.kernels.articles import ArticleColumns, Mask
+from edgerec.kernels.keys import key_of
+from edgerec.state import Kept, dump, load
+from edgerec.text import Library
 
 # Monday 2 October 2017, 00:00 UTC.
 T0 = 1_506_902_400_000
@@ -76,6 +82,41 @@ class Site:
         saved = self.engine.dump()
         self.engine = Engine(parse_config({"defaults": settings}) if settings else self.engine.config)
         self.engine.load(saved)
+
+
+class DatedLibrary(Library):
+    """A text library that stands alone, and so keeps its articles' dates itself."""
+
+    times: Kept[dict[str, int]]
+
+    def __init__(self, *settings, **named):
+        self.times = {}
+        super().__init__(lambda article: self.times[article], *settings, **named)
+
+    def add(self, article, time, *texts, **details):
+        self.times[article] = time
+        return super().add(article, *texts, **details)
+
+
+def article_columns(count):
+    """A table of articles 1 to `count`, each with its number as its id."""
+    columns = ArticleColumns(["", *map(str, range(1, count + 1))])
+    for article in range(1, count + 1):
+        columns.add(article, key_of(str(article)), T0, True)
+    return columns
+
+
+class Allowing(Mask):
+    def __init__(self, articles):
+        self.articles = articles
+
+    def allows(self, article):
+        return article in self.articles
+
+
+def reloaded(old, new):
+    load(new, msgspec.msgpack.encode(dump(old)))
+    return new
 
 
 def random_traffic(rng, count, start=T0, publisher="news", step=20_000):

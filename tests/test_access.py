@@ -79,8 +79,8 @@ async def test_a_page_creates_nothing_and_sets_nothing_but_its_readers_own_doing
         assert (await page("events", event, publisher))[1]["accepted"] == 0
     forged = view(f"{ORIGIN}/b/", time=1, category="spam", team=7, publisher="other", previous="new", device="x")
     assert (await page("events", forged))[1]["accepted"] == 1
-    assert (list(page.api.service.engine.publishers), list(page.news.catalogue.articles)) == (["news"], ["a", "b"])
-    assert (page.news.catalogue.category_of("b"), len(page.news.totals.periods)) == (None, 1)
+    assert (list(page.api.service.engine.publishers), list(page.news.catalogue)) == (["news"], ["a", "b"])
+    assert (page.news.catalogue.get("b").category, len(page.news.totals.periods)) == (None, 1)
     assert not (await page.api.get("/v1/hours", by="views", scope="contest"))["hours"][-1]["total"]
     assert (await page.api.get("/healthz"))["unknown_views"] == 2
 
@@ -103,7 +103,7 @@ async def test_privacy_control_and_crawlers(page):
     await page("events", view(reader=secrets.token_hex(16)), Sec_GPC="1")
     await page("events", view(), User_Agent="Mozilla/5.0 (compatible; Googlebot/2.1)")
     await page("events", view(), User_Agent="Mozilla/5.0 (Linux; Android 10; CUBOT X30)")
-    assert (len(page.news.readers.by_id), page.news.totals.counts["views"]) == (0, 2)
+    assert (len(page.news.readers.numbers), page.news.totals.counts["views"]) == (0, 2)
     assert page.api.service.vitals.rejections["crawler"] == 1
 
 
@@ -116,4 +116,5 @@ async def test_one_script_cannot_own_the_top(page):
     for number in range(4):
         await page("events", view("b"), X_Forwarded_For=f"198.51.100.{number}")
     assert 429 in statuses
-    assert dict(page.news.signals.views.counts.best()) == {"b": 4, "a": 3}
+    counted = await page.api.get("/v1/recommend", strategy="most-impressed")
+    assert {each["id"]: each["score"] for each in counted["articles"]} == {"b": 4, "a": 3}

@@ -9,7 +9,7 @@ from yarl import URL
 
 from edgerec.client import Client
 from edgerec.clock import wall_time
-from edgerec.strategies import STRATEGIES
+from edgerec.recommend import STRATEGIES
 from edgerec.times import HOUR, iso
 
 VIEW = {"type": "view", "publisher": "news", "article": "a"}

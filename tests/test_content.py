@@ -5,7 +5,7 @@ from kit import T0, Site
 
 from edgerec.engine import content_reports, reports
 from edgerec.events import Interest, View
-from edgerec.strategies import STRATEGIES
+from edgerec.recommend import STRATEGIES
 from edgerec.times import DAY, HOUR
 
 CIA = [
@@ -140,10 +140,10 @@ def test_a_guessed_category_gives_way_to_a_stated_one(site):
         site.publish(f"s{number}", title=f"Striker scores goal {number} in the match", category="sport")
         site.publish(f"b{number}", title=f"Bank shares fall {number} points on the market", category="money")
     site.publish("new", title="Late goal decides the match")
-    assert site.state.catalogue.category_of("new") == "sport"
+    assert site.state.catalogue.get("new").category == "sport"
     site.view("new", category="local")
     site.publish("new", title="Late goal decides the local match")
-    assert site.state.catalogue.category_of("new") == "local"
+    assert site.state.catalogue.get("new").category == "local"
 
 
 def test_keyword_vectors_serve_where_there_is_no_text(site):
@@ -166,4 +166,19 @@ def test_an_evicted_article_leaves_every_index():
     publish_all(site, CIA, "cia", tags=("spies",))
     follow(site, "spies")
     assert sorted(site.ask("for-you", reader="ann")) == ["cia2", "cia3", "cia4"]
-    assert len(site.state.signals.content.library.analyses) == 3
+    assert len(site.state.features.content.library.analyses) == 3
+
+
+def test_a_catalogue_that_is_backdated_has_one_date_for_blend_and_for_stories():
+    """A site whose catalogue came on the capture's day is what the other must be like."""
+    title = "Ferry sinks off Norvik in a storm, and forty passengers are rescued"
+    on_the_day, years_later = Site(), Site()
+    for site, imported in ((on_the_day, T0), (years_later, T0 + 3000 * DAY)):
+        site.publish("ferry", title=title, time=imported, is_provisional=True)
+        site.publish("chess", title="Chess champion retires", time=imported, is_provisional=True)
+        site.view("other")
+        site.now += 5 * HOUR
+        site.visit("other", "ferry", "chess", times=20)
+        site.publish("update", title=f"{title} by a trawler")
+        assert len(site.state.features.content.story_mates("ferry")) == 2
+    assert years_later.answer(article="other", explain=True) == on_the_day.answer(article="other", explain=True)

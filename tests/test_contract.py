@@ -5,11 +5,12 @@ import random
 import pytest
 from kit import T0, Site, random_traffic
 
+from edgerec.catalogue.recency import RecencyIndex
 from edgerec.engine import Engine
-from edgerec.engine.eligibility import Eligibility
-from edgerec.engine.lookup import select
-from edgerec.events import Request
-from edgerec.strategies import STRATEGIES
+from edgerec.events import Interest, Request
+from edgerec.kernels.articles import Mask
+from edgerec.readers import ACTIONS
+from edgerec.recommend import STRATEGIES
 from edgerec.times import DAY, HOUR, MINUTE
 
 pytestmark = pytest.mark.parametrize("strategy", STRATEGIES)
@@ -89,7 +90,7 @@ def test_filler_says_so(strategy):
     site.publish(*OTHERS)
     answer = site.answer(strategy)
     assert answer.filler == 6
-    assert all("filler" in offer.reason for offer in answer.offers)
+    assert all(offer.filler and offer.reason.startswith("filler") for offer in answer.offers)
 
 
 def test_past_fresh_for_only_while_readers_go_on_to_it(site, strategy):
@@ -139,10 +140,12 @@ def test_no_lookup_walks_the_catalogue(strategy, monkeypatch):
         site.publish(f"embargoed{number}", published_at=T0 + 9 * DAY)
     site.now += 5 * DAY
     site.view("fresh")
-    check = Eligibility.objection
-    monkeypatch.setattr(Eligibility, "objection", lambda self, id: looked_at.append(id) or check(self, id))
+    recency, newest = site.state.catalogue.recency, RecencyIndex.newest
+    monkeypatch.setattr(
+        recency, "newest", lambda *bounds: looked_at.extend(newest(recency, *bounds)) or iter(looked_at)
+    )
     assert site.ask(strategy) == ["fresh"]
-    assert len(looked_at) < 1000
+    assert len(looked_at) == 1
 
 
 def test_random_traffic_gives_full_lists_and_asking_or_restarting_changes_nothing(strategy):
@@ -170,13 +173,16 @@ def test_random_traffic_gives_full_lists_and_asking_or_restarting_changes_nothin
 
 def eligible_articles(site, request):
     state = site.state
-    reader = state.readers.by_id.get(request.reader)
-    read = reader.known_articles() if reader else set()
+    reader, onward = state.readers.numbers.get(request.reader, 0), state.features.popularity.onward
+    read = {
+        article for action in range(len(ACTIONS)) for article, _ in state.readers.columns.history(reader, action, 999)
+    }
+    still_read = {article for article, count in onward.top(Mask(), 50, site.now) if count >= 2**-24}
     return {
-        id
-        for id, article in state.catalogue.articles.items()
-        if article.recommendable and id not in read and id != request.article
-        if site.now - article.born <= 3 * HOUR or state.signals.is_still_read(id, site.now, 50)
+        article.id
+        for article in map(state.catalogue.get, state.catalogue)
+        if article.recommendable and article.number not in read and article.id != request.article
+        if site.now - article.publish_time <= 3 * HOUR or article.number in still_read
     }
 
 
@@ -184,7 +190,7 @@ def test_an_anonymous_request_stores_nothing(strategy):
     site = Site(engine=Engine())
     site.publish(*OTHERS)
     assert len(site.serve(strategy, article="other0")) == 6
-    assert not site.state.readers.by_id
+    assert not site.state.readers.numbers
 
 
 @pytest.mark.parametrize("target", [{"article": "star"}, {"category": "Scoops"}, {"tag": "LEAK"}])
@@ -222,22 +228,38 @@ def test_a_widgets_limits_hold_for_filler_too(site, strategy):
     site.publish("gossip", category="Celebrity")
     site.rule("widget", widget="box", max_premium=1, not_categories=["celebrity"])
     ids = site.ask(strategy, widget="box", limit=20)
-    assert (len(ids), sum(site.state.catalogue.articles[id].premium for id in ids)) == (6, 1)
+    assert (len(ids), sum(site.state.catalogue.get(id).premium for id in ids)) == (6, 1)
     assert len(site.ask(strategy, limit=20)) == 11
 
 
-def test_many_requests_at_one_moment_get_what_each_would_alone(strategy):
-    rng, site = random.Random(2), Site()
-    for number, event in enumerate(random_traffic(rng, 1500)):
-        site.engine.apply(event)
-        site.now = site.state.now
-        if number % 100 == 99:
-            kind, fields = rng.choice([("block", {}), ("block", {}), ("pin", {}), ("bury", {"widget": "w"})])
-            for turn in range(16):
-                if turn == 8:
-                    site.rule(kind, article=site.ask(strategy)[0], end="1m", **fields)
-                asked = {"reader": str(rng.randrange(60)), "article": str(rng.randrange(9)), "limit": rng.randint(1, 6)}
-                request = Request(strategy=strategy, widget=rng.choice([None, "w"]), **asked)
-                assert (
-                    site.engine.recommend("news", request, site.now) == select(site.state, request, site.now).answer()
-                )
+@pytest.mark.parametrize("has_read_it", [False, True])
+def test_never_a_label_that_the_reader_has_muted_unless_it_is_asked_for(site, strategy, has_read_it):
+    site.publish("star", tags=("flood", "Gossip"))
+    if has_read_it:
+        site.publish("more gossip", tags=("gossip",))
+        site.view("more gossip", reader="ann")
+    site.send(Interest, reader="ann", tag="GOSSIP", weight=-1)
+    assert "star" not in site.ask(strategy, article="page", reader="ann", limit=20)
+    assert site.ask(strategy, reader="ann", tag="gossip") == ["star"]
+    assert "star" in site.ask(strategy, article="page", reader="bob", limit=20)
+
+
+@pytest.mark.parametrize("narrowing", ["tag", "widget", "not_categories", "sections", "exclude"])
+def test_a_small_section_gets_what_the_strategy_would_give_it_alone(strategy, narrowing):
+    small, big = [f"chess{number}" for number in range(8)], [f"big{number}" for number in range(400)]
+    sites = alone, among_others = [Site(sections="same" if narrowing == "sections" else "any") for _ in range(2)]
+    for site, others in ((alone, []), (among_others, big)):
+        site.publish("page", title="Match report", category="chess")
+        site.view("page", reader="ann")
+        for articles, category, times in ((small, "chess", 1), (others, "football", 3)):
+            for article in articles:
+                site.publish(article, tags=("match", "report")[:times], category=category)
+                site.visit(*["page"] * (category == "chess"), article, times=times)
+                site.show(article)
+                site.click(article, times=times)
+        site.rule("widget", widget="widget", categories=["Chess"])
+        site.rule("widget", widget="not_categories", not_categories=["football"])
+    request = {"tag": "chess"} if narrowing == "tag" else {"exclude": tuple(big)} if narrowing == "exclude" else {}
+    first, second = (site.answer(strategy, article="page", reader="ann", widget=narrowing, **request) for site in sites)
+    assert len(second.offers) == 6 and {offer.id for offer in second.offers} <= set(small)
+    assert second.filler <= first.filler

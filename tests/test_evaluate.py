@@ -12,7 +12,7 @@ from servers import edgerec, server_process
 from edgerec.engine import Engine
 from edgerec.events import View
 from edgerec.offline.evaluate import Evaluation
-from edgerec.strategies import STRATEGIES
+from edgerec.recommend import STRATEGIES
 from edgerec.times import MINUTE
 
 

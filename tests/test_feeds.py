@@ -204,8 +204,7 @@ async def test_a_correction_that_goes_back_to_an_earlier_title_arrives(tmp_path)
         for title[0] in (b"Dam", b"Wrong", b"Dam", b"Wrong"):
             await until(
                 lambda: (
-                    getattr(api.service.engine.publisher("news").catalogue.articles.get("g1"), "title", "")
-                    == title[0].decode()
+                    getattr(api.service.engine.publisher("news").catalogue.get("g1"), "title", "") == title[0].decode()
                 )
             )
         assert (await api.get("/v1/stats"))["article_updates"] == 4
@@ -216,8 +215,8 @@ async def test_an_evicted_article_that_is_still_in_the_feed_comes_back_whole(tmp
         return web.Response(body=RSS)
 
     async with polling(tmp_path, handler, tables={"defaults": {"max_articles": 5}}) as api:
-        await until(lambda: "g1" in api.service.engine.publisher("news").catalogue.articles)
+        await until(lambda: "g1" in api.service.engine.publisher("news").catalogue)
         await api.send(*({"article": id} for id in (*"abcdef", "g1")))
         catalogue = api.service.engine.publisher("news").catalogue
-        await until(lambda: catalogue.articles["g1"].title == "Dam & flood")
+        await until(lambda: catalogue.get("g1").title == "Dam & flood")
         assert catalogue.evictions

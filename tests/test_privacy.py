@@ -72,7 +72,7 @@ def test_an_erasure_finds_its_reader_by_hash_alone(site):
     site.view("a", reader="ann")
     site.view("a", reader="bob")
     site.send(Erasure, hash=reader_hash("news", "ann"))
-    assert list(site.state.readers.by_id) == ["bob"]
+    assert list(site.state.readers.numbers) == ["bob"]
 
 
 def test_export_and_an_erasure_that_a_crash_cuts_short(tmp_path):

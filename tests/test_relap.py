@@ -58,8 +58,8 @@ def test_past_100_articles_in_a_day_a_reader_has_no_vote(site, strategy):
 def test_a_bot_that_only_likes_is_cut_off_too(site):
     for number in range(101):
         site.engage(str(number), "like", reader="bot")
-    assert "99" in site.state.signals.votes.scores
-    assert "100" not in site.state.signals.votes.scores
+    votes, numbers = site.state.features.popularity.votes, site.state.catalogue.numbers
+    assert (votes.has(numbers["99"]), votes.has(numbers["100"])) == (True, False)
 
 
 @pytest.mark.parametrize("strategy", ["popular", "blend"])

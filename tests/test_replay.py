@@ -32,4 +32,4 @@ async def test_as_now_keeps_an_articles_age():
     await replay.Replay(LocalTarget(engine), Quiet(), as_now=True).play([event])
     news = engine.publisher("news")
     assert news.now > T0
-    assert news.now - news.catalogue.articles["a"].born == HOUR
+    assert news.now - news.catalogue.get("a").publish_time == HOUR

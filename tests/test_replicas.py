@@ -183,7 +183,7 @@ async def test_erasure_reaches_every_replica_the_stream_and_the_snapshots(replic
     await until(lambda: one.service.log.snapshots > taken and two.service.log.snapshots)
     assert (await one.call("DELETE", "/v1/readers/ann-4f9c?publisher=news&wait=true"))[0] == 200
     three = await replica("three")
-    assert (await views(three), list(three.service.engine.publisher("news").readers.by_id)) == (2, ["bob"])
+    assert (await views(three), list(three.service.engine.publisher("news").readers.numbers)) == (2, ["bob"])
     async with await nats.connect(cluster.url) as client:
         bucket = await client.jetstream().object_store("edgerec")
         await one.stop()

@@ -1,12 +1,14 @@
 import json
+import random
 
 import pytest
 from kit import T0, Site
 from servers import edgerec, server_process, serving
 from test_orp import recommended
 
-from edgerec.engine.why import why
+from edgerec.engine.rule_reports import why
 from edgerec.events import Request, RuleChange
+from edgerec.recommend import lookup
 from edgerec.store import journal
 from edgerec.times import DAY, HOUR
 
@@ -172,7 +174,7 @@ def test_a_block_on_a_category_or_tag_outlives_eviction():
 def test_a_late_update_cannot_undo_a_takedown(site):
     site.publish("a", recommendable=False)
     site.publish("a", recommendable=True, title="Filled in", time=site.now - HOUR)
-    assert ("a" in site.ask(), site.state.catalogue.articles["a"].title) == (False, "Filled in")
+    assert ("a" in site.ask(), site.state.catalogue.get("a").title) == (False, "Filled in")
 
 
 def test_a_large_boost_brings_in_an_article_that_nobody_has_read(site):
@@ -224,3 +226,33 @@ def test_why_tells_of_the_slot_that_exploration_took():
     site.show("a", request_id="r")
     site.click("a", request_id="r")
     assert "tries out a new article" in why(site.state, "f", Request(exclude=("a",), limit=5), site.now)["why"]
+
+
+@pytest.mark.parametrize("seed", range(20))
+def test_boosts_and_burials_give_the_order_of_a_full_sort(seed):
+    rng, site, factors = random.Random(seed), Site(strategy="popular"), {}
+    for rank in range(1, 121):
+        site.view(str(rank), times=121 - rank, category=f"c{rank % 7}")
+    by_category = rng.choice([1, 1.7, 9.1])
+    site.rule("boost", category="c0", factor=by_category)
+    for rank in rng.sample(range(1, 121), rng.choice([1, 10, 100])):
+        kind, factor = rng.choice(["boost", "bury"]), rng.uniform(1, rng.choice([3, 100]))
+        site.rule(kind, article=str(rank), factor=factor)
+        factors[rank] = factor if kind == "boost" else 1 / factor
+
+    def place(rank):
+        if rank in factors:
+            return (min(rank, 50) if factors[rank] > 1 else rank) / factors[rank]
+        return rank / (1 if rank % 7 else by_category)
+
+    assert site.ask(limit=10) == list(map(str, sorted(range(1, 121), key=place)[:10]))
+
+
+def test_a_lookup_reads_few_of_ten_thousand_boosts(monkeypatch):
+    site, made = Site(), []
+    for number in range(10_000):
+        site.view(str(number))
+        site.rule("boost", article=str(number), factor=100)
+    monkeypatch.setattr(lookup, "Pick", lambda *fields, real=lookup.Pick: made.append(fields) or real(*fields))
+    assert len(site.ask("popular")) == 6
+    assert len(made) < 100

@@ -5,25 +5,29 @@ import os
 import random
 import shutil
 from contextlib import closing
+from functools import reduce
+from operator import getitem
 from pathlib import Path
 
 import msgspec
+import numpy as np
 import pytest
 from kit import random_traffic
 
 from edgerec.config import load_config, parse_config
-from edgerec.engine import Engine, reports
+from edgerec.engine import FORMAT, Engine, reports
 from edgerec.engine.queries import QUERIES, Question
 from edgerec.errors import UserError
 from edgerec.events import Request
+from edgerec.recommend import STRATEGIES
 from edgerec.store.chores import do_chores
-from edgerec.store.folder import FORMAT, DataFolder
+from edgerec.store.folder import DataFolder
 from edgerec.store.journal import Journal
 from edgerec.store.recovery import recover
 from edgerec.store.segments import encode_line, list_segments
 from edgerec.store.snapshots import list_snapshots
-from edgerec.strategies import STRATEGIES
 
+FOLDERS = Path(__file__).parent / "folders"
 EVENTS = list(random_traffic(random.Random(0), 900))
 
 
@@ -153,14 +157,40 @@ def test_a_changed_config_opens_old_data_whole(data):
     assert reports.contest(news) == contest
 
 
-def test_a_signal_that_a_snapshot_lacks_starts_empty_and_one_that_is_gone_is_passed_over(data):
+def test_a_feature_that_a_snapshot_lacks_starts_empty(data):
     old = run(data, [])
     state = msgspec.msgpack.decode(old.dump())
-    state["news"]["signals"]["retired"] = state["news"]["signals"].pop("blend")
+    del state["news"]["features"]["covisitation"]
     new = Engine()
     new.load(msgspec.msgpack.encode(state))
     assert picture(new)[1:] == picture(old)[1:]
     assert picture(new)[0][0].filler == 6
+
+
+def holders(state, path=()):
+    """The path to every holder of state. Those keyed by users' own names are data, and not holders."""
+    for name, part in state.items():
+        if isinstance(part, dict) and name in HOLDERS.split():
+            yield (*path, name)
+            yield from holders(part, (*path, name))
+
+
+HOLDERS = """news catalogue columns readers signals features popularity covisitation view_counts tables next views
+    clicks votes onward content library index graph clusters classifier promotion position_bias exposure feedback blend
+    clock active associations model budget totals ages contest rules experiments"""
+
+
+@pytest.mark.parametrize("version", range(1, FORMAT + 1))
+def test_saved_state_that_has_no_place_stops_the_load(version):
+    [snapshot] = list_snapshots(FOLDERS / f"format-{version}-full/snapshots")
+    saved = snapshot.read().state
+    paths = list(holders(msgspec.msgpack.decode(saved)))
+    assert len(paths) > 25
+    for path in paths:
+        state = msgspec.msgpack.decode(saved)
+        reduce(getitem, path, state)["renamed"] = {}
+        with pytest.raises(UserError, match=r"no place for .*renamed"):
+            Engine().load(msgspec.msgpack.encode(state), version)
 
 
 def test_a_newer_format_is_refused(data):
@@ -169,10 +199,9 @@ def test_a_newer_format_is_refused(data):
         run(data, [])
 
 
-@pytest.mark.parametrize("version", range(1, FORMAT + 1))
-def test_a_folder_of_every_format_version_opens_whole(tmp_path, version):
-    """Never regenerate these: each stands for the folders that users hold."""
-    shutil.copytree(Path(__file__).parent / "folders" / f"format-{version}", tmp_path / "data")
+def test_a_format_1_folder_with_its_journal_opens_whole(tmp_path):
+    """Never regenerate the folders: each stands for those that users hold."""
+    shutil.copytree(FOLDERS / "format-1", tmp_path / "data")
     expected = msgspec.json.decode((tmp_path / "data/expected.json").read_bytes())
     engine = run(tmp_path / "data", [])
     news = engine.publisher("news")
@@ -180,22 +209,35 @@ def test_a_folder_of_every_format_version_opens_whole(tmp_path, version):
     for strategy, ids in expected["lists"].items():
         answer = engine.recommend("news", Request(strategy=strategy, reader="3", article="5"), news.now)
         assert [offer.id for offer in answer.offers] == ids
-    assert news.signals.blend.model.steps >= expected["model_steps"]
+    assert news.blend.model.steps >= expected["model_steps"]
     assert engine.recommend("news", Request(), news.now).filler == 0
 
 
-def test_a_format_1_folder_with_every_kind_of_state_opens_whole(tmp_path):
-    """Release 0.1.0 wrote the folder and the replies. The journal before its snapshot is gone."""
-    shutil.copytree(Path(__file__).parent / "folders/format-1-full", tmp_path / "data")
+@pytest.mark.parametrize("version", range(1, FORMAT + 1))
+@pytest.mark.parametrize("starts", [1, 2])
+def test_a_folder_with_every_kind_of_state_opens_whole(tmp_path, version, starts):
+    """The release that wrote the folder gave the replies. The journal before its snapshot is gone."""
+    shutil.copytree(FOLDERS / f"format-{version}-full", tmp_path / "data")
     expected = msgspec.json.decode((tmp_path / "data/expected.json").read_bytes())
-    engine = run(tmp_path / "data", [], engine=Engine(load_config(tmp_path / "data/config.toml")))
+    for _ in range(starts):
+        engine = run(tmp_path / "data", [], chores=True, engine=Engine(load_config(tmp_path / "data/config.toml")))
+    assert (tmp_path / "data/format").read_text() == f"{FORMAT}\n"
+    assert engine.publisher("quiet").is_provisional
     news = engine.publisher("news")
     for each in expected["reports"]:
         reply = QUERIES[each["path"]].answer(Question(news, news.now, each["parameters"]))
         assert_alike(msgspec.json.decode(msgspec.json.encode(reply)), each["reply"], each["path"])
     for each in expected["lists"]:
         offers = engine.recommend("news", msgspec.convert(each["request"], Request), news.now).offers
-        assert_alike([[offer.id, offer.score, offer.reason] for offer in offers], each["offers"], each["request"])
+        found, recorded = [[offer.id, offer.score, offer.reason] for offer in offers], each["offers"]
+        if each["request"]["strategy"] == "blend":
+            # Format 1's chances were spread over ineligible candidates too, so only their proportions compare. They
+            # differ a little, as its rows were too narrow for some of the journal's views.
+            chances, old_chances = ([row.pop(1) for row in rows] for rows in (found, recorded))
+            assert np.divide(chances, max(chances)) == pytest.approx(
+                np.divide(old_chances, max(old_chances)), abs=0.005
+            )
+        assert_alike(found, recorded, each["request"])
 
 
 def assert_alike(found, expected, where):

@@ -81,7 +81,7 @@ def test_a_repeated_event_id_counts_once(site):
 def test_readers_are_bounded_in_number_and_in_time():
     site = Site(max_readers=100)
     site.visit("a", times=250)
-    assert (len(site.state.readers.by_id), site.state.readers.evictions) == (100, 150)
+    assert (len(site.state.readers.numbers), site.state.readers.evictions) == (100, 150)
     site.now += 15 * DAY
     site.view("a", reader="ann")
-    assert list(site.state.readers.by_id) == ["ann"]
+    assert list(site.state.readers.numbers) == ["ann"]

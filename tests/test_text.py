@@ -10,8 +10,10 @@ import pytest
 import text as benchmark
 from hypothesis import given
 from hypothesis import strategies as st
+from kit import DatedLibrary, reloaded
 
-from edgerec.text import Library, TopicRule, categories, strip_html
+from edgerec.state import dump
+from edgerec.text import TopicRule, categories, strip_html
 from edgerec.times import HOUR
 
 SPORT = "goal striker league match coach penalty stadium keeper".split()
@@ -19,17 +21,11 @@ MONEY = "shares profit market bank investor dividend bond merger".split()
 
 
 def analysed(title, text="", language=None, **settings):
-    return Library(**settings).add("a", 0, title, text, language=language)
+    return DatedLibrary(**settings).add("a", 0, title, text, language=language)
 
 
 def saved(library):
-    return msgspec.msgpack.encode(library.dump())
-
-
-def reloaded(library, **settings):
-    copy = Library(**settings)
-    copy.load(saved(library))
-    return copy
+    return msgspec.msgpack.encode(dump(library))
 
 
 @pytest.mark.parametrize(
@@ -66,7 +62,7 @@ def test_keywords_are_readable_words_and_stable_phrases():
     ],
 )
 def test_languages_are_guessed_and_word_forms_meet(language, one, other):
-    library = Library()
+    library = DatedLibrary()
     assert library.add("a", 0, one, "").language == language
     library.add("b", 0, other, "")
     assert [article for article, _ in library.similar("a", 3)] == ["b"]
@@ -74,7 +70,7 @@ def test_languages_are_guessed_and_word_forms_meet(language, one, other):
 
 def test_a_given_language_beats_the_default():
     assert analysed("The news", language="de-AT").language == "de"
-    library = Library(language="ru")
+    library = DatedLibrary(language="ru")
     assert library.add("a", 0, "The news", "").language == "ru"
     assert library.add("b", 0, "The news", "", language="en").language == "en"
 
@@ -129,7 +125,7 @@ def teach(library, count):
 
 
 def test_categories_are_labelled_once_enough_is_learned():
-    library = Library()
+    library = DatedLibrary()
     teach(library, 4)
     assert library.add("x", 0, "Striker scores a goal", "").category is None
     teach(library, 20)
@@ -139,7 +135,7 @@ def test_categories_are_labelled_once_enough_is_learned():
 
 
 def test_an_article_sent_again_counts_once():
-    library = Library()
+    library = DatedLibrary()
     teach(library, 12)
     before = saved(library.index), saved(library.classifier), saved(library.clusters)
     teach(library, 12)
@@ -151,7 +147,7 @@ def test_an_article_sent_again_counts_once():
 def test_the_classifier_is_bounded_and_retires_unused_categories(monkeypatch):
     for name, value in (("MAX_CLASSES", 2), ("MAX_EXAMPLES", 12), ("RETIRED_AFTER", 12)):
         monkeypatch.setattr(categories, name, value)
-    library = Library()
+    library = DatedLibrary()
     library.add("old", 0, "Violin recital", "", category="music")
     teach(library, 60)
     assert [category.name for category in library.classifier.categories] == ["money", "sport"]
@@ -159,7 +155,7 @@ def test_the_classifier_is_bounded_and_retires_unused_categories(monkeypatch):
 
 
 def test_neighbours_follow_arrivals_and_removals():
-    library = Library()
+    library = DatedLibrary()
     library.add("old", 0, "Ferry sinks off Norvik", "")
     library.add("far", 1, "Ferry fares rise in spring", "")
     library.add("near", 2, "Norvik ferry sinks in storm", "")
@@ -172,11 +168,11 @@ def test_neighbours_follow_arrivals_and_removals():
 
 
 def test_the_oldest_article_leaves_a_full_library():
-    library = Library(capacity=2)
+    library = DatedLibrary(capacity=2)
     for article, time in (("b", 5), ("a", 1), ("c", 9)):
         library.add(article, time, "Ferry sinks", "")
     assert list(library.analyses) == ["b", "c"]
-    assert list(reloaded(library, capacity=1).analyses) == ["c"]
+    assert list(reloaded(library, DatedLibrary(capacity=1)).analyses) == ["c"]
 
 
 def churn(library, steps):
@@ -193,10 +189,10 @@ def churn(library, steps):
 
 
 def test_a_reload_changes_nothing_and_the_parts_stay_in_step():
-    straight, broken = Library(capacity=50), Library(capacity=50)
+    straight, broken = DatedLibrary(capacity=50), DatedLibrary(capacity=50)
     for start in range(0, 600, 40):
         churn(straight, range(start, start + 40))
-        broken = churn(reloaded(broken, capacity=50), range(start, start + 40))
+        broken = churn(reloaded(broken, DatedLibrary(capacity=50)), range(start, start + 40))
         assert saved(broken) == saved(straight)
         stories = {article: story for story, members in straight.stories.items() for article in members}
         assert stories == {article: analysis.story for article, analysis in straight.analyses.items()}
@@ -206,11 +202,11 @@ def test_a_reload_changes_nothing_and_the_parts_stay_in_step():
 
 
 def test_results_do_not_depend_on_the_process():
-    script = "from test_text import *; sys.stdout.buffer.write(saved(churn(Library(), range(100))))"
+    script = "from test_text import *; sys.stdout.buffer.write(saved(churn(DatedLibrary(), range(100))))"
     paths = os.pathsep.join(str(Path(file).parent) for file in (__file__, benchmark.__file__))
     environment = os.environ | {"PYTHONHASHSEED": "7", "PYTHONPATH": paths}
     other = subprocess.run([sys.executable, "-c", script], env=environment, capture_output=True, check=True)
-    assert other.stdout == saved(churn(Library(), range(100)))
+    assert other.stdout == saved(churn(DatedLibrary(), range(100)))
 
 
 PIECES = (
@@ -221,11 +217,11 @@ ODD_TEXT = st.text() | st.lists(st.sampled_from([*PIECES, "\n"])).map(" ".join)
 
 @given(ODD_TEXT, ODD_TEXT, st.sampled_from([None, "en", "de", "ru", "xx"]))
 def test_any_text_is_analysed_and_saved(title, text, language):
-    library = Library({"place": ["漢"]}, {"topic": TopicRule(any=("bank", ""))})
+    library = DatedLibrary({"place": ["漢"]}, {"topic": TopicRule(any=("bank", ""))})
     for article in "ab":
         analysis = library.add(article, 0, title, text, language=language, vector={"1": float("nan"), "2": -1})
     assert len(analysis.keywords) <= 10 and len(analysis.entities) <= 10
-    assert reloaded(library).analyses == library.analyses
+    assert reloaded(library, DatedLibrary()).analyses == library.analyses
 
 
 def test_only_the_start_of_a_huge_article_is_read():

@@ -2,8 +2,8 @@ from itertools import permutations
 
 import numpy as np
 import pytest
+from kit import DatedLibrary
 
-from edgerec.text import Library
 from edgerec.text.cuts import sparsest_cut
 from edgerec.times import DAY, HOUR
 
@@ -29,7 +29,7 @@ STRIKE = [
 
 
 def library_of(titles, text=""):
-    library = Library()
+    library = DatedLibrary()
     for title in titles:
         library.add(title, 0, title, text.format(title))
     return library
@@ -78,7 +78,7 @@ def test_a_bridging_article_does_not_fuse_two_events(place, alternate):
 
 
 def test_a_story_closes_after_three_days():
-    library = Library()
+    library = DatedLibrary()
     first = library.add("a", 0, FERRY[0], "")
     assert library.add("b", 2 * DAY, FERRY[0], "").story == first.story
     assert library.add("c", 3 * DAY + HOUR, FERRY[0], "").story != first.story
@@ -103,7 +103,7 @@ def test_a_rewritten_article_leaves_its_story_and_a_lone_one_keeps_its_id():
 
 
 def test_tags_alone_find_articles_but_make_no_story():
-    library = Library()
+    library = DatedLibrary()
     for article in "abc":
         library.add(article, 0, "", "", tags=["sailing", "norvik"] if article != "c" else ["chess"])
     assert groups(library) == []
@@ -111,7 +111,7 @@ def test_tags_alone_find_articles_but_make_no_story():
 
 
 def test_keyword_vectors_stand_in_for_text():
-    library = Library()
+    library = DatedLibrary()
     for article, first in (("a", 1), ("b", 2), ("c", 50)):
         library.add(article, 0, "", "", vector={str(key): 2 for key in range(first, first + 8)})
     assert groups(library) == [["a", "b"]]

@@ -7,7 +7,7 @@ from trends import BIAS, correlations, front_page, only_on_mobile, scored, twice
 
 from edgerec.engine.trend_report import trends
 from edgerec.events import Request
-from edgerec.signals.promotion import trend
+from edgerec.features.position_bias import trend
 from edgerec.times import DAY, HOUR, MINUTE
 
 

@@ -79,8 +79,10 @@ async def test_from_a_page_view_to_ctr_with_no_reader_id(visit):
     await visit.counted(views=3, clicks=2, requests=3)
     contest = await visit.api.get("/v1/contest", publisher="example")
     assert (contest["strategies"][0]["strategy"], contest["ctr"]) == ("blend", pytest.approx(2 / 3))
-    assert [id for id, _ in visit.news.signals.blend.read_after("harbour")] == ["cup"]
-    assert (await visit.page.evaluate("localStorage.length"), len(visit.news.readers.by_id)) == (0, 0)
+    assert [
+        each["id"] for each in (await visit.api.get("/v1/articles/harbour", publisher="example"))["read_after"]
+    ] == ["cup"]
+    assert (await visit.page.evaluate("localStorage.length"), len(visit.news.readers.numbers)) == (0, 0)
 
 
 async def test_shown_waits_until_the_list_is_in_view(visit):
@@ -103,7 +105,7 @@ async def test_consent_keeps_an_id_until_it_is_withdrawn_and_privacy_control_for
     await visit.page.add_init_script("Object.defineProperty(navigator, 'globalPrivacyControl', {value: true})")
     await visit.open("comet")
     await visit.counted(views=3)
-    assert (await visit.page.evaluate("localStorage.length"), len(visit.news.readers.by_id)) == (0, 1)
+    assert (await visit.page.evaluate("localStorage.length"), len(visit.news.readers.numbers)) == (0, 1)
 
 
 async def test_titles_stay_text_and_only_web_links_are_drawn(visit):

@@ -1,5 +1,6 @@
 """Relap's age table: pages and their traffic, by the day of its life that each article was in."""
 
+from edgerec.kernels.articles import ArticleColumns
 from edgerec.state import Kept, Stateful
 from edgerec.times import DAY
 
@@ -14,15 +15,14 @@ class AgeTable(Stateful):
     counts: Kept[dict[str, list[int]]]
     pages: Kept[dict[str, list[int]]]
 
-    def __init__(self) -> None:
+    def __init__(self, articles: ArticleColumns) -> None:
+        self._articles = articles
         self.counts = {series: [0] * BANDS for series in _SERIES}
         self.pages = {series: [0] * BANDS for series in _SERIES}
 
-    def add(self, series: str, age: int, marks: int) -> int:
-        """`marks` has a bit for each cell in which this article is already a page. Returns them updated."""
+    def add(self, series: str, article: int, time: int) -> None:
+        age = time - self._articles.publish_time(article)
         band = 0 if age < DAY else min(age // DAY, BANDS - 1)
         self.counts[series][band] += 1
-        bit = 1 << (_FIRST_BIT[series] + band)
-        if not marks & bit:
+        if self._articles.mark_age(article, _FIRST_BIT[series] + band):
             self.pages[series][band] += 1
-        return marks | bit

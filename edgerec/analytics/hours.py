@@ -1,10 +1,10 @@
 """Views and clicks of each article in each hour of the publisher's time zone."""
 
 from datetime import tzinfo
-from math import exp2
 from typing import Literal
 
 from edgerec.analytics.tally import Tally
+from edgerec.kernels.decay import growth
 from edgerec.state import Kept, Stateful
 from edgerec.times import HOUR, MINUTE, SECOND, to_datetime
 
@@ -47,7 +47,7 @@ class Hours(Stateful):
         start = self.start_of(time)
         hour = self.tallies.get(start) or self._open(start)
         tally = hour.get(series) or hour.setdefault(series, Tally())
-        tally.add(article, exp2((time - start) / FORECAST_HALF_LIFE))
+        tally.add(article, growth(time - start, FORECAST_HALF_LIFE))
 
     def tally(self, start: int, measure: Measure, scope: Scope) -> Tally:
         return self.tallies.get(start, {}).get(series_name(measure, scope)) or Tally()

@@ -14,7 +14,7 @@ from edgerec.engine import Engine
 from edgerec.errors import BadInput, UserError
 from edgerec.formats.capture import Capture, ReadOptions
 from edgerec.offline.evaluate import Evaluation, Figures
-from edgerec.strategies import STRATEGIES, find_strategy
+from edgerec.recommend import STRATEGIES, find_strategy
 from edgerec.terminal import DASH, percent
 from edgerec.times import Span
 

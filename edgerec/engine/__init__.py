@@ -10,12 +10,16 @@ from collections.abc import Collection
 import msgspec
 
 from edgerec.config import Config
-from edgerec.engine import lookup
+from edgerec.engine import format1
 from edgerec.engine.publisher import Publisher
 from edgerec.errors import BadInput, UserError
 from edgerec.events import Answer, AnyEvent, Request
-from edgerec.state import split_by_name
-from edgerec.strategies import find_strategy
+from edgerec.recommend import find_strategy, prepare
+from edgerec.state import dump, load, split_by_name
+
+# The version of what `dump` writes, and of the journal. Adding a field or a feature does not change it.
+FORMAT = 2
+_LOADERS = {1: format1.load, FORMAT: load}
 
 
 class Engine:
@@ -24,7 +28,6 @@ class Engine:
         self._analytics_only = analytics_only
         self.config = config or Config()
         self.publishers: dict[str, Publisher] = {}
-        self._unsettled: set[Publisher] = set()
         named = [settings.strategy for settings in (self.config.defaults, *self.config.publishers.values())]
         named += [
             arm.strategy for each in self.config.experiments.values() for arm in each.arms.values() if arm.strategy
@@ -36,31 +39,21 @@ class Engine:
                 raise UserError(f"in the config file, {error}") from None
 
     def apply(self, event: AnyEvent) -> None:
-        publisher = self.publishers.get(event.publisher) or self._add(event.publisher)
-        publisher.apply(event)
-        self._unsettled.add(publisher)
+        (self.publishers.get(event.publisher) or self._add(event.publisher)).apply(event)
 
     def recommend(self, publisher: str, request: Request, now: int) -> Answer:
         if publisher not in self.publishers:
             return Answer(find_strategy(request.strategy or self.config.of(publisher).strategy).name, [])
-        return lookup.answer(self.publishers[publisher], request, now)
-
-    def settle(self) -> None:
-        """Does now what the next lookup would have to. No answer depends on whether this is called."""
-        while self._unsettled:
-            self._unsettled.pop().settle()
-        # Events replace as many tuples as they make, so young objects pile up unnoticed by the
-        # collector's count, until a lookup tips it over and pays a millisecond for them all.
-        gc.collect(0)
+        return prepare(self.publishers[publisher].sources, request, now).answer()
 
     def publisher(self, name: str) -> Publisher:
         """For reports. One that has sent nothing reads as empty."""
         return self.publishers.get(name) or self._new(name)
 
     def dump(self) -> bytes:
-        return msgspec.msgpack.encode({name: publisher.dump() for name, publisher in self.publishers.items()})
+        return msgspec.msgpack.encode({name: dump(publisher) for name, publisher in self.publishers.items()})
 
-    def load(self, saved: bytes | memoryview, only: Collection[str] = ()) -> None:
+    def load(self, saved: bytes | memoryview, version: int = FORMAT, only: Collection[str] = ()) -> None:
         """Replaces all state. `only` names the publishers to take, if not all."""
         self.publishers.clear()
         # Loading makes no garbage, and collecting all along doubles its time.
@@ -68,8 +61,7 @@ class Engine:
         try:
             for name, raw in split_by_name(saved).items():
                 if not only or name in only:
-                    self._add(name).load(raw)
-                    self.publishers[name].settle()
+                    _LOADERS[version](self._add(name), raw)
         finally:
             gc.enable()
 

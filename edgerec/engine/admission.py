@@ -67,7 +67,11 @@ class Admission:
         known = self._engine.publishers.get(event.publisher)
         if self._clock == "wall":
             # It is the latest word, even after one from a sender whose clock runs ahead.
-            latest = known.catalogue.described_at(event.article) if known and isinstance(event, ArticleUpdate) else 0
+            latest = (
+                known.catalogue.description_of(event.article).described_at
+                if known and isinstance(event, ArticleUpdate)
+                else 0
+            )
             return replace(event, time=max(wall, latest))
         if newest := max(newest, known.now if known and not known.is_provisional else 0):
             return replace(event, time=newest)

@@ -9,8 +9,9 @@ from edgerec.analytics.patterns import Report
 from edgerec.engine.publisher import Publisher
 from edgerec.engine.reports import headline
 from edgerec.errors import NotFound
-from edgerec.signals.portrait import learned_weights, portrait_of
-from edgerec.signals.reader import Reader, Trail
+from edgerec.kernels.articles import NEVER, Mask
+from edgerec.readers import ACTIONS
+from edgerec.readers.portrait import learned_weights, portrait_of
 from edgerec.times import iso
 
 # Stories are looked for among this many of the most read articles, and of the newest.
@@ -22,16 +23,21 @@ PORTRAIT_LISTED = 50
 
 def stories(publisher: Publisher, now: int, limit: int) -> Report:
     """The most read of late first. Resonance here is for all readers: the number of articles."""
-    content, votes = publisher.signals.content, publisher.signals.votes
-    lively = (
-        id for id, _ in chain(islice(votes.best(), LOOKED_AT), islice(publisher.catalogue.births.best(), LOOKED_AT))
+    catalogue, content, votes = publisher.catalogue, publisher.features.content, publisher.features.popularity.votes
+
+    def votes_for(article_id: str) -> float:
+        return votes.value(catalogue.numbers[article_id], now)
+
+    most_read = (article for article, _ in votes.top(Mask(), LOOKED_AT, now))
+    lively = map(
+        catalogue.ids.__getitem__, chain(most_read, islice(catalogue.recency.newest(-NEVER, NEVER), LOOKED_AT))
     )
     found = {content.story_of(id): content.story_mates(id) for id in lively if id in content.library.analyses}
-    read = {story: sum(votes.value(id, now) for id in mates) for story, mates in found.items()}
+    read = {story: sum(map(votes_for, mates)) for story, mates in found.items()}
     rows = []
     for story in nlargest(limit, found, key=lambda story: (read[story], len(found[story]))):
-        ids = nlargest(ARTICLES_LISTED, found[story], key=lambda id: votes.value(id, now))
-        articles = [publisher.catalogue.articles[id] for id in ids]
+        ids = nlargest(ARTICLES_LISTED, found[story], key=votes_for)
+        articles = [catalogue.article(catalogue.numbers[id]) for id in ids]
         labels = Counter(label for article in articles for label in article.labels)
         rows.append(
             {
@@ -47,24 +53,28 @@ def stories(publisher: Publisher, now: int, limit: int) -> Report:
 
 
 def reader(publisher: Publisher, reader_id: str, now: int) -> Report:
-    holders = (publisher.readers.by_id, publisher.experiments.participants)
+    holders = (publisher.readers, publisher.experiments.participants)
     if not any(reader_id in holder for holder in holders) and audience(reader_id, None) not in publisher.contest.recent:
         raise NotFound("memory holds nothing on this reader")
-    known, zone = publisher.readers.by_id.get(reader_id) or Reader(), publisher.zone
-
-    def listed(trail: Trail) -> list[Report]:
-        return [{"id": id, "time": iso(time, zone)} for id, time in zip(trail.articles, trail.times, strict=True)]
-
-    articles, depth, interests = publisher.catalogue.articles, publisher.settings.history_length, known.interests or {}
-    portrait, learned = portrait_of(known, articles, now, depth), learned_weights(known, articles, now, depth)
+    catalogue, readers, zone = publisher.catalogue, publisher.readers, publisher.zone
+    known, columns, depth = readers.numbers.get(reader_id, 0), readers.columns, publisher.settings.history_length
+    histories = {
+        action: [
+            {"id": catalogue.ids[id], "time": iso(time, zone)} for id, time in columns.history(known, place, NEVER)
+        ]
+        for place, action in enumerate(ACTIONS)
+    }
+    interests, active_at = readers.interests.get(known, {}), columns.active_at[known]
+    portrait = portrait_of(readers, known, catalogue, now, depth)
+    learned = learned_weights(readers, known, catalogue, now, depth)
     suggested = nlargest(TAGS_LISTED, (label for label in learned if label not in interests), key=learned.__getitem__)
     return {
         "id": reader_id,
-        "last_active": iso(known.active_at, zone) if known.active_at else None,
-        "views": listed(known),
-        "actions": {action: listed(trail) for action, trail in (known.actions or {}).items()},
-        "referrer": known.page_referrer,
-        "earlier_referrer": known.earlier_referrer,
+        "last_active": iso(active_at, zone) if active_at else None,
+        "views": histories.pop("view"),
+        "actions": {action: history for action, history in histories.items() if history},
+        "referrer": readers.sites.get(columns.referrers[known]),
+        "earlier_referrer": readers.sites.get(columns.earlier_referrers[known]),
         "lists_served": [
             {"time": iso(served.time, zone), "articles": served.articles}
             for served in publisher.contest.recent.get(audience(reader_id, None) or "", ())

@@ -1,8 +1,8 @@
 """Experiments' results as plain data."""
 
-from edgerec.analytics import sequential
 from edgerec.analytics.patterns import Report
-from edgerec.engine.experiments import MEASURES, ArmResults, Experiments
+from edgerec.experiments import statistics
+from edgerec.experiments.assignment import MEASURES, ArmResults, Experiments
 
 
 def experiments(held: Experiments) -> Report:
@@ -21,15 +21,15 @@ def _experiment(held: Experiments, name: str, arms: dict[str, ArmResults]) -> Re
     shares = held.shares(name) if name in held.running else {}
     ctrs = {arm: (_ratio(results, "ctr"), results.readers + results.anonymous) for arm, results in arms.items()}
     # The 5 % of false winners is shared among all pairs of arms.
-    alpha = sequential.ALPHA / max(len(arms) * (len(arms) - 1) / 2, 1)
+    alpha = statistics.ALPHA / max(len(arms) * (len(arms) - 1) / 2, 1)
     control, readers = next(iter(arms)), sum(results.readers for results in arms.values())
 
     def beats(arm: str, other: str) -> bool:
-        interval = sequential.difference(ctrs[arm], ctrs[other], alpha)
+        interval = statistics.difference(ctrs[arm], ctrs[other], alpha)
         return interval is not None and interval[0] > 0
 
     is_off = mode == "split" and any(
-        sequential.is_split_off(arms[arm].readers, readers, share) for arm, share in shares.items()
+        statistics.is_split_off(arms[arm].readers, readers, share) for arm, share in shares.items()
     )
     winners = [arm for arm in arms if len(arms) > 1 and all(beats(arm, other) for other in arms if other != arm)]
     # A bandit's arms see different readers at different times, so their totals are no fair test.
@@ -46,15 +46,15 @@ def _experiment(held: Experiments, name: str, arms: dict[str, ArmResults]) -> Re
                 "arm": arm,
                 "share": shares.get(arm, 0),
                 **_figures(results),
-                "ctr_gain_interval": None if arm == control else sequential.difference(ctrs[arm], ctrs[control], alpha),
+                "ctr_gain_interval": None if arm == control else statistics.difference(ctrs[arm], ctrs[control], alpha),
             }
             for arm, results in arms.items()
         ],
     }
 
 
-def _ratio(results: ArmResults, measure: str) -> sequential.Ratio:
-    return results.ratios.get(measure) or sequential.Ratio()
+def _ratio(results: ArmResults, measure: str) -> statistics.Ratio:
+    return results.ratios.get(measure) or statistics.Ratio()
 
 
 def _figures(results: ArmResults) -> Report:

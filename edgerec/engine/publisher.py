@@ -11,12 +11,8 @@ from edgerec.analytics.ages import AgeTable
 from edgerec.analytics.contest import Contest
 from edgerec.analytics.hours import MEASURES, SCOPES, Hours, Measure, series_name
 from edgerec.analytics.totals import Totals
+from edgerec.catalogue import Catalogue
 from edgerec.config import Experiment, PublisherSettings
-from edgerec.engine.catalogue import Catalogue
-from edgerec.engine.experiments import Experiments
-from edgerec.engine.readers import Readers
-from edgerec.engine.rules import Rules
-from edgerec.engine.shared_lists import SharedLists
 from edgerec.events import (
     AnyEvent,
     ArticleUpdate,
@@ -32,16 +28,19 @@ from edgerec.events import (
     View,
     reader_hash,
 )
-from edgerec.signals.article import Article
-from edgerec.signals.board import Signals
-from edgerec.signals.reader import Reader
-from edgerec.signals.situation import Situation, referrer_site, situation_of
-from edgerec.signals.votes import vote_weight
+from edgerec.experiments.assignment import Experiments
+from edgerec.features import Features
+from edgerec.kernels.context import Context
+from edgerec.kernels.keys import context_key
+from edgerec.readers import ACTIONS, Readers
+from edgerec.recommend import Sources
+from edgerec.recommend.blend import Blend
+from edgerec.recommend.rules import Rules
 from edgerec.state import Kept, Stateful
 from edgerec.times import MINUTE
 
 SWEEP_EVERY = MINUTE
-SORTED_ON_DEMAND = 1000
+_VIEW = ACTIONS.index("view")
 ERASURES_REMEMBERED = 100_000
 _SERIES = {measure: [series_name(measure, scope) for scope in SCOPES] for measure in MEASURES}
 
@@ -55,7 +54,8 @@ class Publisher(Stateful):
     event_ids: Kept[OrderedDict[str, None]]
     catalogue: Kept[Catalogue]
     readers: Kept[Readers]
-    signals: Kept[Signals]
+    features: Kept[Features]
+    blend: Kept[Blend]
     totals: Kept[Totals]
     hours: Kept[Hours]
     ages: Kept[AgeTable]
@@ -74,18 +74,21 @@ class Publisher(Stateful):
         self.is_provisional = True
         self.event_ids = OrderedDict()
         self.catalogue = Catalogue(settings)
-        self.readers = Readers(settings)
-        self.signals = Signals(settings, self.catalogue.articles, self.catalogue.category_of)
+        self.readers = Readers(settings, self.catalogue.columns)
+        self.features = Features(settings, self.catalogue)
+        self.blend = Blend(settings, self.catalogue, self.readers, self.features)
         self.totals = Totals()
         self.hours = Hours(self.zone, settings.analytics_for)
-        self.ages = AgeTable()
-        self.rules = Rules()
-        self.shared_lists = SharedLists()
+        self.ages = AgeTable(self.catalogue.columns)
+        self.rules = Rules(self.catalogue.columns)
         self.erased, self.erasures = 0, deque(maxlen=ERASURES_REMEMBERED)
         # A hint that spares an erasure the search for its hash. It changes no outcome.
         self.about_to_erase: set[str] = set()
         self.contest = Contest(settings)
         self.experiments = Experiments(experiments, settings)
+        self.sources = Sources(
+            settings, self.catalogue, self.readers, self.features, self.blend, self.rules, self.experiments
+        )
 
     def apply(self, event: AnyEvent) -> None:
         if event.event_id is not None and self._is_duplicate(event.event_id):
@@ -104,13 +107,11 @@ class Publisher(Stateful):
                 if event.arm:
                     self.experiments.on_click(event.reader, event.arm)
             case RuleChange():
-                self.shared_lists.clear()
                 self.rules.apply(event)
             case Erasure():
                 self._on_erasure(event)
 
     def _on_input(self, event: View | Shown | Click | Engage | ArticleUpdate | Interest) -> None:
-        self.shared_lists.clear()
         if self.is_provisional and not (isinstance(event, ArticleUpdate) and event.is_provisional):
             self._start_clock(event.time)
         if event.time > self.now:
@@ -128,27 +129,25 @@ class Publisher(Stateful):
                 self._on_article(event)
             case Interest():
                 self._on_interest(event)
-        if len(self.catalogue.articles) > self.settings.max_articles:
-            for article in self.catalogue.evict_surplus(spared=self.rules.pinned):
-                self.signals.on_eviction(article)
+        catalogue = self.catalogue
+        if catalogue.redated:
+            self.features.content.redate(catalogue.redated)
+            catalogue.redated.clear()
+        if catalogue.columns.held.size > self.settings.max_articles:
+            for article in catalogue.evict_surplus(spared=self.rules.pinned):
+                self.features.content.forget(article)
         if self.now - self.swept_at >= SWEEP_EVERY:
             self._sweep()
 
-    def settle(self) -> None:
-        self.signals.settle()
-        # A large catalogue is too much to sort at the first lookup.
-        if self.catalogue.births.is_in_use or len(self.catalogue.births) > SORTED_ON_DEMAND:
-            self.catalogue.births.settle()
-
     def evictions(self) -> dict[str, int]:
         """How many things have been forgotten to stay within a bound, by kind."""
-        keys = self.signals.blend.associations.evictions
-        contexts = {kind: keys.get(kind, 0) for kind in ("category", "region", "referrer", "device")}
+        tables = self.features.covisitation.tables
+        contexts = {kind: tables[kind].evictions for kind in ("category", "region", "referrer", "device")}
         return {
             "article": self.catalogue.evictions,
             "reader": self.readers.evictions,
             **contexts,
-            "widget": self.signals.promotion.exposure.overflow,
+            "widget": self.features.position_bias.exposure.overflow,
         }
 
     def _is_duplicate(self, event_id: str) -> bool:
@@ -173,87 +172,101 @@ class Publisher(Stateful):
         self.rules.sweep(self.now)
 
     def _on_view(self, view: View) -> None:
-        time = view.time
-        article = self.catalogue.see(view.article, time)
-        if view.category is not None and (article.category is None or article.category_is_guessed):
-            self.catalogue.categorise(article, view.category)
-            self.signals.on_description(article, None, view.vector)
-        elif view.vector and article.id not in self.signals.content.library.analyses:
-            self.signals.on_description(article, None, view.vector)
+        time, catalogue, readers, features = view.time, self.catalogue, self.readers, self.features
+        article = catalogue.see(view.article, time)
+        known = catalogue.descriptions[article]
+        if view.category is not None and (known.category is None or known.category_is_guessed):
+            catalogue.categorise(article, view.category)
+            features.content.analyse(article, None, view.vector)
+        elif view.vector and view.article not in features.content.library.analyses:
+            features.content.analyse(article, None, view.vector)
         self._tally("views", article, view)
-        if article.published_at is None:
-            self.totals.counts["undated_views" if article.described_at else "unknown_views"] += 1
+        if not catalogue.columns.dated(article):
+            self.totals.counts["undated_views" if known.described_at else "unknown_views"] += 1
         if self.experiments.participants:
             self.experiments.on_view(view)
         if self._analytics_only:
             return
 
-        reader = None if view.reader is None else self.readers.see(view.reader, time)
-        before = self._situation_before(view, reader)
-        weight = 1.0
+        reader = readers.see(view.reader, time)
+        before = self._context_before(reader, article, view, view.region)
+        vote = 1.0
         if reader:
-            reader.open_page(article.id, time, view.referrer and referrer_site(view.referrer))
-            if not reader.record(article.id, time, self.settings.history_length):
+            readers.columns.open_page(reader, article, time, readers.site_key(view.referrer))
+            if not readers.columns.record(reader, _VIEW, article, time):
                 return
-            weight = vote_weight(reader, time, self.settings.bot_reads)
-        article.views += 1
+            vote = readers.columns.vote_weight(reader, time)
+        catalogue.columns.count_view(article)
         if self._may_rank(article, time):
-            self.signals.on_view(article, view.reader, before, weight)
+            features.popularity.on_view(article, before, vote)
+            if vote and features.feedback.awaited and features.feedback.claim_view(view.reader, view.article, time):
+                self.blend.on_caused_view(article, before, vote)
+            elif vote:
+                self.blend.on_view(article, before, vote)
 
-    def _situation_before(self, view: View, reader: Reader | None) -> Situation:
-        """Where the reader stood when they chose this article."""
-        page = view.previous or (reader.page_before(view.time) if reader else None)
-        if page == view.article:
-            page = None
-        category = self.catalogue.category_of(page) if page else None
-        return situation_of(reader, page, view.time, category, view.device, view.region, None)
+    def _context_before(self, reader: int, article: int, event: View | Click, region: str | None) -> Context:
+        """Where the reader stood before the event. A view of `article` does not go on from that same page."""
+        context = Context(self.readers.columns, reader, event.time, context_key(event.device), context_key(region))
+        previous, previous_key = self.catalogue.resolve(event.previous)
+        context.on_way_to(article, previous, previous_key)
+        return context
 
     def _on_click(self, click: Click) -> None:
+        features = self.features
         article = self.catalogue.see(click.article, click.time)
         self._tally("clicks", article, click)
         if arm := self.contest.on_click(click):
             self.experiments.on_click(click.reader, arm)
-        if not self._is_first(click, "click", article):
+        reader = self.readers.see(click.reader, click.time)
+        if not self._is_first(reader, "click", article, click.time):
             return
         if self._may_rank(article, click.time):
-            reader = self.readers.by_id.get(click.reader or "")
-            page = click.previous or (reader.page_before(click.time) if reader else None)
-            category = self.catalogue.category_of(page) if page else None
-            self.signals.on_click(click, situation_of(reader, page, click.time, category, click.device))
+            features.popularity.on_click(article, click.time)
+            if shown := features.feedback.on_click(click):
+                articles = [self.catalogue.numbers.get(id, 0) for id in shown.articles]
+                context = self._context_before(reader, 0, click, None)
+                self.blend.on_our_click(article, context, articles, features.position_bias.position_rates(shown))
         # Its showings count at any age, so its clicks must.
-        self.signals.promotion.on_click(click)
+        features.position_bias.on_click(click)
 
     def _on_engage(self, engage: Engage) -> None:
-        article = self.catalogue.see(engage.article, engage.time)
-        self.totals.add_traffic("engagements", engage.time)
-        if self._is_first(engage, engage.action, article) and self._may_rank(article, engage.time):
-            reader = self.readers.by_id.get(engage.reader or "")
-            article.shares += engage.action == "share"
-            weight: float = getattr(self.settings, f"{engage.action}_weight")
-            if reader:
-                weight *= vote_weight(reader, engage.time, self.settings.bot_reads)
-            self.signals.on_engage(article, situation_of(reader, None, engage.time), weight)
+        time = engage.time
+        article, reader = self.catalogue.see(engage.article, time), self.readers.see(engage.reader, time)
+        self.totals.add_traffic("engagements", time)
+        if self._is_first(reader, engage.action, article, time) and self._may_rank(article, time):
+            self.catalogue.descriptions[article].shares += engage.action == "share"
+            if vote := getattr(self.settings, f"{engage.action}_weight") * self.readers.columns.vote_weight(
+                reader, time
+            ):
+                context = Context(self.readers.columns, reader, time, 0, 0)
+                context.on_page(0, 0, 0, 0)
+                self.features.popularity.on_vote(article, time, vote)
+                self.blend.on_engage(article, context, vote)
 
     def _on_shown(self, shown: Shown) -> None:
-        for article_id in shown.articles:
-            self.catalogue.see(article_id, shown.time)
+        articles = [self.catalogue.see(id, shown.time) for id in shown.articles]
         self.totals.add_traffic("shown", shown.time)
         self.contest.on_shown(shown)
         if not self._analytics_only:
-            self.signals.on_shown(shown)
+            self.features.position_bias.on_shown(shown)
+            self.features.feedback.on_shown(shown)
+            # Articles that nobody has read yet become candidates too.
+            for article in articles:
+                self.features.covisitation.active.activate(article)
 
     def _on_article(self, update: ArticleUpdate) -> None:
         self.totals.counts["article_updates"] += 1
         article = self.catalogue.describe(update)
-        self.rules.identify(article, self.catalogue)
-        self.signals.on_description(article, update.text if update.time == article.described_at else None, None)
-        if article.labels and self._may_rank(article, update.time):
-            self.signals.blend.activate([article.id])
+        known = self.catalogue.descriptions[article]
+        self.rules.identify(update.article, known.url, self.catalogue.numbers)
+        self.features.content.analyse(article, update.text if update.time == known.described_at else None, None)
+        if known.labels and self._may_rank(article, update.time):
+            self.features.covisitation.active.activate(article)
 
     def _on_interest(self, interest: Interest) -> None:
         self.totals.counts["interests"] += 1
-        if interest.reader is not None:
-            self.readers.see(interest.reader, interest.time).set_interest(interest.tag.casefold(), interest.weight)
+        if reader := self.readers.see(interest.reader, interest.time):
+            self.readers.set_interest(reader, interest.tag.casefold(), interest.weight)
 
     def _on_served(self, served: Served) -> None:
         self.totals.add_answers(1, len(served.articles), served.filler)
@@ -272,7 +285,7 @@ class Publisher(Stateful):
     def _on_erasure(self, erasure: Erasure) -> None:
         self.erased += 1
         self.erasures.append(erasure.hash)
-        holders = (self.readers, self.contest, self.signals.feedback, self.experiments)
+        holders = (self.readers, self.contest, self.features.feedback, self.experiments)
         for reader in chain(self.about_to_erase, *(holder.reader_ids() for holder in holders)):
             if reader_hash(erasure.publisher, reader) == erasure.hash:
                 self.about_to_erase.discard(reader)
@@ -280,19 +293,17 @@ class Publisher(Stateful):
                     holder.forget(reader)
                 return
 
-    def _tally(self, measure: Measure, article: Article, event: View | Click) -> None:
+    def _tally(self, measure: Measure, article: int, event: View | Click) -> None:
         self.totals.add_traffic(measure, event.time)
         for series in _SERIES[measure][: 2 if event.team else 1]:
-            self.hours.add(series, article.id, event.time)
-            article.age_marks = self.ages.add(series, event.time - article.born, article.age_marks)
+            self.hours.add(series, self.catalogue.ids[article], event.time)
+            self.ages.add(series, article, event.time)
 
-    def _is_first(self, event: Click | Engage, action: str, article: Article) -> bool:
+    def _is_first(self, reader: int, action: str, article: int, time: int) -> bool:
         """Records a reader's action, and says whether it is their first such on this article within the hour."""
-        if event.reader is None:
-            return True
-        reader = self.readers.see(event.reader, event.time)
-        return reader.record_action(action, article.id, event.time, self.settings.history_length)
+        return not reader or self.readers.columns.record(reader, ACTIONS.index(action), article, time)
 
-    def _may_rank(self, article: Article, time: int) -> bool:
+    def _may_rank(self, article: int, time: int) -> bool:
         """A crawl of the archive must not push live articles out of the counters."""
-        return time - article.born <= self.settings.max_age or article.id in self.rules.long_lived
+        age = time - self.catalogue.columns.publish_time(article)
+        return age <= self.settings.max_age or self.catalogue.ids[article] in self.rules.long_lived

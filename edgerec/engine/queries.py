@@ -6,12 +6,13 @@ from typing import Any, TypeVar
 
 from edgerec.analytics.hours import MEASURES, SCOPES, Measure, Scope
 from edgerec.analytics.patterns import Report
-from edgerec.engine import content_reports, reports, why
+from edgerec.engine import content_reports, reports, rule_reports
 from edgerec.engine.experiment_report import experiments
 from edgerec.engine.publisher import Publisher
 from edgerec.engine.trend_report import trends
 from edgerec.errors import BadInput, quoted
 from edgerec.events import Request
+from edgerec.recommend.why import LOOKED_DOWN_TO
 
 TRENDS_LISTED, STORIES_LISTED = 100, 20
 _WHY_FIELDS = ("reader", "article", "strategy", "widget", "device", "region", "referrer", "tag")
@@ -36,7 +37,7 @@ class Question:
     def request(self) -> Request:
         fields: dict[str, Any] = {name: self.text(name) for name in _WHY_FIELDS}
         exclude = tuple(filter(None, self.parameters.get("exclude", "").split(",")))
-        return Request(exclude=exclude, limit=min(self.count("limit") or 6, why.LOOKED_DOWN_TO), **fields)
+        return Request(exclude=exclude, limit=min(self.count("limit") or 6, LOOKED_DOWN_TO), **fields)
 
     def text(self, name: str) -> str | None:
         return self.parameters.get(name) or None
@@ -114,12 +115,14 @@ QUERIES = {
         "id views interests portrait suggested_interests",
         lambda q: content_reports.reader(q.publisher, q.parameters["id"], q.now),
     ),
-    "/v1/rules": Query("The rules, and their history.", "", "rules history", lambda q: why.rules(q.publisher, q.now)),
+    "/v1/rules": Query(
+        "The rules, and their history.", "", "rules history", lambda q: rule_reports.rules(q.publisher, q.now)
+    ),
     "/v1/why/{id}": Query(
         "Why an article is or is not in the list that these parameters ask for.",
         " ".join([*_WHY_FIELDS, "limit", "exclude"]),
         "shown rank why rules",
-        lambda q: why.why(q.publisher, q.parameters["id"], q.request, q.now),
+        lambda q: rule_reports.why(q.publisher, q.parameters["id"], q.request, q.now),
     ),
     "/v1/articles/{id}": Query(
         "An article, its hourly history, and what is read after it.",

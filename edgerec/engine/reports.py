@@ -11,6 +11,7 @@ from edgerec.engine import Engine
 from edgerec.engine.experiment_report import experiments
 from edgerec.engine.publisher import Publisher
 from edgerec.errors import NotFound, quoted
+from edgerec.kernels.keys import key_of
 from edgerec.times import iso
 
 STAYERS = 12
@@ -42,8 +43,8 @@ def stats(publisher: Publisher) -> Report:
     return {
         **counts,
         "filler_share": counts["filler_slots"] / counts["slots"] if counts["slots"] else None,
-        "articles": len(publisher.catalogue.articles),
-        "readers": len(publisher.readers.by_id),
+        "articles": len(publisher.catalogue),
+        "readers": len(publisher.readers),
         "evictions": publisher.evictions(),
         "last_event": iso(publisher.now, zone) if publisher.now else None,
         "periods": [{"start": iso(start, zone), "end": iso(end, zone)} for start, end in publisher.totals.periods],
@@ -110,31 +111,31 @@ def _run(publisher: Publisher, now: int, by: Measure, scope: Scope, last: int | 
 
 
 def _stayer(publisher: Publisher, article_id: str, path: list[tuple[int, int]]) -> Report:
-    known, zone = publisher.catalogue.articles.get(article_id), publisher.zone
+    known, zone = publisher.catalogue.get(article_id), publisher.zone
     return {
         **headline(publisher, article_id),
         "hours": len(path),
         "first_hour": iso(path[0][0], zone),
         "last_hour": iso(path[-1][0], zone),
         "ranks": [rank for _, rank in path],
-        "created": iso(known.born, zone) if known else None,
+        "created": iso(known.publish_time, zone) if known else None,
     }
 
 
 def _shared_terms(publisher: Publisher, articles: list[str]) -> list[str]:
     terms = Counter[str]()
-    for understood in filter(None, map(publisher.signals.content.library.analyses.get, articles)):
+    for understood in filter(None, map(publisher.features.content.library.analyses.get, articles)):
         own = (*(name for name, _ in understood.entities), *understood.keywords)
         terms.update(list(dict.fromkeys(term.casefold() for term in own)))
     return [term for term, count in terms.most_common(SHARED_TERMS) if count > 1]
 
 
 def article(publisher: Publisher, article_id: str, now: int, scope: Scope) -> Report:
-    known, zone = publisher.catalogue.articles.get(article_id), publisher.zone
+    known, zone = publisher.catalogue.get(article_id), publisher.zone
     if known is None:
         raise NotFound(f"there is no article {quoted(article_id)}")
     fields = {name: getattr(known, name) for name in _ARTICLE_FIELDS}
-    understood = publisher.signals.content.library.analyses.get(article_id)
+    understood = publisher.features.content.library.analyses.get(article_id)
     dates = {name: getattr(known, name) for name in ("first_seen", "published_at", "expires_at")}
     history = [
         {
@@ -146,7 +147,7 @@ def article(publisher: Publisher, article_id: str, now: int, scope: Scope) -> Re
     return {
         **fields,
         "category_is_guessed": known.category_is_guessed,
-        "story": publisher.signals.content.story_of(article_id),
+        "story": publisher.features.content.story_of(article_id),
         "language": known.language or (understood.language if understood else None),
         "keywords": understood.keywords if understood else (),
         "entities": [name for name, _ in understood.entities] if understood else (),
@@ -155,16 +156,16 @@ def article(publisher: Publisher, article_id: str, now: int, scope: Scope) -> Re
         **{name: None if date is None else iso(date, zone) for name, date in dates.items()},
         "history": list(dropwhile(lambda hour: not any(hour[by] for by in MEASURES), history)),
         "read_after": [
-            {**headline(publisher, follower), "share": share}
-            for follower, share in islice(publisher.signals.blend.read_after(article_id), READ_AFTER)
+            {**headline(publisher, publisher.catalogue.ids[follower]), "share": share}
+            for follower, share in publisher.features.covisitation.read_after(key_of(article_id), READ_AFTER)
         ],
     }
 
 
 def headline(publisher: Publisher, article_id: str) -> Report:
     """An article's id, and its title if it has one."""
-    article = publisher.catalogue.articles.get(article_id)
-    return {"id": article_id, "title": article.title} if article and article.title else {"id": article_id}
+    title = publisher.catalogue.description_of(article_id).title
+    return {"id": article_id, "title": title} if title else {"id": article_id}
 
 
 def contest(publisher: Publisher) -> Report:

@@ -6,9 +6,9 @@ from numpy.typing import NDArray
 from edgerec.analytics.patterns import Report
 from edgerec.engine.publisher import Publisher
 from edgerec.engine.reports import headline
-from edgerec.signals.promotion import trend, trend_interval
-from edgerec.signals.promotion.exposure import BANDS, Entries
-from edgerec.signals.promotion.fitting import Fit, Reals
+from edgerec.features.position_bias import trend, trend_interval
+from edgerec.features.position_bias.exposure import BANDS, Entries
+from edgerec.features.position_bias.fitting import Fit, Reals
 from edgerec.times import HOUR, iso
 
 NO_DATA = "no data: trend scores need `shown` events, and `click` events on the same teasers"
@@ -18,14 +18,14 @@ _STILL_GOOD = 0.01
 
 
 def trends(publisher: Publisher, now: int, widget: str | None, device: str | None, limit: int) -> Report:
-    promotion = publisher.signals.promotion
-    first_hour, fitted = promotion.first_hour(now), promotion.fit
-    if any(new > _STILL_GOOD * old for new, old in zip(promotion.unfitted, promotion.fitted_on, strict=True)):
-        fitted = promotion.fresh_fit(promotion.exposure.entries(first_hour))
-    entries, k = promotion.exposure.entries(0), promotion.k_of(fitted)
+    model = publisher.features.position_bias
+    first_hour, fitted = model.first_hour(now), model.fit
+    if any(new > _STILL_GOOD * old for new, old in zip(model.unfitted, model.fitted_on, strict=True)):
+        fitted = model.fresh_fit(model.exposure.entries(first_hour))
+    entries, k = model.exposure.entries(0), model.k_of(fitted)
     placements = [
         bool(key) and widget in (None, key and key[0]) and device in (None, key and key[1])
-        for key in promotion.exposure.placements
+        for key in model.exposure.placements
     ]
     is_chosen = np.array(placements, np.bool_)[entries.cell // len(BANDS)]
     in_window = is_chosen & (entries.hour >= first_hour)
@@ -34,7 +34,7 @@ def trends(publisher: Publisher, now: int, widget: str | None, device: str | Non
 
     hours, hour_index = np.unique(entries.hour, return_inverse=True)
     where, shape = entries.article * len(hours) + hour_index, (len(entries.ids), len(hours))
-    columns = (entries.clicks, fitted.expected(entries, promotion.flags(entries)), entries.shown)
+    columns = (entries.clicks, fitted.expected(entries, model.flags(entries)), entries.shown)
     # By measure, article and hour.
     sums: Reals = np.array(
         [np.bincount(where, column * is_chosen, shape[0] * shape[1]).reshape(shape) for column in columns]
@@ -94,7 +94,7 @@ def _curves(publisher: Publisher, entries: Entries, chosen: NDArray[np.bool_], f
             "ctr": fitted.rates.get(cell, fitted.usual_rate),
             "raw_ctr": float(clicks[cell] / shown[cell]),
         }
-        curves.setdefault(publisher.signals.promotion.exposure.names(cell), []).append(point)
+        curves.setdefault(publisher.features.position_bias.exposure.names(cell), []).append(point)
     return [
         {"widget": widget or None, "device": device or None, "positions": points}
         for (widget, device), points in sorted(curves.items())

@@ -9,7 +9,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 
 from edgerec.events import AnyEvent, View
-from edgerec.signals.reader import VISIT_GAP
+from edgerec.readers import VISIT_GAP
 from edgerec.times import MINUTE
 
 # In NewsREEL's offline score, a slot is a hit if the reader views its article within this time.

@@ -90,13 +90,9 @@ class Evaluation:
         if is_case:
             key = (view.publisher, view.reader)
             self._readers.append(self._reader_numbers.setdefault(key, len(self._reader_numbers)))
-            reader = self._engine.publisher(view.publisher).readers.by_id.get(view.reader or "")
-            self._is_returning.append(bool(reader and reader.last_visit))
+            self._is_returning.append(self._engine.publisher(view.publisher).readers.is_returning(view.reader))
         elif not (is_newsreel_request and outcome.soon_viewed):
             return
-        if len(self.cards) > 1:
-            # Or the first strategy would be charged for sorting on behalf of the others.
-            self._engine.settle()
         for strategy, card in self.cards.items():
             answer = self._ask(view, strategy, card)
             if is_case and outcome.next_article:

@@ -14,13 +14,13 @@ from typing import Any
 from aiohttp import web
 from msgspec.structs import replace
 
-from edgerec.engine.catalogue import Catalogue
+from edgerec.catalogue import Catalogue
 from edgerec.errors import BadInput
 from edgerec.events import AnyEvent, Click, Shown
 from edgerec.formats import native, values
+from edgerec.readers import referrer_site
 from edgerec.server.http import CORS, Handler, Route, publisher_of, read_body, reply
 from edgerec.server.service import Service
-from edgerec.signals.situation import referrer_site
 
 BODY_BYTES, BATCH_EVENTS, LIMIT = 16_384, 20, 20
 # Teasers are seen many times for each time that they are clicked.
@@ -95,7 +95,7 @@ def _admitted(service: Service, request: web.BaseRequest, name: str, client: byt
     fields = _allowed(given, _EVENT_FIELDS, request, catalogue)
     event = native.parse_event(fields | {"publisher": name}, service.config.limits)
     articles = event.articles if isinstance(event, Shown) else [event.article] if hasattr(event, "article") else []
-    if not service.admission.knows(name) or any(article not in catalogue.articles for article in articles):
+    if not service.admission.knows(name) or any(article not in catalogue for article in articles):
         service.vitals.refused_views += kind == "view"
         raise BadInput("unknown article", "the article is not in the catalogue")
     cap = service.config.of(name).browser_votes * (SHOWINGS_PER_VOTE if kind == "shown" else 1)
@@ -113,7 +113,7 @@ def _allowed(
     for name in ("article", "previous"):
         if isinstance(fields.get(name), str):
             fields[name] = catalogue.identify(fields[name])
-    if str(fields.get("previous")) not in catalogue.articles:
+    if str(fields.get("previous")) not in catalogue:
         fields.pop("previous", None)
     if isinstance(fields.get("referrer"), str):
         fields["referrer"] = referrer_site(fields["referrer"])

@@ -13,7 +13,6 @@ from yarl import URL
 from edgerec import __version__
 from edgerec.clock import Turn, wall_time
 from edgerec.config import FeedSettings
-from edgerec.engine.catalogue import is_up_to_date
 from edgerec.errors import BadInput, quoted
 from edgerec.events import AnyEvent, ArticleUpdate
 from edgerec.formats.feeds import parse_feed
@@ -96,12 +95,12 @@ class FeedPoller:
         batch, size, turn, digests = [], 0, Turn(), {}
         catalogue = self._service.engine.publisher(self._feed.publisher).catalogue
         for event in {each.article: each for each in reversed(events) if isinstance(each, ArticleUpdate)}.values():
-            content, known = msgspec.json.encode(event), catalogue.articles.get(event.article)
+            content, known = msgspec.json.encode(event), catalogue.get(event.article)
             digests[event.article] = digest = blake2b(content, digest_size=12).hexdigest()
             is_changed = self._digests.get(event.article) != digest
             # Eviction takes an article's link and title, even if a view has brought it back since.
-            if not known or ((is_changed or not (known.url or known.title)) and not is_up_to_date(known, event)):
-                event_id = f"feed-{digest}-{catalogue.described_at(event.article):x}"
+            if not known or ((is_changed or not (known.url or known.title)) and not catalogue.is_up_to_date(event)):
+                event_id = f"feed-{digest}-{catalogue.description_of(event.article).described_at:x}"
                 batch.append(self._service.admit(replace(event, event_id=event_id)))
                 size += len(content)
             if len(batch) == BATCH:

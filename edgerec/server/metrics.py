@@ -109,8 +109,8 @@ class Metrics(Collector):
             filler.add_metric([label], counts["filler_slots"])
             if counts["slots"]:
                 share.add_metric([label], counts["filler_slots"] / counts["slots"])
-            articles.add_metric([label], sum(len(publisher.catalogue.articles) for publisher in group.values()))
-            readers.add_metric([label], sum(len(publisher.readers.by_id) for publisher in group.values()))
+            articles.add_metric([label], sum(len(publisher.catalogue) for publisher in group.values()))
+            readers.add_metric([label], sum(len(publisher.readers) for publisher in group.values()))
             silence.add_metric([label], max(map(vitals.silence_seconds, group)))
             stale.add_metric([label], any(map(vitals.is_stale, group)))
         yield from (events, evictions, requests, slots, filler, share, articles, readers, silence, stale)

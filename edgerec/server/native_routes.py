@@ -6,11 +6,11 @@ from aiohttp import web
 from edgerec.clock import Turn
 from edgerec.errors import BadInput
 from edgerec.formats import native, values
+from edgerec.recommend import STRATEGIES
 from edgerec.server.access import key_holder
 from edgerec.server.http import Route, read_body, reply
 from edgerec.server.openapi import events_body
 from edgerec.server.service import Service
-from edgerec.strategies import STRATEGIES
 
 # It writes offers as they are, with no dict built for each.
 _encode = msgspec.json.Encoder().encode

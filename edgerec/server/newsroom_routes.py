@@ -5,7 +5,7 @@ import secrets
 from aiohttp import web
 from msgspec.structs import replace
 
-from edgerec.engine.why import rule_as_json
+from edgerec.engine.rule_reports import rule_as_json
 from edgerec.errors import BadInput, NotFound, quoted
 from edgerec.events import Erasure, RuleChange, reader_hash
 from edgerec.formats import values
@@ -34,9 +34,9 @@ async def post_rule(service: Service, request: web.BaseRequest) -> web.Response:
     if rule.end and rule.end <= now:
         raise BadInput("bad field", f"`end` is in the past: it is now {iso(now, publisher.zone)}")
     warning = {}
-    if not publisher.catalogue.articles:
+    if not publisher.catalogue:
         warning["warning"] = f"publisher {quoted(name)} has no articles yet"
-    elif rule.article and rule.article not in publisher.catalogue.articles:
+    elif rule.article and rule.article not in publisher.catalogue:
         warning["warning"] = f"article {quoted(rule.article)} is not in the catalogue yet"
     await service.record_change(RuleChange(publisher=name, time=now, rule=rule))
     return reply(rule_as_json(rule, publisher, now) | warning)
@@ -60,7 +60,7 @@ async def delete_reader(service: Service, request: web.BaseRequest) -> web.Respo
     service.admission.check_served_here(name)
     if not service.admission.knows(name):
         raise NotFound(f"there is no publisher {quoted(name)}")
-    was_known = reader in service.engine.publisher(name).readers.by_id
+    was_known = reader in service.engine.publisher(name).readers
     # The journal may hold a reader that memory has long let go, so an unknown one is erased all the same.
     service.engine.publisher(name).about_to_erase.add(reader)
     await service.record_change(Erasure(publisher=name, time=service.now(name), hash=reader_hash(name, reader)))

@@ -72,7 +72,7 @@ class Service:
 
     def _is_analysed(self, view: View) -> bool:
         publisher = self.engine.publishers.get(view.publisher)
-        return publisher is not None and view.article in publisher.signals.content.library.analyses
+        return publisher is not None and view.article in publisher.features.content.library.analyses
 
     async def record(self, events: list[AnyEvent], size: int) -> None:
         await self.log.record(events, size)

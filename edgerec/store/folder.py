@@ -8,10 +8,9 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import BinaryIO
 
+from edgerec.engine import FORMAT
 from edgerec.errors import UserError, quoted
 
-# The version of the journal and the snapshots. Adding a field or a signal does not change it.
-FORMAT = 1
 TOKEN_FILE, ORP_TOKEN_FILE = "token", "orp-token"
 TOKEN_VARIABLES = {TOKEN_FILE: "EDGEREC_TOKEN", ORP_TOKEN_FILE: "EDGEREC_ORP_TOKEN"}
 
@@ -44,9 +43,12 @@ def replacing(path: Path) -> Iterator[BinaryIO]:
         draft.unlink(missing_ok=True)
 
 
-def check_format(version: str, path: Path | str) -> None:
-    if version != str(FORMAT):
-        raise UserError(f"{path} is in format {quoted(version)}, and this edgerec reads {FORMAT}: use a newer release")
+def checked_format(version: str, path: Path | str) -> int:
+    if version not in map(str, range(1, FORMAT + 1)):
+        raise UserError(
+            f"{path} is in format {quoted(version)}, and this edgerec reads 1 to {FORMAT}: use a newer release"
+        )
+    return int(version)
 
 
 def read_token(path: Path) -> str:
@@ -100,10 +102,10 @@ class DataFolder:
             for packed in self.journal.glob("*.jsonl.gz"):
                 packed.with_suffix("").unlink(missing_ok=True)
         marker = self.path / "format"
-        if not marker.exists():
+        # Marked before any snapshot is written, so that an older release stops at once and with a clear message.
+        if not marker.exists() or checked_format(marker.read_text(errors="replace").strip(), self.path) < FORMAT:
             with replacing(marker) as file:
                 file.write(b"%d\n" % FORMAT)
-        check_format(marker.read_text(errors="replace").strip(), self.path)
 
     @contextmanager
     def chores_lock(self) -> Iterator[int]:

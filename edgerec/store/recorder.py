@@ -164,7 +164,6 @@ class Recorder:
             if turn.is_over():
                 await turn.next()
         self.work_seconds += turn.seconds_worked
-        self._engine.settle()
 
     async def _on_disk(self, job: Callable[[], None]) -> None:
         """If the job fails or stalls, the batch being written is refused."""

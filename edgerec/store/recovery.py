@@ -57,7 +57,6 @@ def recover(folder: DataFolder, engine: Engine, skip_damaged: bool = False) -> i
         position = max(position, unsound[0].position)
     for snapshot in unsound:
         snapshot.path.rename(snapshot.path.with_suffix(".damaged"))
-    engine.settle()
     if lost:
         write_snapshot(folder.snapshots, engine, position)
     return position
@@ -69,7 +68,7 @@ def _load_snapshot(folder: DataFolder, engine: Engine) -> tuple[int, list[Snapsh
     for snapshot in reversed(list_snapshots(folder.snapshots)):
         state = snapshot.read()
         if state is not None:
-            engine.load(state)
+            engine.load(*state)
             return snapshot.position, unsound
         log.warning("%s is damaged; falling back to what came before it", snapshot.path)
         unsound.append(snapshot)

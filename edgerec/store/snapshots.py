@@ -9,12 +9,18 @@ import re
 from dataclasses import dataclass
 from hashlib import sha256
 from pathlib import Path
+from typing import NamedTuple
 
-from edgerec.engine import Engine
-from edgerec.store.folder import FORMAT, check_format, replacing
+from edgerec.engine import FORMAT, Engine
+from edgerec.store.folder import checked_format, replacing
 
 _name = re.compile(r"([0-9]{12,18})\.snapshot").fullmatch
 _header = re.compile(rb"edgerec-snapshot ([0-9]{1,6}) ([0-9]+) ([0-9a-f]{64})\n").match
+
+
+class SavedState(NamedTuple):
+    state: memoryview
+    version: int
 
 
 @dataclass(frozen=True, order=True)
@@ -26,11 +32,11 @@ class Snapshot:
     def at(cls, folder: Path, position: int) -> "Snapshot":
         return cls(position, folder / f"{position:012}.snapshot")
 
-    def read(self) -> memoryview | None:
+    def read(self) -> SavedState | None:
         return checked_state(self.path.read_bytes(), self.position, str(self.path))
 
 
-def checked_state(snapshot: bytes, position: int, name: str) -> memoryview | None:
+def checked_state(snapshot: bytes, position: int, name: str) -> SavedState | None:
     """The state, or None if the snapshot is not as it was written."""
     header = _header(snapshot)
     if not header or int(header[2]) != position:
@@ -38,8 +44,7 @@ def checked_state(snapshot: bytes, position: int, name: str) -> memoryview | Non
     state = memoryview(snapshot)[header.end() :]
     if header[3].decode() != _digest(header[1], state):
         return None
-    check_format(header[1].decode(), name)
-    return state
+    return SavedState(state, checked_format(header[1].decode(), name))
 
 
 def list_snapshots(folder: Path) -> list[Snapshot]:

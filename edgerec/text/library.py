@@ -1,6 +1,6 @@
 """One publisher's articles as text. The same calls in the same order give the same results, across a snapshot too."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from types import MappingProxyType
 from typing import Any
 from zlib import crc32
@@ -55,15 +55,17 @@ class Library(Stateful):
 
     def __init__(
         self,
+        publish_time: Callable[[str], int],
         gazetteer: Mapping[str, Sequence[str]] = _NOTHING,
         topics: Mapping[str, Rule] = _NOTHING,
         language: str = "",
         capacity: int = 20_000,
     ) -> None:
+        """`publish_time` gives an article's date. Call `redate` when that changes."""
         self.analyses = {}
         self.index = Index()
         self.graph = Graph()
-        self.clusters = Stories(self.index)
+        self.clusters = Stories(self.index, publish_time)
         self.classifier = Classifier()
         self.taught = {}
         self.checksums = {}
@@ -72,7 +74,10 @@ class Library(Stateful):
         self._topics = Topics(topics)
         self._language = language_code(language)
         self._capacity = max(capacity, 1)
+        self._publish_time = publish_time
+        # The order of eviction, and each article's entry in it.
         self._by_age: SortedList[tuple[int, str]] = SortedList()
+        self._age_entries: dict[str, tuple[int, str]] = {}
 
     @property
     def stories(self) -> Mapping[str, Sequence[str]]:
@@ -81,7 +86,6 @@ class Library(Stateful):
     def add(
         self,
         article: str,
-        time: int,
         title: str,
         text: str,
         *,
@@ -95,13 +99,15 @@ class Library(Stateful):
         language = self._language_of(f"{title} {text}", language)
         terms = Terms(title, text, language, tags, vector)
         entities = self._recogniser.entities(title, text, language)
-        self._make_room(article, time)
+        if article not in self.analyses and len(self.analyses) >= self._capacity:
+            self.remove(self._by_age[0][1])
+        is_redated = self._index_age(article)
 
-        report = report_on(time, terms, entities, language)
+        report = report_on(terms, entities, language)
         checksum = crc32(terms.weights.tobytes(), crc32(terms.ids.tobytes()))
         is_changed = self.checksums.get(article) != checksum
         moved: Sequence[str] = ()
-        if is_changed or report != self.clusters.reports[article]:
+        if is_changed or is_redated or report != self.clusters.reports[article]:
             self.checksums[article] = checksum
             self.index.put(article, terms.ids, terms.weights)
             similar = self.index.similar(article, CANDIDATES)
@@ -124,12 +130,16 @@ class Library(Stateful):
     def remove(self, article: str) -> None:
         """What it taught the SVM stays."""
         if self.analyses.pop(article, None):
-            self._by_age.remove((self.clusters.reports[article].time, article))
+            self._by_age.remove(self._age_entries.pop(article))
             self.clusters.remove(article)
             self.graph.unlink(article)
             self.index.discard(article)
             self.taught.pop(article, None)
             del self.checksums[article]
+
+    def redate(self, article: str) -> None:
+        if article in self.analyses:
+            self._index_age(article)
 
     def similar(self, article: str, limit: int) -> Sequence[tuple[str, float]]:
         """Others by falling tf-idf cosine. It changes no state."""
@@ -140,7 +150,8 @@ class Library(Stateful):
         return self.graph.nearest.get(article, ())
 
     def restored(self) -> None:
-        self._by_age = SortedList((report.time, article) for article, report in self.clusters.reports.items())
+        self._age_entries = {article: (self._publish_time(article), article) for article in self.analyses}
+        self._by_age = SortedList(self._age_entries.values())
         while len(self._by_age) > self._capacity:
             self.remove(self._by_age[0][1])
 
@@ -152,12 +163,14 @@ class Library(Stateful):
             counts[language] = counts.get(language, 0) + 1
         return language
 
-    def _make_room(self, article: str, time: int) -> None:
-        if article in self.analyses:
-            self._by_age.remove((self.clusters.reports[article].time, article))
-        elif len(self.analyses) >= self._capacity:
-            self.remove(self._by_age[0][1])
-        self._by_age.add((time, article))
+    def _index_age(self, article: str) -> bool:
+        """Says whether its place has changed."""
+        old, new = self._age_entries.get(article), (self._publish_time(article), article)
+        if old:
+            self._by_age.remove(old)
+        self._by_age.add(new)
+        self._age_entries[article] = new
+        return new != old
 
     def _categorise(self, article: str, category: str | None, is_changed: bool) -> str | None:
         ids, weights = self.index.terms(article)

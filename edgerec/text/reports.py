@@ -19,7 +19,6 @@ ENOUGH_TERMS = 40
 
 
 class Report(msgspec.Struct, array_like=True, gc=False):
-    time: int
     # Its first terms come from its text, and the rest are tags.
     term_count: int
     # The ids of the words of its heading, stop words too. The heading is the title, or else the start of the text.
@@ -30,7 +29,7 @@ class Report(msgspec.Struct, array_like=True, gc=False):
     is_numbered: bool
 
 
-def report_on(time: int, terms: Terms, entities: Sequence[tuple[str, str]], language: str) -> Report:
+def report_on(terms: Terms, entities: Sequence[tuple[str, str]], language: str) -> Report:
     length = min(terms.title_length or HEADING_WORDS, HEADING_WORDS)
     words = [word for word in terms.words[:length] if word[0].isalnum()]
     stems = set(terms.stems[:length]) - {""}
@@ -38,7 +37,6 @@ def report_on(time: int, terms: Terms, entities: Sequence[tuple[str, str]], lang
     named = stems & _stems_of([name for name, kind in entities if kind == "place"], language)
     named = named or stems & _stems_of([name for name, _ in entities], language)
     return Report(
-        time,
         terms.evidence_count,
         heading=np.array([term_id(word) for word in words], np.uint32).tobytes(),
         names=bytes(at for at, term in enumerate(terms.names[:length]) if term in named),

@@ -5,7 +5,7 @@ graph it joins the story that holds it best; stories merge where the cut between
 article's story splits where a cut through it no longer does. The larger side keeps the id, or else the older.
 """
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 import numpy as np
 
@@ -37,12 +37,12 @@ class Stories(Stateful):
     reports: Kept[dict[str, Report]]
     founded: Kept[int]
 
-    def __init__(self, index: Index) -> None:
+    def __init__(self, index: Index, publish_time: Callable[[str], int]) -> None:
         self.members = {}
         self.reports = {}
         self.founded = 0
         self.story_of: dict[str, str] = {}
-        self._index = index
+        self._index, self._publish_time = index, publish_time
         self._moved: list[str] = []
 
     def place(self, article: str, report: Report, similar: Sequence[str]) -> list[str]:
@@ -87,11 +87,11 @@ class Stories(Stateful):
         self.story_of = {article: story for story, members in self.members.items() for article in members}
 
     def _neighbourhood(self, article: str, similar: Sequence[str]) -> dict[str, list[str]]:
-        time, samples = self.reports[article].time, {}
+        time, samples = self._publish_time(article), {}
         for story in dict.fromkeys(self.story_of[other] for other in (article, *similar) if other in self.story_of):
             members = self.members[story]
             first = self.reports[members[0]]
-            is_open = len(members) < MAX_MEMBERS and abs(first.time - time) <= WINDOW
+            is_open = len(members) < MAX_MEMBERS and abs(self._publish_time(members[0]) - time) <= WINDOW
             if first.term_count < MIN_TERMS and members[0] != article:
                 continue
             if is_open or story == self.story_of.get(article):

@@ -103,7 +103,6 @@ class Follower:
                 self._answers.on_event(event, f"{self.position + 1}-{index}")
             if turn.is_over():
                 await turn.next()
-        self._engine.settle()
         self.position += 1
         self.work_seconds += turn.seconds_worked
         return True

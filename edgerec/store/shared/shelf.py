@@ -61,7 +61,7 @@ class Shelf:
             if covers and each.position >= at_least:
                 state = checked_state(await self._broker.download(each.name), each.position, each.name)
                 if state is not None:
-                    self._engine.load(state, only=self._crew)
+                    self._engine.load(*state, only=self._crew)
                     self.last_erasure = each.last_erasure
                     return each.position
         return None

@@ -1,0 +1,42 @@
+"""What the article table knows of one article."""
+
+from msgspec import Struct
+
+
+class Description(Struct, omit_defaults=True, forbid_unknown_fields=True, gc=False):
+    """The part of a row that no kernel reads."""
+
+    category: str | None = None
+    title: str | None = None
+    text: str | None = None
+    url: str | None = None
+    image: str | None = None
+    tags: tuple[str, ...] = ()
+    source: str | None = None
+    language: str | None = None
+    # Which of its three flags an event has set; the others are only at their defaults.
+    stated_flags: tuple[str, ...] = ()
+    category_is_guessed: bool = False
+    labels: tuple[str, ...] = ()
+    # Characters of text, and readers' shares.
+    length: int = 0
+    shares: int = 0
+    # The time of its newest `article` event, or 0 if there has been only traffic.
+    described_at: int = 0
+
+
+class Article(Description, kw_only=True):
+    """A whole row, read out for people. Changing it changes nothing."""
+
+    id: str
+    number: int
+    # When its age starts: `published_at`, or else `first_seen`.
+    publish_time: int
+    first_seen: int
+    published_at: int | None
+    expires_at: int | None
+    recommendable: bool
+    premium: bool
+    video: bool
+    # Those that count in rankings.
+    views: int

@@ -1,0 +1,1 @@
+"""A/B tests and the bandit: assignment to arms, and the statistics of their results."""

@@ -1,0 +1,28 @@
+"""Folds events into the numbers that strategies rank by.
+
+Only events that count arrive here: the publisher has already dropped a reader's repeats.
+"""
+
+from edgerec.catalogue import Catalogue
+from edgerec.config import PublisherSettings
+from edgerec.features.content import Content
+from edgerec.features.covisitation import Covisitation
+from edgerec.features.feedback import Feedback
+from edgerec.features.position_bias import PositionBias
+from edgerec.kernels.popularity import Popularity
+from edgerec.state import Kept, Stateful
+
+
+class Features(Stateful):
+    popularity: Kept[Popularity]
+    covisitation: Kept[Covisitation]
+    content: Kept[Content]
+    position_bias: Kept[PositionBias]
+    feedback: Kept[Feedback]
+
+    def __init__(self, settings: PublisherSettings, catalogue: Catalogue) -> None:
+        self.popularity = Popularity(catalogue.columns, settings.view_window, settings.click_window, settings.half_life)
+        self.covisitation = Covisitation(settings, catalogue.columns)
+        self.content = Content(settings, catalogue)
+        self.position_bias = PositionBias(settings, catalogue)
+        self.feedback = Feedback(str(settings.team) or None)

@@ -1,0 +1,167 @@
+"""The position-bias model, and Axel Springer's trend score: an article's clicks against an average one's in its place.
+
+The rates are fitted again whenever the events say that it is due. In between, each event updates its
+article's score with the rates in hand, so a list reflects it at once.
+"""
+
+from math import sqrt
+
+import numpy as np
+
+from edgerec.catalogue import Catalogue
+from edgerec.config import PublisherSettings
+from edgerec.events import Click, Shown
+from edgerec.features.position_bias.exposure import BANDS, Entries, Exposure, cell_of
+from edgerec.features.position_bias.fitting import Fit, Reals, fit
+from edgerec.kernels.keys import context_key
+from edgerec.kernels.ranking import Ranking
+from edgerec.state import Kept, Stateful
+from edgerec.times import HOUR, MINUTE
+
+# A fit is due once the lists shown, or the clicks, have grown by this share; or after this time and
+# number of events. Either way its cost is spread over many events.
+REFIT_GROWTH = 0.05
+REFIT_AFTER, REFIT_EVENTS = 5 * MINUTE, 200
+ALL_DEVICES = ""
+
+
+def trend(clicks: float, expected: float, k: float) -> float:
+    """0.1 is 10 % more than an average article would get."""
+    return (clicks + k) / (expected + k) - 1 if expected + k else 0.0
+
+
+def trend_interval(clicks: float, expected: float, k: float) -> list[float] | None:
+    """The middle 95 % of the gamma posterior, by Wilson and Hilferty's approximation."""
+    shape = clicks + k
+    if not shape or not expected + k:
+        return None
+    cubes = (max(1 - 1 / (9 * shape) + z / sqrt(9 * shape), 0) ** 3 for z in (-1.96, 1.96))
+    return [cube * shape / (expected + k) - 1 for cube in cubes]
+
+
+class PositionBias(Stateful):
+    exposure: Kept[Exposure]
+    fit: Kept[Fit]
+    # By device and article: clicks and expected clicks within the window.
+    scores: Kept[dict[str, dict[str, list[float]]]]
+    newest: Kept[int]
+    fitted_at: Kept[int]
+    # Slots shown and clicks: how many the fit stands on, and how many have come since.
+    fitted_on: Kept[list[float]]
+    unfitted: Kept[list[float]]
+    events_since_fit: Kept[int]
+
+    def __init__(self, settings: PublisherSettings, catalogue: Catalogue) -> None:
+        self.exposure = Exposure(settings.max_widgets)
+        self.fit, self.scores = Fit(), {}
+        self.newest = self.fitted_at = self.events_since_fit = 0
+        self.fitted_on, self.unfitted = [0, 0], [0, 0]
+        self._settings, self._catalogue = settings, catalogue
+        # By the device's key.
+        self._rankings: dict[int, Ranking] = {}
+
+    def restored(self) -> None:
+        for ranking in self._rankings.values():
+            ranking.keep_best(0)
+        self._rankings, numbers, k = {}, self._catalogue.numbers, self.k_of(self.fit)
+        for device, scores in self.scores.items():
+            ranking = self._rankings[context_key(device)] = Ranking(self._catalogue.columns)
+            for article_id, (clicks, expected) in scores.items():
+                if expected and article_id in numbers:
+                    ranking.put(numbers[article_id], trend(clicks, expected, k))
+
+    def k_of(self, fitted: Fit) -> float:
+        return fitted.k if self._settings.trend_k == "fitted" else self._settings.trend_k
+
+    def first_hour(self, now: int) -> int:
+        return (now - self._settings.trend_window) // HOUR
+
+    def on_shown(self, shown: Shown) -> None:
+        placement = self.exposure.placement(shown.widget, shown.device, shown.time)
+        for position, article in enumerate(shown.articles, start=1):
+            self._add(article, cell_of(placement, position), shown.time, 1, 0)
+        self._refit_if_due(shown.time)
+
+    def on_click(self, click: Click) -> None:
+        """A click on a teaser that is not known to have been shown has nothing to be set against."""
+        cell = self.exposure.likeliest_cell(click.article, click.time, click.widget, click.device, click.position)
+        if cell is None and click.position and self.exposure.hours:
+            cell = cell_of(self.exposure.placement(click.widget, click.device, click.time), click.position)
+        if cell is not None:
+            self._add(click.article, cell, click.time, 0, 1)
+            self._refit_if_due(click.time)
+
+    def trends(self, device_key: int, now: int) -> Ranking | None:
+        """This device's, or that of all if it has no data. None once the window has passed every event."""
+        if self._rankings and self.newest // HOUR >= self.first_hour(now):
+            for ranking in (self._rankings.get(device_key), self._rankings.get(context_key(ALL_DEVICES))):
+                if ranking and ranking.size:
+                    return ranking
+        return None
+
+    def expected_clicks(self, article: int) -> float:
+        """What an average article would have got in its places, within the window."""
+        score = self.scores.get(ALL_DEVICES, {}).get(self._catalogue.ids[article])
+        return score[1] if score else 0
+
+    def position_rates(self, shown: Shown) -> list[float]:
+        placement = self.exposure.number_of(shown.widget, shown.device)
+        cells = (cell_of(placement, position) for position in range(1, len(shown.articles) + 1))
+        return [self.fit.rates.get(cell) or self.fit.usual_rate or 1 for cell in cells]
+
+    def flags(self, entries: Entries) -> Reals:
+        columns = self._catalogue.columns
+        articles = [self._catalogue.numbers.get(id, 0) for id in entries.ids]
+        return np.array([(columns.premium(each), columns.video(each)) for each in articles], np.float64).reshape(-1, 2)
+
+    def fresh_fit(self, entries: Entries) -> Fit:
+        """Changes nothing."""
+        if not entries.shown.any():
+            return Fit(k=self.fit.k)
+        widgets = np.unique([key[0] if key else "" for key in self.exposure.placements], return_inverse=True)[1]
+        return fit(entries, self.flags(entries), widgets, self.fit)
+
+    def _add(self, article: str, cell: int, time: int, shown: int, clicks: int) -> None:
+        self.exposure.add(article, cell, time, shown, clicks)
+        if time // HOUR < self.first_hour(self.newest):
+            return
+        self.unfitted[clicks] += 1
+        fitted, k = self.fit, self.k_of(self.fit)
+        columns, number = self._catalogue.columns, self._catalogue.numbers[article]
+        expected = shown * fitted.rates.get(cell, fitted.usual_rate)
+        expected *= (fitted.premium if columns.premium(number) else 1) * (fitted.video if columns.video(number) else 1)
+        for device in {ALL_DEVICES, self.exposure.names(cell)[1]}:
+            if device not in self.scores:
+                self.scores[device], self._rankings[context_key(device)] = {}, Ranking(columns)
+            score = self.scores[device].get(article) or self.scores[device].setdefault(article, [0.0, 0.0])
+            score[0] += clicks
+            score[1] += expected
+            if score[1]:
+                self._rankings[context_key(device)].put(number, trend(score[0], score[1], k))
+
+    def _refit_if_due(self, time: int) -> None:
+        self.newest = max(self.newest, time)
+        self.events_since_fit += 1
+        has_grown = self.unfitted[0] > REFIT_GROWTH * self.fitted_on[0] or (
+            self.unfitted[1] > REFIT_GROWTH * self.fitted_on[1] + 0.5
+        )
+        waited = self.newest - self.fitted_at
+        if has_grown or waited >= HOUR or (waited >= REFIT_AFTER and self.events_since_fit >= REFIT_EVENTS):
+            self._refit()
+
+    def _refit(self) -> None:
+        entries = self.exposure.entries(self.first_hour(self.newest))
+        self.fit = self.fresh_fit(entries)
+        expected = self.fit.expected(entries, self.flags(entries))
+        devices = np.array([key[1] if key else "" for key in self.exposure.placements], object)
+        self.scores = {}
+        for device in sorted({ALL_DEVICES, *devices}):
+            chosen = ((devices == device) | (device == ALL_DEVICES))[entries.cell // len(BANDS)]
+            sums = [
+                np.bincount(entries.article, column * chosen, len(entries.ids)) for column in (entries.clicks, expected)
+            ]
+            pairs = zip(entries.ids, np.transpose(sums).tolist(), strict=True)
+            self.scores[device] = {id: pair for id, pair in pairs if any(pair) and id in self._catalogue.numbers}
+        self.fitted_on, self.unfitted = [float(entries.shown.sum()), float(entries.clicks.sum())], [0, 0]
+        self.fitted_at, self.events_since_fit = self.newest, 0
+        self.restored()

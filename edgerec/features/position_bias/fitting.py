@@ -1,0 +1,104 @@
+"""Fits what an average article gets in each cell, together with each article's own appeal.
+
+    clicks ~ Poisson(shown x rate of the cell x effect of premium and of video x appeal)
+
+Editors put good articles on top, so a position's raw CTR overstates it. Here appeal has a gamma prior
+of mean 1, and is integrated out; Newton's method then finds the rates. Their logarithms
+have a Gaussian prior that ties each cell to a power-law curve of its widget, which smooths thin cells.
+"""
+
+import numpy as np
+from msgspec import Struct
+from numpy.typing import NDArray
+
+from edgerec.features.position_bias.exposure import BANDS, Entries, Integers
+
+Reals = NDArray[np.float64]
+FIRST_K, LEAST_K, MOST_K = 5.0, 0.3, 15.0
+# Rates are fitted with a looser prior on appeal, so that they do not soak up one outstanding article.
+LOOSE_K = 2.0
+MOST_STEPS = 12
+# Prior standard deviations of a log rate: for the site, a widget, a device in it, and a single cell.
+SITE, WIDGET, PLACEMENT, CELL = 2.0, 1.0, 0.5, 0.2
+# And of the slope against log position, for a widget and for a device in it, and of premium or video.
+WIDGET_SLOPE, PLACEMENT_SLOPE, FLAG = 0.6, 0.2, 3.0
+
+
+class Fit(Struct):
+    # Clicks for each showing of an average article, by cell, and in a cell not seen before.
+    rates: dict[int, float] = {}
+    usual_rate: float = 0.0
+    premium: float = 1.0
+    video: float = 1.0
+    k: float = FIRST_K
+
+    def expected(self, entries: Entries, flags: Reals) -> Reals:
+        """`flags` has a row of premium and video, as 0 or 1, for each article."""
+        cells, cell_index = np.unique(entries.cell, return_inverse=True)
+        rates = np.array([self.rates.get(cell, self.usual_rate) for cell in cells.tolist()])
+        effects = self.premium ** flags[:, 0] * self.video ** flags[:, 1]
+        expected: Reals = entries.shown * rates[cell_index] * effects[entries.article]
+        return expected
+
+
+def fit(entries: Entries, flags: Reals, widgets: Integers, start: Fit) -> Fit:
+    """`widgets` gives each placement's widget as a number."""
+    cells, cell_index = np.unique(entries.cell, return_inverse=True)
+    size, where = len(cells), entries.article * len(cells) + cell_index
+    shown = np.bincount(where, entries.shown, len(flags) * size).reshape(-1, size).astype(np.float64)
+    # A click in a cell where its article was not shown says nothing of a rate.
+    clicks = np.bincount(where, entries.clicks, shown.size).reshape(shown.shape) * (shown > 0)
+    if not clicks.any():
+        return Fit(k=start.k)
+    usual_rate, own_clicks, k = clicks.sum() / shown.sum(), clicks.sum(axis=1), start.k
+    observed = np.concatenate([clicks.sum(axis=0), own_clicks @ flags])
+    precision, prior_mean = _prior(cells, widgets), np.array([*[np.log(usual_rate)] * size, 0, 0])
+    logs = np.log([*(start.rates.get(cell, usual_rate) for cell in cells.tolist()), start.premium, start.video])
+
+    for _ in range(MOST_STEPS):
+        average = shown * np.exp(logs[:size]) * np.exp(flags @ logs[size:])[:, None]
+        own_expected = average.sum(axis=1)
+        means = average * ((own_clicks + LOOSE_K) / (own_expected + LOOSE_K))[:, None]
+        by_article = np.hstack([means, means.sum(axis=1, keepdims=True) * flags])
+        curvature = np.diag(by_article.sum(axis=0))
+        curvature[:, size:] = by_article.T @ flags
+        curvature[size:, :] = curvature[:, size:].T
+        curvature -= (by_article.T / (own_clicks + LOOSE_K)) @ by_article
+        slope = observed - by_article.sum(axis=0) - precision @ (logs - prior_mean)
+        step = np.linalg.solve(curvature + precision, slope)
+        largest = np.abs(step).max()
+        logs += step / max(largest, 1)
+        if largest < 0.003:
+            break
+    for _ in range(3):
+        k = fitted_k(own_clicks, own_expected, k)
+    if not np.isfinite(logs).all():
+        return Fit(usual_rate=float(usual_rate))
+    *rates, premium, video = np.exp(logs).tolist()
+    return Fit(dict(zip(cells.tolist(), rates, strict=True)), float(usual_rate), premium, video, k)
+
+
+def fitted_k(clicks: Reals, expected: Reals, k: float) -> float:
+    """1 / K is the variance of appeal: what is left of the scatter once chance's part is taken off.
+
+    Each article weighs by how much it can tell, and FIRST_K counts as one well-known article.
+    """
+    weights = (1 / (1 + expected / k)) ** 2
+    scatter = weights @ ((clicks - expected) ** 2 - clicks) + k**2 / FIRST_K / 4
+    variance = scatter / (weights @ expected**2 + k**2 / 4)
+    return float(1 / np.clip(variance, 1 / MOST_K, 1 / LEAST_K))
+
+
+def _prior(cells: Integers, widgets: Integers) -> Reals:
+    placement = cells // len(BANDS)
+    same_placement = placement[:, None] == placement
+    same_widget = widgets[placement][:, None] == widgets[placement]
+    depth = np.log(np.take(BANDS, cells % len(BANDS))) - 1
+    depths = np.outer(depth, depth)
+    covariance = np.diag([*[CELL**2] * len(cells), FLAG**2, FLAG**2])
+    covariance[: len(cells), : len(cells)] += (
+        SITE**2
+        + same_widget * (WIDGET**2 + WIDGET_SLOPE**2 * depths)
+        + same_placement * (PLACEMENT**2 + PLACEMENT_SLOPE**2 * depths)
+    )
+    return np.linalg.inv(covariance).astype(np.float64)

@@ -1,0 +1,21 @@
+"""Flat arrays of numbers that grow. The garbage collector never walks them, and a snapshot copies them whole."""
+
+from array import array
+from collections.abc import Iterable
+from typing import Any, TypeAlias
+
+Ints: TypeAlias = "array[int]"
+Floats: TypeAlias = "array[float]"
+
+
+def zeros(typecode: str, size: int = 1) -> "array[Any]":
+    return array(typecode, [0]) * size
+
+
+def grow(owner: object, names: Iterable[str], size: int) -> None:
+    """Pads the owner's columns with zeros, to `size` and a quarter more."""
+    for name in names:
+        old = memoryview(getattr(owner, name))
+        new = zeros(old.format, max(size + size // 4 + 4, len(old)))
+        memoryview(new)[: len(old)] = old
+        setattr(owner, name, new)

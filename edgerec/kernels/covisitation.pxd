@@ -1,0 +1,28 @@
+cimport cython
+from edgerec.kernels cimport vectors
+from edgerec.kernels.decay cimport Decay
+from edgerec.kernels.keymap cimport KeyMap
+from edgerec.kernels.lru cimport LruOrder
+from edgerec.kernels.ragged cimport RaggedRows
+
+cdef int _ROW_WIDTH
+cdef double _FADED_ROW, _FADED_COUNT
+
+@cython.final
+cdef class CovisitationTable:
+    cdef Py_ssize_t _most_keys
+    cdef readonly KeyMap row_of
+    cdef public long long[::1] keys
+    cdef readonly LruOrder order
+    cdef readonly RaggedRows rows
+    cdef public unsigned short[::1] slots
+    cdef public float[::1] counts
+    cdef readonly Decay decay
+    cdef public long long evictions
+
+    cpdef int find(self, long long key)
+    cpdef void add(self, long long key, unsigned short slot, double weight, double tick, double lateness)
+    @cython.locals(is_full=bint)
+    cpdef int open_row(self, long long key, double tick)
+    cpdef void append(self, int row, unsigned short slot, double count)
+    cpdef void forget(self, int[::1] slot_articles)

@@ -1,0 +1,93 @@
+"""Decayed counts of which articles go with a key, such as "read after article A" or "read in region R"."""
+
+from edgerec.kernels import vectors
+from edgerec.kernels.columns import Floats, Ints, grow, zeros
+from edgerec.kernels.decay import Decay
+from edgerec.kernels.keymap import KeyMap
+from edgerec.kernels.lru import LruOrder
+from edgerec.kernels.ragged import RaggedRows
+
+ROW_WIDTH = 128
+_ROW_WIDTH = ROW_WIDTH
+# A row whose landmark is this many half-lives old has faded, and may go to another key.
+_FADED_ROW = 20.0
+# A count that has faded to this gives up its cell, rather than have the row grow.
+_FADED_COUNT = 2.0**-12
+
+
+class CovisitationTable:
+    """Each key has a row of up to ROW_WIDTH active slots. In a full row a newcomer replaces the weakest.
+
+    Past `most_keys` the key longest unused is evicted. Row 0 is empty. Times are ticks of the traffic clock.
+    """
+
+    KEPT = ("row_of", "keys", "order", "rows", "slots", "counts", "decay", "evictions")
+
+    def __init__(self, half_life: float, most_keys: int) -> None:
+        self._most_keys = most_keys
+        self.row_of = KeyMap()
+        self.keys: Ints = zeros("q")
+        self.order = LruOrder()
+        self.rows = RaggedRows()
+        self.slots: Ints = zeros("H")
+        self.counts: Floats = zeros("f")
+        self.decay = Decay(half_life)
+        self.evictions = 0
+
+    def find(self, key: int) -> int:
+        return int(self.row_of.get(key, 0))
+
+    def add(self, key: int, slot: int, weight: float, tick: float, lateness: float) -> None:
+        """`tick` never goes back."""
+        row = self.find(key) or self.open_row(key, tick)
+        self.order.touch(row)
+        start, length = self.rows.starts[row], self.rows.lengths[row]
+        factor = self.decay.renew(row, tick)
+        if factor != 1:
+            vectors.rescale(self.counts, start, length, factor)
+        weight *= self.decay.weight(row, tick - lateness)
+        cell = vectors.find_slot(self.slots, start, length, slot)
+        if cell >= 0:
+            self.counts[cell] += weight
+            return
+        # Only a row that fills its block need look for a cell to take over.
+        if length and not length & (length - 1):
+            cell = vectors.weakest(self.counts, start, length)
+            if length >= _ROW_WIDTH or self.counts[cell] < _FADED_COUNT:
+                self.slots[cell], self.counts[cell] = slot, weight
+                return
+        self.append(row, slot, weight)
+
+    def open_row(self, key: int, tick: float) -> int:
+        """An empty row for a new key."""
+        row = self.order.oldest()
+        is_full = self.order.size >= self._most_keys
+        if is_full or (row and self.decay.age(row, tick) > _FADED_ROW):
+            self.evictions += is_full
+            self.row_of.discard(self.keys[row])
+            self.rows.resize(row, 0)
+        else:
+            row = self.order.size + 1
+            self.rows.reserve(row + 1)
+            if row >= len(self.keys):
+                grow(self, ("keys",), row + 1)
+        self.keys[row] = key
+        self.row_of.put(key, row)
+        self.order.touch(row)
+        self.decay.restart(row, tick)
+        return row
+
+    def append(self, row: int, slot: int, count: float) -> None:
+        old, length = self.rows.starts[row], self.rows.lengths[row]
+        start = self.rows.resize(row, length + 1)
+        if self.rows.extent > len(self.slots):
+            grow(self, ("slots", "counts"), self.rows.extent)
+        if start != old:
+            for cell in range(length):
+                self.slots[start + cell], self.counts[start + cell] = self.slots[old + cell], self.counts[old + cell]
+        self.slots[start + length], self.counts[start + length] = slot, count
+
+    def forget(self, slot_articles: Ints) -> None:
+        """The counts of slots that hold no article pass to slot 0, so that each row keeps its total."""
+        for cell in range(self.rows.extent):
+            self.slots[cell] *= slot_articles[self.slots[cell]] != 0

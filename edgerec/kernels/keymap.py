@@ -1,0 +1,67 @@
+"""A hash table from keys to numbers, by linear probing."""
+
+from edgerec.kernels.columns import Floats, Ints, zeros
+
+
+class KeyMap:
+    """Keys are hashes already, and above 0. Every operation is O(1), amortised."""
+
+    KEPT = ("size", "keys", "values")
+
+    def __init__(self) -> None:
+        self.size = 0
+        self.keys: Ints = zeros("q", 4)
+        self.values: Floats = zeros("d", 4)
+
+    def has(self, key: int) -> bool:
+        return self.size > 0 and self.keys[self._find(key)] != 0
+
+    def get(self, key: int, default: float) -> float:
+        cell = self._find(key)
+        return self.values[cell] if self.keys[cell] else default
+
+    def put(self, key: int, value: float) -> None:
+        if key <= 0:
+            raise ValueError("a key is above 0")
+        cell = self._find(key)
+        self.values[cell] = value
+        if not self.keys[cell]:
+            self.keys[cell] = key
+            self.size += 1
+            if self.size * 10 > len(self.keys) * 7:
+                self._double()
+
+    def discard(self, key: int) -> None:
+        gap, wrap = self._find(key), len(self.keys) - 1
+        if not self.keys[gap]:
+            return
+        self.size -= 1
+        cell = (gap + 1) & wrap
+        # Later keys close the gap, unless that would put them ahead of their own first cell.
+        while self.keys[cell]:
+            if (cell - self.keys[cell]) & wrap >= (cell - gap) & wrap:
+                self.keys[gap], self.values[gap] = self.keys[cell], self.values[cell]
+                gap = cell
+            cell = (cell + 1) & wrap
+        self.keys[gap] = 0
+
+    def clear(self) -> None:
+        if self.size:
+            self.size = 0
+            for cell in range(len(self.keys)):
+                self.keys[cell] = 0
+
+    def _find(self, key: int) -> int:
+        """The key's cell, or the empty one where it would go."""
+        wrap = len(self.keys) - 1
+        cell = key & wrap
+        while self.keys[cell] and self.keys[cell] != key:
+            cell = (cell + 1) & wrap
+        return cell
+
+    def _double(self) -> None:
+        keys, values = self.keys, self.values
+        self.size, self.keys, self.values = 0, zeros("q", 2 * len(keys)), zeros("d", 2 * len(keys))
+        for cell in range(len(keys)):
+            if keys[cell]:
+                self.put(keys[cell], values[cell])

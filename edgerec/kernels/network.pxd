@@ -1,0 +1,16 @@
+cimport cython
+from libc cimport math
+from edgerec.kernels.batch cimport Batch
+
+cdef Py_ssize_t _HIDDEN
+cdef float _ZERO
+
+@cython.final
+cdef class Network:
+    cdef float[:, ::1] _weights
+    cdef object _weight_array
+
+    @cython.locals(offset=double, column=Py_ssize_t, total=float)
+    cpdef void score(self, Batch batch, list logit_offsets)
+    @cython.locals(slope=float, step="float[:, ::1]")
+    cpdef void add_gradient(self, Batch batch, Py_ssize_t chosen, float[:, ::1] gradient)

@@ -1,0 +1,69 @@
+"""The scorer's forward and backward pass: a linear term plus one hidden layer of rectified units.
+
+The weights have a row for each hidden unit, then one for the linear term. Their last column weighs each row's
+output. NumPy does the matrix products, as its BLAS picks the processor's widest vectors when it runs.
+"""
+
+import math
+
+import numpy as np
+from numpy.typing import NDArray
+
+from edgerec.kernels.batch import HIDDEN, Batch
+
+_HIDDEN = HIDDEN
+_ZERO = 0.0
+
+
+class Network:
+    def __init__(self, weights: NDArray[np.float32]) -> None:
+        """The array is shared, not copied."""
+        if len(weights) != HIDDEN + 1:
+            raise ValueError("the weights need a row for each unit")
+        self._weights = self._weight_array = weights
+
+    def score(self, batch: Batch, logit_offsets: list[float] | None) -> None:
+        """Fills in the batch's scores, and their softmax as its chances."""
+        outputs = self._weights.shape[1] - 1
+        batch.check(outputs, 0)
+        self._weight_array.dot(batch.input_array, batch.unit_array)
+        for column in range(batch.size):
+            batch.scores[column] = batch.units[_HIDDEN, column] * self._weights[_HIDDEN, outputs]
+        for unit in range(_HIDDEN):
+            weight = self._weights[unit, outputs]
+            for column in range(batch.size):
+                batch.scores[column] += weight * max(batch.units[unit, column], _ZERO)
+        if logit_offsets is not None:
+            for column, offset in zip(range(batch.size), logit_offsets, strict=True):
+                batch.scores[column] += offset
+
+        greatest, total = batch.scores[0], 0.0
+        for column in range(batch.size):
+            greatest = max(greatest, batch.scores[column])
+        for column in range(batch.size):
+            batch.chances[column] = math.exp(max(batch.scores[column] - greatest, -60.0))
+            total += batch.chances[column]
+        for column in range(batch.size):
+            batch.chances[column] /= total
+
+    def add_gradient(self, batch: Batch, chosen: int, gradient: NDArray[np.float32]) -> None:
+        """Adds that of the listwise softmax loss, after `score`. The batch's chances become its errors."""
+        outputs = self._weights.shape[1] - 1
+        batch.check(outputs, chosen)
+        if gradient.shape[0] != _HIDDEN + 1 or gradient.shape[1] != outputs + 1:
+            raise ValueError("the gradient needs the shape of the weights")
+        batch.chances[chosen] -= 1
+        # Each unit's value gives way to the loss's slope against it.
+        for unit in range(_HIDDEN):
+            weight, slope = self._weights[unit, outputs], 0.0
+            for column in range(batch.size):
+                value, error = batch.units[unit, column], batch.chances[column]
+                slope += max(value, _ZERO) * error
+                batch.units[unit, column] = weight * error if value > _ZERO else _ZERO
+            gradient[unit, outputs] += slope
+        for column in range(batch.size):
+            batch.units[_HIDDEN, column] = self._weights[_HIDDEN, outputs] * batch.chances[column]
+        step = batch.unit_array.dot(batch.input_array.T)
+        for unit in range(_HIDDEN + 1):
+            for place in range(outputs):
+                gradient[unit, place] += step[unit, place]

@@ -1,0 +1,42 @@
+"""A publisher's sorted counters, and which events feed each."""
+
+from edgerec.kernels.articles import ArticleColumns
+from edgerec.kernels.context import Context
+from edgerec.kernels.counters import DecayedCounter, WindowCounter
+from edgerec.times import HOUR
+
+CAPACITY = 4000
+MOST_CLICKS = 1_000_000
+# `rising` compares half-lives this many times shorter and longer than that of `popular`.
+RISING_SPREAD = 4
+ONWARD_HALF_LIFE = HOUR
+
+
+class Popularity:
+    KEPT = ("views", "clicks", "votes", "fast_votes", "slow_votes", "onward")
+
+    def __init__(self, articles: ArticleColumns, view_window: int, click_window: int, half_life: int) -> None:
+        self.views = WindowCounter(articles, view_window, 0)
+        self.clicks = WindowCounter(articles, MOST_CLICKS, click_window)
+        self.votes = DecayedCounter(articles, half_life, CAPACITY)
+        self.fast_votes = DecayedCounter(articles, half_life // RISING_SPREAD + 1, CAPACITY)
+        self.slow_votes = DecayedCounter(articles, half_life * RISING_SPREAD, CAPACITY)
+        # Clicks, and views that came from another article.
+        self.onward = DecayedCounter(articles, ONWARD_HALF_LIFE, CAPACITY)
+
+    def on_view(self, article: int, before: Context, vote: float) -> None:
+        """A bot's `vote` is 0."""
+        self.views.add(article, before.time)
+        if vote:
+            self.on_vote(article, before.time, vote)
+            if before.page_key:
+                self.onward.add(article, before.time, 1)
+
+    def on_vote(self, article: int, time: int, vote: float) -> None:
+        self.votes.add(article, time, vote)
+        self.fast_votes.add(article, time, vote)
+        self.slow_votes.add(article, time, vote)
+
+    def on_click(self, article: int, time: int) -> None:
+        self.clicks.add(article, time)
+        self.onward.add(article, time, 1)

@@ -1,0 +1,7 @@
+"""The reader table: histories, visits, stated interests and portraits."""
+
+from edgerec.kernels.readers import ACTIONS, VISIT_GAP
+from edgerec.readers.referrers import referrer_site
+from edgerec.readers.table import Readers
+
+__all__ = ["ACTIONS", "VISIT_GAP", "Readers", "referrer_site"]

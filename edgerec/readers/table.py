@@ -1,0 +1,124 @@
+"""One publisher's readers. The one longest away leaves past `max_readers`, or after `reader_lifetime`."""
+
+from collections.abc import Iterator
+
+from edgerec.config import PublisherSettings
+from edgerec.kernels.articles import ArticleColumns
+from edgerec.kernels.keymap import KeyMap
+from edgerec.kernels.keys import label_key
+from edgerec.kernels.readers import ReaderColumns
+from edgerec.readers.referrers import referrer_key, referrer_site
+from edgerec.state import Kept, Stateful
+
+MAX_INTERESTS = 200
+# Bounds the pause when many expire at once, as after a long silence.
+_EXPIRED_PER_SWEEP = 2000
+_SPARE_SITES = 1000
+
+
+class Readers(Stateful):
+    # By number. Row 0 is any anonymous reader, and a free row has an empty id.
+    ids: Kept[list[str]]
+    columns: Kept[ReaderColumns]
+    free_numbers: Kept[list[int]]
+    # By number and label: what they follow, or below 0 mute.
+    interests: Kept[dict[int, dict[str, float]]]
+    # The names behind the columns' referrer keys, for a reader's export.
+    sites: Kept[dict[int, str]]
+    evictions: Kept[int]
+
+    def __init__(self, settings: PublisherSettings, articles: ArticleColumns) -> None:
+        self.ids, self.free_numbers = [""], []
+        self.columns = ReaderColumns(articles, settings.history_length, settings.bot_reads)
+        self.interests, self.sites, self.evictions = {}, {}, 0
+        self._settings = settings
+        self.restored()
+
+    def restored(self) -> None:
+        self.numbers: dict[str | None, int] = {id: reader for reader, id in enumerate(self.ids) if id}
+        self._most_sites = 2 * len(self.sites) + _SPARE_SITES
+
+    def __len__(self) -> int:
+        return len(self.numbers)
+
+    def __contains__(self, reader_id: str) -> bool:
+        return reader_id in self.numbers
+
+    def see(self, reader_id: str | None, time: int) -> int:
+        """The number of the reader that an event names, added if they are new."""
+        reader = self.numbers.get(reader_id)
+        if reader is None:
+            if not reader_id:
+                return 0
+            while len(self.numbers) >= self._settings.max_readers:
+                self._evict()
+            if self.free_numbers:
+                reader = self.free_numbers.pop()
+                self.ids[reader] = reader_id
+            else:
+                reader = len(self.ids)
+                self.ids.append(reader_id)
+            self.numbers[reader_id] = reader
+        self.columns.see(reader, time)
+        return reader
+
+    def site_key(self, referrer: str | None) -> int:
+        """The key to store for a referrer."""
+        key = referrer_key(referrer)
+        if key not in self.sites and referrer:
+            if len(self.sites) >= self._most_sites:
+                self._drop_unused_sites()
+            self.sites[key] = referrer_site(referrer)
+        return key
+
+    def is_returning(self, reader_id: str | None) -> bool:
+        return bool(self.columns.last_visits[self.numbers.get(reader_id, 0)])
+
+    def set_interest(self, reader: int, label: str, weight: float) -> None:
+        interests = self.interests.setdefault(reader, {})
+        interests.pop(label, None)
+        if weight:
+            interests[label] = weight
+        if len(interests) > MAX_INTERESTS:
+            del interests[next(iter(interests))]
+        if not interests:
+            del self.interests[reader]
+
+    def interest_keys(self, reader: int, below: float = 2) -> KeyMap:
+        """Their interests that weigh less than this, for a kernel."""
+        keys = KeyMap()
+        for label, weight in self.interests[reader].items():
+            if weight < below:
+                keys.put(label_key(label), weight)
+        return keys
+
+    def reader_ids(self) -> Iterator[str]:
+        return filter(None, reversed(self.ids))
+
+    def forget(self, reader_id: str) -> None:
+        if reader_id in self.numbers:
+            self._remove(self.numbers[reader_id])
+        self._drop_unused_sites()
+
+    def sweep(self, now: int) -> None:
+        active_at, order = self.columns.active_at, self.columns.order
+        for _ in range(min(len(self), _EXPIRED_PER_SWEEP)):
+            if active_at[order.oldest()] >= now - self._settings.reader_lifetime:
+                break
+            self._evict()
+
+    def _evict(self) -> None:
+        self._remove(self.columns.order.oldest())
+        self.evictions += 1
+
+    def _remove(self, reader: int) -> None:
+        del self.numbers[self.ids[reader]]
+        self.ids[reader] = ""
+        self.interests.pop(reader, None)
+        self.columns.clear(reader)
+        self.free_numbers.append(reader)
+
+    def _drop_unused_sites(self) -> None:
+        used = self.columns.referrer_keys()
+        self.sites = {key: site for key, site in self.sites.items() if used.has(key)}
+        self._most_sites = 2 * len(self.sites) + _SPARE_SITES

@@ -1,0 +1,127 @@
+"""What a strategy is given, and what it gives back.
+
+A strategy only ranks: it yields picks from inside the lookup's mask, best first, for as long as it is asked for more.
+Ranking must change no state.
+"""
+
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass
+from heapq import merge
+from itertools import takewhile
+from typing import Literal
+
+from msgspec import Struct
+
+from edgerec.catalogue import Catalogue
+from edgerec.config import PublisherSettings
+from edgerec.events import Request
+from edgerec.experiments.assignment import Experiments
+from edgerec.features import Features
+from edgerec.kernels.articles import Mask
+from edgerec.kernels.context import Context
+from edgerec.kernels.eligibility import Eligibility
+from edgerec.kernels.keys import context_key, key_of, label_key, section_key
+from edgerec.readers import Readers
+from edgerec.readers.referrers import referrer_key
+from edgerec.recommend.blend import Blend
+from edgerec.recommend.rules import Rules
+from edgerec.times import MAX_SKEW
+
+Origin = Literal["strategy", "filler", "pin", "boost", "exploration"]
+# The best `count` articles inside a mask, with their scores at a time.
+Top = Callable[[Mask, int, int], list[tuple[int, float]]]
+
+
+class Pick(Struct, gc=False):
+    article: int
+    score: float
+    reason: str
+    origin: Origin = "strategy"
+
+
+@dataclass(frozen=True, slots=True)
+class Sources:
+    """The parts of a publisher's state that a lookup reads."""
+
+    settings: PublisherSettings
+    catalogue: Catalogue
+    readers: Readers
+    features: Features
+    blend: Blend
+    rules: Rules
+    experiments: Experiments
+
+
+class Lookup:
+    """One request with its names resolved: the request context, and the mask of what it may be offered."""
+
+    __slots__ = ("context", "eligibility", "explanations", "now", "request", "rules", "settings", "sources", "tag")
+
+    def __init__(self, sources: Sources, settings: PublisherSettings, request: Request, now: int) -> None:
+        """`settings` are the publisher's, or those of the request's arm in an experiment."""
+        self.sources, self.settings, self.request, self.now = sources, settings, request, now
+        readers = sources.readers
+        reader = readers.numbers.get(request.reader, 0)
+        page, page_key = sources.catalogue.resolve(request.article)
+        context = Context(readers.columns, reader, now, context_key(request.device), context_key(request.region))
+        context.on_page(page, page_key, context_key(request.category), referrer_key(request.referrer))
+        rules, onward = sources.rules.in_force(request.widget, now), sources.features.popularity.onward
+        mask = Eligibility(context, rules.index, onward, settings.fresh_for, settings.max_age, settings.still_read)
+        self.context, self.rules, self.eligibility = context, rules, mask
+        self.tag = request.tag and request.tag.casefold()
+        # By article, the signals behind its score, if the request asks and the strategy can tell.
+        self.explanations: dict[int, dict[str, float]] | None = {} if request.explain else None
+
+        mask.needs_numeric, mask.needs_drawable = request.numeric_ids, request.drawable
+        for article_id in filter(None, request.exclude) if request.exclude else ():
+            mask.exclude(key_of(article_id))
+        if settings.sections == "same":
+            mask.only_category = context.category
+        elif settings.sections == "other":
+            mask.not_category = context.category
+        if self.tag:
+            mask.only_label = label_key(self.tag)
+        if reader in readers.interests:
+            mask.muted = readers.interest_keys(reader, below=0)
+            # To ask for a section by name is to want it.
+            mask.muted.discard(mask.only_label)
+
+    @property
+    def category(self) -> str | None:
+        """The open page's."""
+        return self.sources.catalogue.descriptions[self.context.page].category or self.request.category
+
+    @property
+    def is_narrowed(self) -> bool:
+        """It keeps to some sections, or out of some."""
+        mask, rules = self.eligibility, self.rules
+        return bool(
+            self.tag or mask.only_category or mask.not_category or rules.sections or rules.index.not_sections.size
+        )
+
+    def picks(self, top: Top, reason: str, origin: Origin = "strategy", mask: Mask | None = None) -> Iterator[Pick]:
+        """Reads a ranking inside the mask, a list's length at first and then ever further."""
+        taken, count = 0, self.request.limit
+        while True:
+            found = top(mask or self.eligibility, count, self.now)
+            for article, score in found[taken:]:
+                yield Pick(article, score, reason, origin)
+            if len(found) < count:
+                return
+            taken, count = count, 4 * count
+
+    def newest(self, since: int, section: int = 0) -> Iterator[int]:
+        """Eligible articles, the newest first. It reads only the lookup's own sections, and no long embargo."""
+        catalogue, mask = self.sources.catalogue, self.eligibility
+        publish_time, until = catalogue.columns.publish_time, self.now + MAX_SKEW
+        found: Iterable[int]
+        if self.tag:
+            labelled = self.sources.features.content.labelled.get(self.tag, ())
+            found = takewhile(lambda article: publish_time(article) >= since, labelled)
+        else:
+            own = section or (mask.only_category and section_key(self.category))
+            indexes = [
+                catalogue.recency.newest(since, until, key) for key in ([own] if own else self.rules.sections or [0])
+            ]
+            found = indexes[0] if len(indexes) == 1 else merge(*indexes, key=publish_time, reverse=True)
+        return filter(mask.allows, found)

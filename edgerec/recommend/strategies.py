@@ -1,0 +1,162 @@
+"""Every strategy. A new one is a function and a line in STRATEGIES; the contract tests pick it up."""
+
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass
+from itertools import islice
+
+from edgerec.errors import BadInput, quoted
+from edgerec.kernels.articles import Mask
+from edgerec.kernels.eligibility import Within
+from edgerec.kernels.keys import section_key
+from edgerec.recommend import for_you
+from edgerec.recommend.blend import CANDIDATES
+from edgerec.recommend.lookup import Lookup, Pick
+from edgerec.times import HOUR
+
+# How many of a narrow section's newest articles are looked at, when too few of them are active.
+SECTION_DEPTH = 200
+# With no open article, the reader's last few stand in for it in `also-read`.
+STAND_INS = 3
+# Added to both sides of `rising`'s ratio, so that two votes out of nowhere are not a surge.
+SMOOTHING_VOTES = 5
+# A ratio has no fixed order to keep sorted, so `rising` rescores this many with the most recent votes.
+RISING_CANDIDATES = 40
+# How many similar articles are looked for at first, beyond the list's length, and then at most.
+SPARE_SIMILAR, MOST_SIMILAR = 60, 2000
+
+
+@dataclass(frozen=True)
+class Strategy:
+    name: str
+    description: str
+    rank: Callable[[Lookup], Iterable[Pick]]
+    # Its lists take part in giving new articles a chance.
+    explores: bool = False
+    # Each article comes with the others of its story.
+    lists_sources: bool = False
+
+
+def blend(lookup: Lookup) -> Iterator[Pick]:
+    """Candidates from many counts, scored by a model that each publisher learns from its own views."""
+    ranker, context, limit = lookup.sources.blend, lookup.context, lookup.request.limit
+    page = lookup.sources.catalogue.descriptions[context.page].title or lookup.request.article or ""
+    size = max(CANDIDATES, 2 * limit)
+    # The second round is for a list whose candidates were mostly of one story, or over a cap.
+    for wanted in (size, 4 * size):
+        found = ranker.retrieve(context, lookup.eligibility, wanted)
+        if found < 2 * limit and lookup.is_narrowed:
+            ranker.admit(islice(lookup.newest(lookup.eligibility.oldest), SECTION_DEPTH), wanted)
+        for article, chance, reason in ranker.rank(context, lookup.explanations):
+            yield Pick(article, chance, reason.replace("{page}", page))
+        if found < wanted:
+            return
+
+
+def also_read(lookup: Lookup) -> Iterator[Pick]:
+    """Relap's co-reading: what the readers of this article read besides, in any section."""
+    context, covisitation = lookup.context, lookup.sources.features.covisitation
+    if context.page_key:
+        keys, reason = [context.page_key], "also read by readers of this article"
+    else:
+        keys = [lookup.sources.catalogue.columns.keys[article] for article in context.recent[:STAND_INS]]
+        reason = "also read by readers with similar interests"
+    return lookup.picks(lambda mask, count, _: covisitation.also_read(keys, mask, count), reason)
+
+
+def popular(lookup: Lookup) -> Iterator[Pick]:
+    """Relap's popularity: votes that fade with age."""
+    return lookup.picks(lookup.sources.features.popularity.votes.top, "popular now")
+
+
+def rising(lookup: Lookup) -> Iterator[Pick]:
+    """Relap's speed of gaining votes: an article's recent rate against its own longer one."""
+    popularity, now = lookup.sources.features.popularity, lookup.now
+    fast, slow, ids = popularity.fast_votes, popularity.slow_votes, lookup.sources.catalogue.ids
+    # At a steady rate, a count is in proportion to its half-life.
+    steady = fast.half_life / slow.half_life
+    ratios = [
+        ((votes + SMOOTHING_VOTES) / (slow.value(article, now) * steady + SMOOTHING_VOTES), ids[article], article)
+        for article, votes in fast.top(lookup.eligibility, RISING_CANDIDATES + lookup.request.limit, now)
+    ]
+    return (Pick(article, ratio, "gaining readers fast") for ratio, _, article in sorted(ratios)[::-1] if ratio > 1)
+
+
+def trending(lookup: Lookup) -> Iterator[Pick]:
+    """Axel Springer's trendingness: clicks against what the same promotion gets an average article."""
+    trends = lookup.sources.features.position_bias.trends(lookup.context.device, lookup.now)
+    for pick in lookup.picks(trends.top, "") if trends else ():
+        yield Pick(pick.article, pick.score, f"{pick.score:+.0%} clicks against an average article in its place")
+
+
+def content_similar(lookup: Lookup) -> Iterator[Pick]:
+    """NewsREEL's tf-idf similarity to the open article, or else to the reader's last."""
+    sources = lookup.sources
+    page = lookup.request.article or sources.catalogue.ids[sources.readers.columns.pages[lookup.context.reader]]
+    for count in (lookup.request.limit + SPARE_SIMILAR, MOST_SIMILAR):
+        similar = sources.features.content.library.similar(page, count)
+        for article_id, cosine in similar:
+            if lookup.eligibility.allows(article := sources.catalogue.numbers[article_id]):
+                yield Pick(article, cosine, "on a similar subject")
+        if len(similar) < count:
+            return
+
+
+def most_clicked(lookup: Lookup) -> Iterator[Pick]:
+    """NewsREEL's best performer: teaser clicks in a sliding hour."""
+    return lookup.picks(lookup.sources.features.popularity.clicks.top, "among the most clicked of late")
+
+
+def most_impressed(lookup: Lookup) -> Iterator[Pick]:
+    """NewsREEL's baseline: frequency among the latest views, which the contest calls impressions."""
+    return lookup.picks(lookup.sources.features.popularity.views.top, "among the most viewed of late")
+
+
+def most_impressed_by_category(lookup: Lookup) -> Iterator[Pick]:
+    if not lookup.context.category:
+        return most_impressed(lookup)
+    views, mask = lookup.sources.features.popularity.views, _in_category(lookup)
+    return lookup.picks(views.top, "among the most viewed in this category", mask=mask)
+
+
+def newest(lookup: Lookup) -> Iterator[Pick]:
+    """Half the slots go to the newest articles in the open article's category, the rest to `most-impressed`."""
+    if lookup.context.category:
+        fresh = lookup.newest(lookup.eligibility.fresh_since, section_key(lookup.category))
+        for article in islice(filter(_in_category(lookup).allows, fresh), (lookup.request.limit + 1) // 2):
+            age = max(lookup.now - lookup.sources.catalogue.columns.publish_time(article), 0)
+            yield Pick(article, 1 / (1 + age / HOUR), "new in this category")
+    yield from most_impressed(lookup)
+
+
+def _in_category(lookup: Lookup) -> Mask:
+    return Within(lookup.eligibility, lookup.context)
+
+
+STRATEGIES = {
+    strategy.name: strategy
+    for strategy in (
+        Strategy(
+            "blend", "Many signals, weighed by a model that learns from the site's own views.", blend, explores=True
+        ),
+        Strategy("also-read", "What the open article's readers also read, by weighted votes.", also_read),
+        Strategy("popular", "Readers' votes, fading with age.", popular),
+        Strategy("rising", "Recent votes against the article's own longer rate.", rising),
+        Strategy("trending", "Clicks against what its promotion would get an average article.", trending),
+        Strategy("content-similar", "Similarity of text and tags to the open article.", content_similar),
+        Strategy("for-you", "Stories that match the reader's portrait, each once.", for_you.rank, lists_sources=True),
+        Strategy("most-clicked", "Teaser clicks in the last hour.", most_clicked),
+        Strategy("most-impressed", "Frequency among the last 2,000 views.", most_impressed),
+        Strategy(
+            "most-impressed-by-category",
+            "Frequency among the last 2,000 views, in the open article's category.",
+            most_impressed_by_category,
+        ),
+        Strategy("newest", "Half the newest in the open article's category, half most-impressed.", newest),
+    )
+}
+
+
+def find_strategy(name: str) -> Strategy:
+    if name not in STRATEGIES:
+        raise BadInput("unknown strategy", f"there is no strategy {quoted(name)}: use {', '.join(STRATEGIES)}")
+    return STRATEGIES[name]

@@ -1,1 +1,0 @@
-"""Signals fold events into the numbers that strategies rank by."""
