@@ -18,8 +18,8 @@ _MILLISECOND = timedelta(milliseconds=1)
 _UNITS = {"d": DAY, "h": HOUR, "m": MINUTE, "s": SECOND}
 _NUMBER = re.compile(r"[0-9]{1,20}(\.[0-9]{1,20})?")
 # Read as milliseconds this is 1973, and as seconds the year 5138, so it tells the two apart.
-_LEAST_MILLISECONDS = 10**11
-_YEAR_9000 = 221_845_392_000_000
+LEAST_MILLISECONDS = 10**11
+YEAR_9000 = 221_845_392_000_000
 
 
 def parse_time(value: object, zone: tzinfo = UTC) -> int:
@@ -29,8 +29,8 @@ def parse_time(value: object, zone: tzinfo = UTC) -> int:
         if not _NUMBER.fullmatch(value) or len(value) in (4, 8):
             return _parse_iso(value, zone)
         value = float(value)
-    if isinstance(value, int | float) and not isinstance(value, bool) and 0 < value < _YEAR_9000:
-        return round(value if value >= _LEAST_MILLISECONDS else value * SECOND)
+    if isinstance(value, int | float) and not isinstance(value, bool) and 0 < value < YEAR_9000:
+        return round(value if value >= LEAST_MILLISECONDS else value * SECOND)
     raise _not_a_time(value)
 
 
@@ -39,7 +39,7 @@ def _parse_iso(text: str, zone: tzinfo) -> int:
         time = from_datetime(datetime.fromisoformat(text), zone)
     except ValueError:
         raise _not_a_time(text) from None
-    if abs(time) >= _YEAR_9000 or time < -400 * 365 * DAY:
+    if abs(time) >= YEAR_9000 or time < -400 * 365 * DAY:
         raise _not_a_time(text)
     return time
 

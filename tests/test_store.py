@@ -24,7 +24,7 @@ from edgerec.store.chores import do_chores
 from edgerec.store.folder import DataFolder
 from edgerec.store.journal import Journal
 from edgerec.store.recovery import recover
-from edgerec.store.segments import encode_line, list_segments
+from edgerec.store.segments import encode_lines, list_segments
 from edgerec.store.snapshots import list_snapshots
 
 FOLDERS = Path(__file__).parent / "folders"
@@ -41,7 +41,7 @@ def run(path, events, chores=False, skip_damaged=False, engine=None):
     with closing(DataFolder(path)) as folder:
         with closing(Journal(folder.journal, recover(folder, engine, skip_damaged), engine.config.storage)) as journal:
             for event in events:
-                journal.append([encode_line(journal.position + 1, event)])
+                journal.append(encode_lines(journal.position + 1, [event]))
                 engine.apply(event)
         if chores:
             do_chores(folder, engine, journal.position)

@@ -22,7 +22,7 @@ class AgeTable(Stateful):
 
     def add(self, series: str, article: int, time: int) -> None:
         age = time - self._articles.publish_time(article)
-        band = 0 if age < DAY else min(age // DAY, BANDS - 1)
+        band = 0 if age < DAY else age // DAY if age < BANDS * DAY else BANDS - 1
         self.counts[series][band] += 1
         if self._articles.mark_age(article, _FIRST_BIT[series] + band):
             self.pages[series][band] += 1

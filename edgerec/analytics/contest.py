@@ -70,14 +70,15 @@ class Contest(Stateful):
 
     def on_served(self, served: Served, strategy: str) -> None:
         self.count_lists(strategy, 1)
-        key = audience(served.request.reader, served.request.article)
+        request, recent = served.request, self.recent
+        key = audience(request.reader, request.article)
         if key is None:
             return
-        entry = ServedList(served.time, strategy, served.request.team, served.articles, served.arm)
-        self.recent[key] = (entry, *self.recent.pop(key, ())[: LISTS_PER_AUDIENCE - 1])
+        entry = ServedList(served.time, strategy, request.team, served.articles, served.arm)
+        recent[key] = (entry, *recent.pop(key, ())[: LISTS_PER_AUDIENCE - 1])
         oldest = served.time - self._settings.attribution_window - MAX_SKEW
-        while len(self.recent) > MAX_AUDIENCES or self.recent[next(iter(self.recent))][0].time < oldest:
-            self.recent.popitem(last=False)
+        while len(recent) > MAX_AUDIENCES or next(iter(recent.values()))[0].time < oldest:
+            recent.popitem(last=False)
 
     def on_shown(self, shown: Shown) -> None:
         if shown.team and shown.team != self.team and not self._is_our_list(shown):

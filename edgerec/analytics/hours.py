@@ -44,7 +44,7 @@ class Hours(Stateful):
         return self._last_start
 
     def add(self, series: str, article: str, time: int) -> None:
-        start = self.start_of(time)
+        start = self._last_start if 0 <= time - self._last_start < HOUR else self.start_of(time)
         hour = self.tallies.get(start) or self._open(start)
         tally = hour.get(series) or hour.setdefault(series, Tally())
         tally.add(article, growth(time - start, FORECAST_HALF_LIFE))

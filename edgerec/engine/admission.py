@@ -55,7 +55,8 @@ class Admission:
                 f"{iso(time)} is older than max_age ({max_age}): to play an old capture, "
                 "start the server with --clock events, or replay with --as-now",
             )
-        self.admit_publisher(publisher)
+        if publisher not in self._newest:
+            self.admit_publisher(publisher)
         newest = self._newest[publisher]
         if time == UNSTAMPED:
             return self._stamped(event, newest, wall)

@@ -4,7 +4,9 @@ Analytics count every event. Rankings count a reader's repeats of an article onc
 """
 
 from collections import OrderedDict, deque
+from collections.abc import Callable
 from itertools import chain
+from typing import Any
 from zoneinfo import ZoneInfo
 
 from edgerec.analytics.ages import AgeTable
@@ -32,6 +34,7 @@ from edgerec.experiments.assignment import Experiments
 from edgerec.features import Features
 from edgerec.kernels.context import Context
 from edgerec.kernels.keys import context_key
+from edgerec.kernels.views import ViewRecorder
 from edgerec.readers import ACTIONS, Readers
 from edgerec.recommend import Sources
 from edgerec.recommend.blend import Blend
@@ -40,7 +43,6 @@ from edgerec.state import Kept, Stateful
 from edgerec.times import MINUTE
 
 SWEEP_EVERY = MINUTE
-_VIEW = ACTIONS.index("view")
 ERASURES_REMEMBERED = 100_000
 _SERIES = {measure: [series_name(measure, scope) for scope in SCOPES] for measure in MEASURES}
 
@@ -86,6 +88,9 @@ class Publisher(Stateful):
         self.about_to_erase: set[str] = set()
         self.contest = Contest(settings)
         self.experiments = Experiments(experiments, settings)
+        self._views = ViewRecorder(
+            self.readers.columns, self.features.popularity, settings.max_age, self.rules.long_lived
+        )
         self.sources = Sources(
             settings, self.catalogue, self.readers, self.features, self.blend, self.rules, self.experiments
         )
@@ -94,41 +99,15 @@ class Publisher(Stateful):
         if event.event_id is not None and self._is_duplicate(event.event_id):
             self.totals.counts["duplicates"] += 1
             return
-        match event:
-            case Served():
-                self._on_served(event)
-            # Only these say what time it is on the site.
-            case View() | Shown() | Click() | Engage() | ArticleUpdate() | Interest():
-                self._on_input(event)
-            case ServedCounts():
-                self._on_served_counts(event)
-            case Credit():
-                self.contest.on_credit(event)
-                if event.arm:
-                    self.experiments.on_click(event.reader, event.arm)
-            case RuleChange():
-                self.rules.apply(event)
-            case Erasure():
-                self._on_erasure(event)
-
-    def _on_input(self, event: View | Shown | Click | Engage | ArticleUpdate | Interest) -> None:
+        handler = _INPUTS.get(type(event))
+        if handler is None:
+            _OTHERS[type(event)](self, event)
+            return
         if self.is_provisional and not (isinstance(event, ArticleUpdate) and event.is_provisional):
             self._start_clock(event.time)
         if event.time > self.now:
             self.now = event.time
-        match event:
-            case View():
-                self._on_view(event)
-            case Shown():
-                self._on_shown(event)
-            case Click():
-                self._on_click(event)
-            case Engage():
-                self._on_engage(event)
-            case ArticleUpdate():
-                self._on_article(event)
-            case Interest():
-                self._on_interest(event)
+        handler(self, event)
         catalogue = self.catalogue
         if catalogue.redated:
             self.features.content.redate(catalogue.redated)
@@ -190,24 +169,16 @@ class Publisher(Stateful):
 
         reader = readers.see(view.reader, time)
         before = self._context_before(reader, article, view, view.region)
-        vote = 1.0
-        if reader:
-            readers.columns.open_page(reader, article, time, readers.site_key(view.referrer))
-            if not readers.columns.record(reader, _VIEW, article, time):
-                return
-            vote = readers.columns.vote_weight(reader, time)
-        catalogue.columns.count_view(article)
-        if self._may_rank(article, time):
-            features.popularity.on_view(article, before, vote)
-            if vote and features.feedback.awaited and features.feedback.claim_view(view.reader, view.article, time):
+        if vote := self._views.record(article, before, readers.site_key(view.referrer) if reader else 0):
+            if features.feedback.awaited and features.feedback.claim_view(view.reader, view.article, time):
                 self.blend.on_caused_view(article, before, vote)
-            elif vote:
+            else:
                 self.blend.on_view(article, before, vote)
 
     def _context_before(self, reader: int, article: int, event: View | Click, region: str | None) -> Context:
         """Where the reader stood before the event. A view of `article` does not go on from that same page."""
         context = Context(self.readers.columns, reader, event.time, context_key(event.device), context_key(region))
-        previous, previous_key = self.catalogue.resolve(event.previous)
+        previous, previous_key = self.catalogue.resolve(event.previous) if event.previous else (0, 0)
         context.on_way_to(article, previous, previous_key)
         return context
 
@@ -220,7 +191,7 @@ class Publisher(Stateful):
         reader = self.readers.see(click.reader, click.time)
         if not self._is_first(reader, "click", article, click.time):
             return
-        if self._may_rank(article, click.time):
+        if self._views.may_rank(article, click.time):
             features.popularity.on_click(article, click.time)
             if shown := features.feedback.on_click(click):
                 articles = [self.catalogue.numbers.get(id, 0) for id in shown.articles]
@@ -233,7 +204,7 @@ class Publisher(Stateful):
         time = engage.time
         article, reader = self.catalogue.see(engage.article, time), self.readers.see(engage.reader, time)
         self.totals.add_traffic("engagements", time)
-        if self._is_first(reader, engage.action, article, time) and self._may_rank(article, time):
+        if self._is_first(reader, engage.action, article, time) and self._views.may_rank(article, time):
             self.catalogue.descriptions[article].shares += engage.action == "share"
             if vote := getattr(self.settings, f"{engage.action}_weight") * self.readers.columns.vote_weight(
                 reader, time
@@ -260,7 +231,7 @@ class Publisher(Stateful):
         known = self.catalogue.descriptions[article]
         self.rules.identify(update.article, known.url, self.catalogue.numbers)
         self.features.content.analyse(article, update.text if update.time == known.described_at else None, None)
-        if known.labels and self._may_rank(article, update.time):
+        if known.labels and self._views.may_rank(article, update.time):
             self.features.covisitation.active.activate(article)
 
     def _on_interest(self, interest: Interest) -> None:
@@ -282,6 +253,14 @@ class Publisher(Stateful):
         for request in counts.in_arms:
             self.experiments.on_served(*request)
 
+    def _on_credit(self, credit: Credit) -> None:
+        self.contest.on_credit(credit)
+        if credit.arm:
+            self.experiments.on_click(credit.reader, credit.arm)
+
+    def _on_rule_change(self, change: RuleChange) -> None:
+        self.rules.apply(change)
+
     def _on_erasure(self, erasure: Erasure) -> None:
         self.erased += 1
         self.erasures.append(erasure.hash)
@@ -294,16 +273,32 @@ class Publisher(Stateful):
                 return
 
     def _tally(self, measure: Measure, article: int, event: View | Click) -> None:
-        self.totals.add_traffic(measure, event.time)
-        for series in _SERIES[measure][: 2 if event.team else 1]:
-            self.hours.add(series, self.catalogue.ids[article], event.time)
-            self.ages.add(series, article, event.time)
+        time, (overall, contest) = event.time, _SERIES[measure]
+        self.totals.add_traffic(measure, time)
+        for series in (overall, contest) if event.team else (overall,):
+            # The table's own string, which every hour then shares.
+            self.hours.add(series, self.catalogue.ids[article], time)
+            self.ages.add(series, article, time)
 
     def _is_first(self, reader: int, action: str, article: int, time: int) -> bool:
         """Records a reader's action, and says whether it is their first such on this article within the hour."""
         return not reader or self.readers.columns.record(reader, ACTIONS.index(action), article, time)
 
-    def _may_rank(self, article: int, time: int) -> bool:
-        """A crawl of the archive must not push live articles out of the counters."""
-        age = time - self.catalogue.columns.publish_time(article)
-        return age <= self.settings.max_age or self.catalogue.ids[article] in self.rules.long_lived
+
+_Handlers = dict[type[AnyEvent], Callable[[Publisher, Any], None]]
+# Only these say what time it is on the site.
+_INPUTS: _Handlers = {
+    View: Publisher._on_view,
+    Shown: Publisher._on_shown,
+    Click: Publisher._on_click,
+    Engage: Publisher._on_engage,
+    ArticleUpdate: Publisher._on_article,
+    Interest: Publisher._on_interest,
+}
+_OTHERS: _Handlers = {
+    Served: Publisher._on_served,
+    ServedCounts: Publisher._on_served_counts,
+    Credit: Publisher._on_credit,
+    RuleChange: Publisher._on_rule_change,
+    Erasure: Publisher._on_erasure,
+}

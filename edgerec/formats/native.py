@@ -1,106 +1,58 @@
 """edgerec's own JSON events and query strings. A null counts as absent, and unknown fields are ignored."""
 
 import re
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
+from functools import reduce
 from itertools import islice
-from typing import Any, get_args
+from operator import or_
+from typing import Annotated, Any
 from urllib.parse import unquote_plus
 
 import msgspec
+from msgspec.structs import force_setattr
 
 from edgerec.config import Limits
 from edgerec.errors import BadInput, quoted
-from edgerec.events import Action, AnyEvent, ArticleUpdate, Click, Engage, Interest, Request, Shown, View
+from edgerec.events import AnyEvent, ArticleUpdate, Click, Engage, Interest, Request, Shown, View
 from edgerec.formats import values
-from edgerec.times import parse_time
-
-Check = Callable[[str, Any, Limits], object]
+from edgerec.formats.fields import ID, TEAM, Field, field_named
 
 EVENT_TYPES: dict[str, type[AnyEvent]] = {
     str(kind.__struct_config__.tag): kind for kind in (ArticleUpdate, View, Shown, Click, Engage, Interest)
 }
+_NO_VALUE = Annotated[str, msgspec.Meta(min_length=1, max_length=0)]
 _split_array = msgspec.json.Decoder(list[msgspec.Raw]).decode
 _lines = re.compile(rb"\S[^\n]*").finditer
 _one_value = msgspec.json.Decoder(msgspec.Raw).decode
 
 
-def _time(name: str, value: object, _: Limits) -> int:
-    try:
-        return parse_time(value)
-    except BadInput as error:
-        raise BadInput(error.kind, f"`{name}`: {error}") from None
-
-
-def _action(name: str, value: object, _: Limits) -> object:
-    if value not in get_args(Action):
-        raise values.bad_field(name, value, "finish, like or share")
-    return value
-
-
-def _vector(name: str, value: object, limits: Limits) -> dict[str, float] | None:
-    if not isinstance(value, dict):
-        raise values.bad_field(name, value, "an object of ids and weights")
-    ids = values.identifiers(name, list(value), limits)
-    return {id: values.number(name, value[id], 0, 1e9) for id in ids} or None
-
-
-def _team(name: str, value: object, limits: Limits) -> str | None:
-    """Team -1 is the contest's way to say that there is none."""
-    team = values.identifier(name, value, limits)
-    return None if team == "-1" else team
-
-
-TIME_FIELDS = ("time", "published_at", "expires_at", "seen_at")
-# A field that is not named here is an id.
-_CHECKS: dict[str, Check] = {
-    **dict.fromkeys(TIME_FIELDS, _time),
-    **dict.fromkeys(("title", "url", "image", "referrer"), values.label),
-    **dict.fromkeys(("articles", "tags"), values.identifiers),
-    **dict.fromkeys(("premium", "video", "recommendable", "explain"), lambda name, value, _: values.flag(name, value)),
-    "text": values.text,
-    "action": _action,
-    "vector": _vector,
-    "team": _team,
-    "position": lambda name, value, _: values.whole_number(name, value, 1, 10_000),
-    "seconds": lambda name, value, _: values.number(name, value, 0, 604_800),
-    "weight": lambda name, value, _: values.number(name, value, -1, 1),
-    "limit": lambda name, value, limits: values.whole_number(name, value, 1, limits.limit),
-    "exclude": lambda name, value, limits: values.identifiers(
-        name, value.split(",") if isinstance(value, str) else value, limits
-    ),
-}
-
-
-def _checks_for(kind: type[msgspec.Struct], *internal: str) -> dict[str, Check]:
-    return {name: _CHECKS.get(name, values.identifier) for name in kind.__struct_fields__ if name not in internal}
+def _fields_for(kind: type[msgspec.Struct], *internal: str) -> dict[str, Field]:
+    return {name: field_named(name) for name in kind.__struct_fields__ if name not in internal}
 
 
 # A sender cannot claim a click for a strategy: only a signed request id does that.
-_EVENT_CHECKS = {name: _checks_for(kind, "strategy", "arm", "is_provisional") for name, kind in EVENT_TYPES.items()}
-_REQUEST_CHECKS = _checks_for(Request, "numeric_ids", "drawable", "seed")
-_PLAIN_FIELDS = frozenset(name for name, check in _REQUEST_CHECKS.items() if check in (values.identifier, values.label))
-REQUEST_FIELDS = list(_REQUEST_CHECKS)
+_EVENT_FIELDS = {name: _fields_for(kind, "strategy", "arm", "is_provisional") for name, kind in EVENT_TYPES.items()}
+_REQUEST_FIELDS = _fields_for(Request, "numeric_ids", "drawable", "seed")
+REQUEST_FIELDS = list(_REQUEST_FIELDS)
 _REQUIRED = {
     name: [field.name for field in msgspec.structs.fields(kind) if field.required] for name, kind in EVENT_TYPES.items()
 }
 
 
 def fields_of(event_type: str) -> list[str]:
-    return list(_EVENT_CHECKS[event_type])
+    return list(_EVENT_FIELDS[event_type])
 
 
 def is_id(field: str) -> bool:
-    return _CHECKS.get(field) in (None, _team)
+    return field_named(field) in (ID, TEAM)
 
 
-def _checked(given: Mapping[str, object], checks: dict[str, Check], limits: Limits) -> dict[str, Any]:
-    fields = {}
-    for name, value in given.items():
-        check = checks.get(name)
-        is_sound_id = check is values.identifier and type(value) is str and 0 < len(value) <= limits.id_length
-        if is_sound_id or (check and value is not None and (value := check(name, value, limits)) is not None):
-            fields[name] = value
-    return fields
+def _checked(given: Mapping[str, object], known: dict[str, Field], limits: Limits) -> dict[str, Any]:
+    return {
+        name: checked
+        for name, value in given.items()
+        if value is not None and name in known and (checked := known[name].check(name, value, limits)) is not None
+    }
 
 
 def parse_event(given: Mapping[str, object], limits: Limits) -> AnyEvent:
@@ -108,7 +60,7 @@ def parse_event(given: Mapping[str, object], limits: Limits) -> AnyEvent:
     if not isinstance(kind, str) or kind not in EVENT_TYPES:
         problem = "`type` is missing" if kind is None else f"`type` is {quoted(kind)}"
         raise BadInput("unknown type", f"{problem}: use one of {', '.join(EVENT_TYPES)}")
-    fields = _checked(given, _EVENT_CHECKS[kind], limits)
+    fields = _checked(given, _EVENT_FIELDS[kind], limits)
     for name in _REQUIRED[kind]:
         if name not in fields:
             raise values.missing_field(name)
@@ -118,32 +70,80 @@ def parse_event(given: Mapping[str, object], limits: Limits) -> AnyEvent:
 def parse_request(query: Mapping[str, object], limits: Limits) -> Request:
     """An empty parameter counts as absent, so a template may leave it blank."""
     given = {name: value for name, value in query.items() if value != ""}
-    return Request(**_checked(given, _REQUEST_CHECKS, limits))
+    return Request(**_checked(given, _REQUEST_FIELDS, limits))
 
 
-def parse_query(query: str) -> dict[str, str]:
-    """Several times as fast as the standard library's. A repeated parameter's first value counts."""
-    pairs = [pair.partition("=") for pair in reversed(query.split("&"))]
-    if "%" in query or "+" in query:
-        return {name: unquote_plus(value) for name, _, value in pairs if value}
-    return {name: value for name, _, value in pairs if value}
+class Decoder:
+    """Decodes clean messages straight into their types. Any other goes by the checks, which take five times as long."""
+
+    def __init__(self, limits: Limits) -> None:
+        self._limits = limits
+        self._kinds = {_clean(kind, _EVENT_FIELDS[name], limits): kind for name, kind in EVENT_TYPES.items()}
+        self._decode = msgspec.json.Decoder(reduce(or_, self._kinds)).decode
+        self._request = _clean(Request, _REQUEST_FIELDS, limits)
+
+    def clean_event(self, raw: bytes | str | msgspec.Raw, publisher: str | None) -> AnyEvent | None:
+        """None if it is not clean. `publisher` is for an event that names none."""
+        try:
+            event: AnyEvent = self._decode(raw)
+        except (msgspec.DecodeError, UnicodeError, RecursionError):
+            return None
+        force_setattr(event, "__class__", self._kinds[type(event)])
+        if not event.publisher:
+            if not publisher or len(publisher) > self._limits.id_length:
+                return None
+            force_setattr(event, "publisher", publisher)
+        return event
+
+    def event(self, raw: bytes | msgspec.Raw, publisher: str | None) -> AnyEvent:
+        if event := self.clean_event(raw, publisher):
+            return event
+        given = values.json_object(bytes(raw), self._limits)
+        if given.get("publisher") is None:
+            given["publisher"] = publisher
+        return parse_event(given, self._limits)
+
+    def request(self, query: str) -> tuple[str, Request]:
+        """The publisher and the request in a query string. A repeated parameter's first value counts.
+
+        It takes half the time of aiohttp's parser alone.
+        """
+        given: dict[str, Any] = {}
+        for pair in query.split("&"):
+            name, _, value = pair.partition("=")
+            if value and name not in given:
+                given[name] = unquote_plus(value) if "%" in value or "+" in value else value
+        publisher = values.identifier("publisher", given.pop("publisher", ""), self._limits)
+        if publisher is None:
+            raise values.missing_field("publisher")
+        if "exclude" in given:
+            given["exclude"] = _excluded(query)
+        try:
+            request: Request = msgspec.convert(given, self._request, strict=False)
+        except msgspec.ValidationError:
+            return publisher, parse_request(given, self._limits)
+        force_setattr(request, "__class__", Request)
+        return publisher, request
 
 
-def parse_request_query(query: str, limits: Limits) -> tuple[str, Request]:
-    """The publisher and the request."""
-    given: dict[str, Any] = parse_query(query)
-    publisher = values.identifier("publisher", given.pop("publisher", ""), limits)
-    if publisher is None:
-        raise values.missing_field("publisher")
-    if len(query) <= min(limits.id_length, limits.label_length) and _PLAIN_FIELDS.issuperset(given):
-        # All are text, and too short to be over a limit.
-        return publisher, Request(**given)
-    if "exclude" in given:
-        # Split before it is decoded, so that %2C can be a comma in an id as well as between two.
-        listed = [id for pair in query.split("&") if pair.startswith("exclude=") for id in pair[8:].split(",")]
-        decoded = list(map(unquote_plus, listed))
-        given["exclude"] = list(dict.fromkeys([*(part for id in decoded for part in id.split(",")), *decoded]))
-    return publisher, parse_request(given, limits)
+def _clean(kind: type[msgspec.Struct], known: dict[str, Field], limits: Limits) -> Any:
+    """A subclass with the same fields, narrowed to their clean forms. An instance can take the plain class in place."""
+    fields: list[Any] = []
+    for field in msgspec.structs.fields(kind):
+        clean = known[field.name].clean if field.name in known else None
+        # No value fits a field that has no clean form, or that is not the sender's to set.
+        narrowed: Any = clean(limits) if clean else _NO_VALUE
+        default = "" if field.name == "publisher" else field.default
+        fields.append((field.name, narrowed | None if default is None else narrowed, default))
+    tag = kind.__struct_config__.tag
+    return msgspec.defstruct(kind.__name__, fields, bases=(kind,), tag=tag, kw_only=True, forbid_unknown_fields=True)
+
+
+def _excluded(query: str) -> list[str]:
+    """Split before it is decoded, so that %2C can be a comma in an id as well as between two."""
+    listed = [id for pair in query.split("&") if pair.startswith("exclude=") for id in pair[8:].split(",")]
+    decoded = list(map(unquote_plus, listed))
+    return list(dict.fromkeys([*(part for id in decoded for part in id.split(",")), *decoded]))
 
 
 def split_body(body: bytes, limits: Limits) -> Sequence[bytes | msgspec.Raw]:

@@ -25,7 +25,6 @@ cdef class ArticleColumns:
     cpdef bint video(self, int article)
     cpdef bint dated(self, int article)
     cpdef bint mark_age(self, int article, int bit)
-    cpdef void count_view(self, int article)
     cpdef void set_labels(self, int article, list keys)
     cdef bint has_label(self, int article, long long key)
     cdef long long first_label_in(self, int article, KeyMap keys)

@@ -98,9 +98,6 @@ class ArticleColumns:
         self.age_marks[article] |= 1 << bit
         return is_new
 
-    def count_view(self, article: int) -> None:
-        self.views[article] += 1
-
     def set_labels(self, article: int, keys: list[int]) -> None:
         start = self.label_rows.resize(article, len(keys))
         if self.label_rows.extent > len(self.labels):

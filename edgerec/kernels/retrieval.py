@@ -91,11 +91,11 @@ class Retrieval:
 
         The mask is tested from the top down, so an article far below the last candidate costs nothing.
         """
-        extent, wanted = self.active.extent, size + size // 4
+        extent, wanted = self.active.extent, size + size // 8
         self._drop_candidates()
         self.scores[0] = 0
         while True:
-            floor = _threshold(self.scores, extent, wanted, 2 * wanted)
+            floor = _threshold(self.scores, extent, wanted, wanted + wanted // 3)
             count = 0
             for place in range(vectors.list_from(self.scores, extent, floor, self.slots)):
                 slot = self.slots[place]
@@ -104,7 +104,8 @@ class Retrieval:
                     count += 1
             if count >= size or floor <= _LEAST_SCORE:
                 break
-            wanted *= 6
+            # As many more as would have been enough, at the rate at which these were allowed.
+            wanted += wanted * (size - count + 2) // (count + 1) + 1
 
         cut = _threshold(self.chosen_scores, count, size, size)
         # Scores that tie with the cut share the room that the higher ones leave.

@@ -16,7 +16,7 @@ from edgerec.engine import Engine
 from edgerec.engine.admission import Admission
 from edgerec.errors import BadInput
 from edgerec.events import AnyEvent, Erasure, RuleChange, Served
-from edgerec.store.segments import encode_line
+from edgerec.store.segments import encode_lines
 from edgerec.times import Span, from_datetime
 
 Period = tuple[int, int]
@@ -71,8 +71,7 @@ class LocalTarget:
 
     def _commit(self, events: list[AnyEvent]) -> None:
         if self._journal and events:
-            first = self._journal.position + 1
-            self._journal.append([encode_line(seq, event) for seq, event in enumerate(events, start=first)])
+            self._journal.append(encode_lines(self._journal.position + 1, events))
         for event in events:
             self.engine.apply(event)
 

@@ -3,7 +3,8 @@
 from collections.abc import Iterator
 from itertools import islice
 
-from edgerec.recommend.lookup import Lookup, Pick
+from edgerec.recommend.lookup import Lookup
+from edgerec.recommend.pick import Pick
 
 
 def filler(lookup: Lookup, depth: int) -> Iterator[Pick]:

@@ -8,9 +8,6 @@ from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from heapq import merge
 from itertools import takewhile
-from typing import Literal
-
-from msgspec import Struct
 
 from edgerec.catalogue import Catalogue
 from edgerec.config import PublisherSettings
@@ -24,19 +21,12 @@ from edgerec.kernels.keys import context_key, key_of, label_key, section_key
 from edgerec.readers import Readers
 from edgerec.readers.referrers import referrer_key
 from edgerec.recommend.blend import Blend
+from edgerec.recommend.pick import Origin, Pick
 from edgerec.recommend.rules import Rules
 from edgerec.times import MAX_SKEW
 
-Origin = Literal["strategy", "filler", "pin", "boost", "exploration"]
 # The best `count` articles inside a mask, with their scores at a time.
 Top = Callable[[Mask, int, int], list[tuple[int, float]]]
-
-
-class Pick(Struct, gc=False):
-    article: int
-    score: float
-    reason: str
-    origin: Origin = "strategy"
 
 
 @dataclass(frozen=True, slots=True)

@@ -111,13 +111,15 @@ class Rules(Stateful):
 
     def __init__(self, articles: ArticleColumns) -> None:
         self.by_id, self.history = {}, deque(maxlen=HISTORY)
+        # The keys of the articles that may be ranked past `max_age`.
+        self.long_lived = KeyMap()
         self._articles, self._none = articles, InForce(articles, [])
         self.restored()
 
     def restored(self) -> None:
-        # The ids of articles that must not be evicted, and of those that may be ranked past `max_age`.
+        # The ids of articles that must not be evicted.
         self.pinned: set[str | None] = set()
-        self.long_lived: set[str | None] = set()
+        self.long_lived.clear()
         self._keyed: list[tuple[int, Rule]] = []
         self._widgets: set[str | None] = set()
         self._by_address: dict[str, list[Rule]] | None = None
@@ -180,7 +182,9 @@ class Rules(Stateful):
         if key or rule.kind == "widget":
             self._keyed.append((key, rule))
         self._widgets.add(rule.widget)
-        if rule.kind in ("pin", "shelf-life"):
-            (self.pinned if rule.kind == "pin" else self.long_lived).add(rule.article)
+        if rule.kind == "pin":
+            self.pinned.add(rule.article)
+        elif rule.kind == "shelf-life" and key:
+            self.long_lived.put(key, 1)
         self._by_address = None
         self._in_force.clear()

@@ -10,7 +10,8 @@ from edgerec.kernels.eligibility import Within
 from edgerec.kernels.keys import section_key
 from edgerec.recommend import for_you
 from edgerec.recommend.blend import CANDIDATES
-from edgerec.recommend.lookup import Lookup, Pick
+from edgerec.recommend.lookup import Lookup
+from edgerec.recommend.pick import Pick
 from edgerec.times import HOUR
 
 # How many of a narrow section's newest articles are looked at, when too few of them are active.
@@ -46,8 +47,7 @@ def blend(lookup: Lookup) -> Iterator[Pick]:
         found = ranker.retrieve(context, lookup.eligibility, wanted)
         if found < 2 * limit and lookup.is_narrowed:
             ranker.admit(islice(lookup.newest(lookup.eligibility.oldest), SECTION_DEPTH), wanted)
-        for article, chance, reason in ranker.rank(context, lookup.explanations):
-            yield Pick(article, chance, reason.replace("{page}", page))
+        yield from ranker.rank(context, page, lookup.explanations)
         if found < wanted:
             return
 

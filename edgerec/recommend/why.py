@@ -74,7 +74,7 @@ def _cause(reranking: Reranking, article: Article, exclusion: Exclusion) -> tupl
             f"it may be, but {answer.strategy} puts it below {len(ranks)} others; it has {article.views:,} views",
         )
     rank = ranks[article.id]
-    if article.id == reranking.displaced:
+    if article.number == reranking.displaced:
         return rank, "it would be in the last slot, which this time tries out a new article"
     handicap = _handicap(answer.offers[rank - 1], answer.offers[min(limit, len(ranks)) - 1])
     return rank, f"{answer.strategy} ranks it {rank} and there are {limit} slots{handicap}"

@@ -6,6 +6,7 @@ The API token opens all but ORP. A publisher's own keys open its reading or its 
 from hmac import compare_digest
 
 from aiohttp import web
+from aiohttp.hdrs import AUTHORIZATION
 
 from edgerec.errors import BadInput
 from edgerec.server.http import Route, path_id
@@ -13,6 +14,10 @@ from edgerec.server.service import Service
 
 
 def check_access(service: Service, route: Route, request: web.BaseRequest) -> None:
+    # The usual header, as it is spelt in the manual, needs no parsing.
+    header = request.headers.get(AUTHORIZATION, "")
+    if header.isascii() and compare_digest(header, service.tokens.api_header) and route.access != "orp":
+        return
     if route.access == "open" or (route.access == "browser" and service.has_browser_surface):
         return
     if route.access == "orp":
@@ -38,7 +43,7 @@ def key_holder(service: Service, request: web.BaseRequest) -> tuple[str | None, 
 
 
 def _bearer(request: web.BaseRequest) -> str:
-    scheme, _, token = request.headers.get("Authorization", "").partition(" ")
+    scheme, _, token = request.headers.get(AUTHORIZATION, "").partition(" ")
     return token.strip() if scheme.lower() == "bearer" else ""
 
 

@@ -8,6 +8,7 @@ import msgspec
 
 from edgerec import __version__
 from edgerec.formats import native
+from edgerec.formats.fields import TIME_FIELDS
 from edgerec.server.http import Route
 
 Schema = dict[str, Any]
@@ -51,7 +52,7 @@ def _event(name: str) -> Schema:
     properties: Schema = {"type": {"const": name}}
     for field in native.fields_of(name):
         schema = msgspec.json.schema(fields[field].type)
-        properties[field] = _TIME if field in native.TIME_FIELDS else _ID if native.is_id(field) else schema
+        properties[field] = _TIME if field in TIME_FIELDS else _ID if native.is_id(field) else schema
     required = ["type", *(field.name for field in fields.values() if field.required)]
     return {"title": name, "type": "object", "properties": properties, "required": required}
 

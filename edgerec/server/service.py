@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
+from functools import cached_property
 from hashlib import sha256
 from time import perf_counter_ns
 
@@ -12,6 +13,7 @@ from edgerec.engine import Engine
 from edgerec.engine.admission import Admission
 from edgerec.errors import BadInput
 from edgerec.events import Answer, AnyEvent, Click, Erasure, Request, RuleChange, Shown, View
+from edgerec.formats.native import Decoder
 from edgerec.server.client_caps import ClientCaps
 from edgerec.server.request_ids import RequestIds
 from edgerec.server.vitals import FeedStatus, Vitals
@@ -22,6 +24,10 @@ from edgerec.store.log import Log
 class Tokens:
     api: str
     orp: str
+
+    @cached_property
+    def api_header(self) -> str:
+        return f"Bearer {self.api}"
 
 
 class Service:
@@ -35,6 +41,7 @@ class Service:
         self.log = log
         self.tokens = tokens
         self.vitals = Vitals(engine)
+        self.decoder = Decoder(engine.config.limits)
         self.feeds: list[FeedStatus] = []
         self.admission = Admission(engine, engine.config.server.clock)
         self.caps = ClientCaps(engine.config.server)
@@ -61,14 +68,15 @@ class Service:
     def now(self, publisher: str) -> int:
         return self.admission.now(publisher, wall_time())
 
-    def admit(self, event: AnyEvent) -> AnyEvent:
-        if isinstance(event, (Click, Shown)) and event.request_id:
+    def admit(self, event: AnyEvent, wall: int | None = None) -> AnyEvent:
+        if type(event) is View:
+            if event.vector and self._is_analysed(event):
+                # Every ORP impression repeats its article's keywords, and would double the journal.
+                event = replace(event, vector=None)
+        elif isinstance(event, (Click, Shown)) and event.request_id:
             strategy, arm = self._request_ids.read(event.publisher, event.request_id)
             event = replace(event, strategy=strategy, arm=arm)
-        elif isinstance(event, View) and event.vector and self._is_analysed(event):
-            # Every ORP impression repeats its article's keywords, and would double the journal.
-            event = replace(event, vector=None)
-        return self.admission.admit(event, wall_time())
+        return self.admission.admit(event, wall or wall_time())
 
     def _is_analysed(self, view: View) -> bool:
         publisher = self.engine.publishers.get(view.publisher)
@@ -85,7 +93,7 @@ class Service:
     def answer(self, publisher: str, request: Request) -> tuple[str, Answer]:
         """Returns the request id and the answer. Asking does not bring a publisher into being."""
         started, now = perf_counter_ns(), self.admission.now(publisher, wall_time())
-        is_known = self.admission.knows(publisher)
+        is_known = publisher in self.engine.publishers or self.admission.knows(publisher)
         if not is_known:
             self.admission.check_served_here(publisher)
         if request.reader is None and self.config.experiments:

@@ -10,7 +10,6 @@ from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from dataclasses import dataclass, field
-from itertools import count
 from time import monotonic
 
 from edgerec.clock import Turn
@@ -19,7 +18,7 @@ from edgerec.events import AnyEvent, Served
 from edgerec.store.journal import Journal
 from edgerec.store.log import Unavailable
 from edgerec.store.recovery import apply_logged
-from edgerec.store.segments import encode_line
+from edgerec.store.segments import encode_lines
 
 log = logging.getLogger(__name__)
 
@@ -148,7 +147,7 @@ class Recorder:
     async def _commit(self, batch: Batch) -> None:
         turn, lines = Turn(), list[bytes]()
         for start in range(0, len(batch.events), LINES_AT_ONCE):
-            lines += map(encode_line, count(self.position + 1 + start), batch.events[start : start + LINES_AT_ONCE])
+            lines += encode_lines(self.position + 1 + start, batch.events[start : start + LINES_AT_ONCE])
             if turn.is_over():
                 await turn.next()
         await self._on_disk(lambda: self._journal.append(lines, batch.needs_sync))

@@ -13,7 +13,7 @@ from msgspec.structs import replace
 from edgerec.engine import Engine
 from edgerec.events import AnyEvent, Served, reader_hash
 from edgerec.store.folder import DataFolder, replacing
-from edgerec.store.segments import Segment, checked_number, decode_line, encode_line, list_segments, repacking
+from edgerec.store.segments import Segment, checked_number, decode_line, encode_lines, list_segments, repacking
 
 _readers_in = re.compile(rb'"reader":("(?:[^"\\\n]|\\.)*")').findall
 # A sender may have built these from the reader's id, and they tie one reader's events together.
@@ -65,7 +65,7 @@ def _scrub_segment(segment: Segment, hashes: dict[str, set[str]], salt: bytes) -
             if seq is None:
                 lines[index] = b""
             elif (event := decode_line(line)).publisher in publishers:
-                lines[index] = encode_line(seq, _anonymous(event, salt))
+                [lines[index]] = encode_lines(seq, [_anonymous(event, salt)])
     with repacking(segment) as packed:
         packed.write(b"".join(lines))
 

@@ -8,7 +8,7 @@
 import gzip
 import os
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from io import BufferedIOBase
@@ -22,15 +22,19 @@ from edgerec.store.folder import replacing
 
 GZIP_LEVEL = 3
 
-_encode = msgspec.json.Encoder().encode
+_encode_lines = msgspec.json.Encoder().encode_lines
 _decode = msgspec.json.Decoder(AnyEvent).decode
 _head = re.compile(rb'\{"seq":([0-9]{1,18}),"crc":"([0-9a-f]{8})",').match
 _name = re.compile(r"([0-9]{12,18})\.jsonl(\.gz)?").fullmatch
 
 
-def encode_line(seq: int, event: AnyEvent) -> bytes:
-    fields = _encode(event)[1:]
-    return b'{"seq":%d,"crc":"%08x",%b\n' % (seq, crc32(fields), fields)
+def encode_lines(first: int, events: Sequence[AnyEvent]) -> list[bytes]:
+    """`first` is the number of the first event."""
+    # JSON holds no raw line break, so this cuts off each event's opening brace.
+    each_event = _encode_lines(events)[1:-1].split(b"\n{") if events else ()
+    return [
+        b'{"seq":%d,"crc":"%08x",%b\n' % (seq, crc32(fields), fields) for seq, fields in enumerate(each_event, first)
+    ]
 
 
 def checked_number(line: bytes) -> int | None:

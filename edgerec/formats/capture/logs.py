@@ -11,7 +11,7 @@ from edgerec.formats.capture import orp_logs
 from edgerec.formats.capture.dates import with_times_read
 from edgerec.formats.capture.lines import Chunk
 from edgerec.formats.capture.reading import Batch, ReadOptions, Report
-from edgerec.formats.native import parse_event
+from edgerec.formats.native import Decoder, parse_event
 from edgerec.times import parse_time
 
 _JOURNAL_START = '{"seq":'
@@ -23,13 +23,14 @@ def is_record(line: str) -> bool:
 
 
 def read_log(chunks: Iterable[Chunk], options: ReadOptions, report: Report) -> Iterator[Batch]:
+    decoder = Decoder(options.limits)
     for chunk in chunks:
         events: list[AnyEvent] = []
         for number, line in enumerate(map(str.strip, chunk.lines), chunk.first_line):
             if not line or line.startswith(("#", "null")):
                 continue
             try:
-                found = _parse_line(line, options)
+                found = _parse_line(line, decoder, options)
             except BadInput as error:
                 report.bad_line(number, error)
                 continue
@@ -39,11 +40,13 @@ def read_log(chunks: Iterable[Chunk], options: ReadOptions, report: Report) -> I
         yield Batch(events, chunk.characters)
 
 
-def _parse_line(line: str, options: ReadOptions) -> list[AnyEvent]:
+def _parse_line(line: str, decoder: Decoder, options: ReadOptions) -> list[AnyEvent]:
     if line.startswith(_JOURNAL_START) and '"crc":' in line:
         return [_journal_event(line)]
     if not line.startswith(("{", "[")):
         return orp_logs.parse_tabbed(line, options.limits)
+    if event := decoder.clean_event(line, options.publisher):
+        return [event]
     fields = values.json_object(line, options.limits)
     if "seq" in fields and "crc" in fields:  # A journal line that a tool such as `jq -S` has rewritten.
         return [_journal_event(line)]

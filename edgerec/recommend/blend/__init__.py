@@ -20,11 +20,13 @@ from edgerec.kernels.features import FeatureBuilder
 from edgerec.readers import Readers
 from edgerec.recommend.blend.candidate_sources import nominations
 from edgerec.recommend.blend.model import Model
+from edgerec.recommend.pick import Pick
 from edgerec.state import Kept, Stateful
 
 CANDIDATES = 48
 # Of a view that one of our own lists brought about.
 CAUSED_WEIGHT = 0.1
+_POPULAR = "popular now"
 _REASONS = [feature.reason for feature in COVISITATION_FEATURES]
 
 
@@ -77,10 +79,8 @@ class Blend(Stateful):
             if views[article] and self._retrieval.count < count:
                 self._retrieval.admit(article)
 
-    def rank(
-        self, context: Context, explanations: dict[int, dict[str, float]] | None
-    ) -> Iterator[tuple[int, float, str]]:
-        """The candidates, best first, each with its chance of being the one chosen, and a reason."""
+    def rank(self, context: Context, page: str, explanations: dict[int, dict[str, float]] | None) -> Iterator[Pick]:
+        """The candidates, best first, each with its chance of being chosen. Reasons call the open one `page`."""
         if not self._retrieval.count:
             return
         batch = self._builder.build(context)
@@ -90,11 +90,14 @@ class Blend(Stateful):
             column, article, chance, evidence = self._builder.take_best(batch)
             if explanations is not None and parts is not None:
                 explanations.setdefault(article, _by_feature((parts[:, column] - parts.mean(axis=1)).tolist()))
-            yield article, chance, _REASONS[evidence] if evidence >= 0 else self._other_reason(article)
+            if evidence >= 0:
+                yield Pick(article, chance, _REASONS[evidence].replace("{page}", page))
+            else:
+                yield Pick(article, chance, self._reason_nominated(article) if article in self._nominated else _POPULAR)
 
-    def _other_reason(self, article: int) -> str:
-        weight, reason = self._nominated.get(article, (0, ""))
-        return reason if weight and weight > self._retrieval.score_of(article) / 2 else "popular now"
+    def _reason_nominated(self, article: int) -> str:
+        weight, reason = self._nominated[article]
+        return reason if weight > self._retrieval.score_of(article) / 2 else _POPULAR
 
     def _score_active(self, context: Context) -> None:
         """Gives each active article its retrieval score, and the feature builder what it cannot find itself."""
