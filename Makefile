@@ -1,5 +1,4 @@
 PYTHON ?= python3
-CAPTURE ?= ../shared/data/g1
 BIN := .venv/bin
 # Adds an extra's packages. Unlike `pip install .[extra]`, it does not compile the kernels again.
 install = $(BIN)/pip install --quiet 'edgerec[$(1)]'
@@ -22,7 +21,7 @@ check: .venv/compiled
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 
-# CAPTURE is a folder or file of page views; see docs/figures.md.
+# On simulated traffic, or on CAPTURE, a folder or file of your own; see docs/figures.md.
 bench: .venv/compiled
 	$(call install,bench)
 	$(BIN)/python benchmarks/bench.py $(CAPTURE)

@@ -13,10 +13,10 @@ from collections import Counter
 
 import numpy as np
 from common import read
-from edgerec.blend.model import Model
-from edgerec.signals.blend.evidence import INPUTS, PRIORS
 
 from edgerec.engine import Engine
+from edgerec.features.blend_inputs import INPUTS, PRIORS
+from edgerec.recommend.blend.model import Model
 
 
 def group_of(feature):
@@ -30,13 +30,15 @@ def main(paths):
     models = {group: Model(list(INPUTS), PRIORS) for group in masks}
     hits, losses, learn = Counter(), Counter(), Model.learn
 
-    def learn_side_by_side(model, inputs, chosen, head_start=None):
+    def learn_side_by_side(model, batch, chosen, logit_offsets=None):
+        inputs = batch.input_array[:-1].copy()
         for group, shadow in models.items():
-            masked = inputs * masks[group][:, None]
-            scores = shadow.score(masked)
+            batch.input_array[:-1] = inputs * masks[group][:, None]
+            shadow.score(batch)
+            scores = np.asarray(batch.scores)
             hits[group] += int((scores > scores[chosen]).sum() < 6)
             losses[group] += float(np.logaddexp.reduce(scores) - scores[chosen])
-            learn(shadow, masked, chosen, head_start)
+            learn(shadow, batch, chosen, logit_offsets)
 
     Model.learn = learn_side_by_side
     engine = Engine()

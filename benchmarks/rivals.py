@@ -5,6 +5,7 @@ python benchmarks/rivals.py box PORT REDIS_PORT
 """
 
 import json
+import shutil
 import socket
 import subprocess
 import sys
@@ -37,7 +38,7 @@ def home_made_box(redis_port):
         query = request.query
         pipeline = store.pipeline(transaction=False)
         pipeline.zrevrange(f"popular:{query['publisher']}", 0, HEAD - 1, withscores=True)
-        top, read = await pipeline.smembers(f"read:{query['reader']}").execute()
+        top, read = await pipeline.smembers(f"read:{query.get('reader')}").execute()
         articles = [{"id": id, "score": score} for id, score in top if id not in read and id != query["article"]]
         return web.Response(body=orjson.dumps({"articles": articles[:6]}), content_type="application/json")
 
@@ -59,7 +60,7 @@ def listening(command, port):
 
 
 def start_all(stack, folder, views):
-    """Returns the ports of the empty handler, the box and webdis."""
+    """Returns the ports of the empty handler, the box and, if it is installed, webdis."""
     redis_port, *ports = free_ports(4)
     redis_server = ["redis-server", "--bind", "127.0.0.1", "--port", redis_port, "--save", "", "--dir", folder]
     stack.enter_context(listening(redis_server, redis_port))
@@ -77,7 +78,8 @@ def start_all(stack, folder, views):
         [sys.executable, __file__, "box", ports[1], redis_port],
         ["webdis", Path(folder, "webdis.json")],
     )
-    return [stack.enter_context(listening(command, port)) for command, port in zip(commands, ports, strict=True)]
+    installed = [each for each in zip(commands, ports, strict=True) if shutil.which(each[0][0])]
+    return [stack.enter_context(listening(command, port)) for command, port in installed]
 
 
 if __name__ == "__main__":

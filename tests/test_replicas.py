@@ -4,6 +4,7 @@ import asyncio
 import random
 import shutil
 import subprocess
+import tomllib
 from contextlib import AsyncExitStack
 
 import nats
@@ -13,16 +14,21 @@ from aiohttp.test_utils import TestServer
 from cluster import NATS_SERVER, Cluster
 from conftest import need
 from kit import T0
+from nats.js.api import ObjectMeta
 from replicas import run
 from servers import serving
 from test_durability import until
 from test_feeds import RSS
 from test_orp import message, recommended
+from test_store import FOLDERS
 
+from edgerec.config import load_config
+from edgerec.engine import FORMAT, Engine
 from edgerec.errors import UserError
 from edgerec.events import View
 from edgerec.store.shared import broker as brokers
 from edgerec.store.shared import writer
+from edgerec.store.snapshots import list_snapshots
 
 
 @pytest.fixture(autouse=True)
@@ -235,6 +241,28 @@ async def test_a_lone_servers_folder_moves_to_an_empty_log_and_never_silently_to
     assert [await views(await replica(name)) for name in ("one", "two")] == [1, 1]
     with pytest.raises(UserError, match="empty --data-dir"):
         await replica("late")
+
+
+@pytest.mark.parametrize("version", range(1, FORMAT + 1))
+async def test_a_shared_snapshot_of_each_format_opens_whole(cluster, tmp_path, version):
+    folder = FOLDERS / f"format-{version}-full"
+    [snapshot] = list_snapshots(folder / "snapshots")
+    expected = Engine(load_config(folder / "config.toml"))
+    expected.load(*snapshot.read())
+    # As the first replica of that release stored it.
+    stored = snapshot.path.read_bytes().replace(b" %d " % snapshot.position, b" 0 ", 1)
+    config = tomllib.loads((folder / "config.toml").read_text()) | {"log": {"url": cluster.url}}
+    async with serving(tmp_path / "first", **config) as first:
+        await until(lambda: first.service.log.is_ready)
+    client = await nats.connect(cluster.url)
+    bucket = await client.jetstream().object_store("edgerec")
+    description = '{"position":0,"name":"0-ffffffff","publishers":[],"last_erasure":0}'
+    await bucket.put("0-ffffffff", stored, ObjectMeta(description=description))
+    await client.close()
+    async with serving(tmp_path / "second", **config) as second:
+        await until(lambda: second.service.log.is_ready)
+        assert second.service.engine.dump() == expected.dump()
+        assert await views(second) == expected.publisher("news").totals.counts["views"] > 0
 
 
 async def test_a_password_and_tls(tmp_path):

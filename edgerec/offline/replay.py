@@ -80,7 +80,7 @@ class Replay:
                     origin = origin or monotonic() - event.time / SECOND / self._speed
                     await self._wait_until(origin + event.time / SECOND / self._speed)
                 if self._as_now:
-                    event = _stamped(event, wall_time())
+                    event = moved_to(event, wall_time())
                 if isinstance(event, Served):
                     await self._ask(event)
                 else:
@@ -137,7 +137,7 @@ class Replay:
         self._listener.on_progress(self.summary.by_type.total())
 
 
-def _stamped(event: AnyEvent, now: int) -> AnyEvent:
+def moved_to(event: AnyEvent, now: int) -> AnyEvent:
     """An article's or a rule's dates move with its event, so that it keeps its age."""
     if isinstance(event, ArticleUpdate):
         dates = {name: getattr(event, name) for name in ("published_at", "expires_at", "seen_at")}
