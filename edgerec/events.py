@@ -5,6 +5,7 @@ with a default, but never renamed.
 """
 
 from hashlib import blake2b
+from operator import attrgetter
 from typing import Literal
 
 from msgspec import Struct
@@ -220,6 +221,9 @@ class Offer(Struct, omit_defaults=True, gc=False):
     sources: list[dict[str, str | None]] | None = None
 
 
+_id_of = attrgetter("id")
+
+
 class Answer(Struct, frozen=True, gc=False):
     """`filler` counts the offers that did not come from the strategy."""
 
@@ -237,7 +241,7 @@ class Answer(Struct, frozen=True, gc=False):
             time=time,
             request=request,
             strategy=self.strategy,
-            articles=tuple([offer.id for offer in self.offers]),
+            articles=tuple(map(_id_of, self.offers)),
             filler=self.filler,
             arm=self.arm,
             probabilities=self.probabilities,

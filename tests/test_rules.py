@@ -253,6 +253,7 @@ def test_a_lookup_reads_few_of_ten_thousand_boosts(monkeypatch):
     for number in range(10_000):
         site.view(str(number))
         site.rule("boost", article=str(number), factor=100)
-    monkeypatch.setattr(lookup, "Pick", lambda *fields, real=lookup.Pick: made.append(fields) or real(*fields))
+    real = lookup.read_ranking
+    monkeypatch.setattr(lookup, "read_ranking", lambda *given: (made.append(pick) or pick for pick in real(*given)))
     assert len(site.ask("popular")) == 6
-    assert len(made) < 100
+    assert 6 <= len(made) < 100

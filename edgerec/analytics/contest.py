@@ -46,7 +46,8 @@ class Contest(Stateful):
     ours: Kept[Score]
     strategies: Kept[dict[str, Score]]
     teams: Kept[dict[str, Score]]
-    recent: Kept[OrderedDict[str, tuple[ServedList, ...]]]
+    # By audience, the latest first.
+    recent: Kept[OrderedDict[str, list[ServedList]]]
 
     def __init__(self, settings: PublisherSettings) -> None:
         self.ours = Score()
@@ -75,7 +76,12 @@ class Contest(Stateful):
         if key is None:
             return
         entry = ServedList(served.time, strategy, request.team, served.articles, served.arm)
-        recent[key] = (entry, *recent.pop(key, ())[: LISTS_PER_AUDIENCE - 1])
+        if lists := recent.get(key):
+            recent.move_to_end(key)
+            lists.insert(0, entry)
+            del lists[LISTS_PER_AUDIENCE:]
+            return
+        recent[key] = [entry]
         oldest = served.time - self._settings.attribution_window - MAX_SKEW
         while len(recent) > MAX_AUDIENCES or next(iter(recent.values()))[0].time < oldest:
             recent.popitem(last=False)

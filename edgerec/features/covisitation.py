@@ -39,7 +39,7 @@ class Covisitation(Stateful):
         )
         self.readers = {
             f.name: TableReader(
-                tables[f.table.name], key_kind(f.key), VIEW_COUNTS.index(f.baseline), f.weight, f.notable
+                tables[f.table.name], key_kind(f.key), VIEW_COUNTS.index(f.baseline), f.weight, f.notable, f.reason
             )
             for f in COVISITATION_FEATURES
         }

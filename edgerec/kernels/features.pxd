@@ -19,7 +19,8 @@ cdef class FeatureBuilder:
     cdef Retrieval _retrieval
     cdef ActiveCounts _active
     cdef ArticleColumns _articles
-    cdef Py_ssize_t _lifts, _shares, _supports, _described, _inputs, _row, _reads
+    cdef readonly Py_ssize_t lifts
+    cdef Py_ssize_t _shares, _supports, _described, _inputs, _row, _reads
     cdef float _popularity_weight
     cdef KeyMap _similarities, _interests, _portrait
     cdef Ranking _trends
@@ -29,9 +30,6 @@ cdef class FeatureBuilder:
     cpdef void prepare(self, list similar, Ranking trends, KeyMap interests, bint has_text)
     @cython.locals(batch=Batch)
     cpdef Batch build(self, Context context)
-    cpdef tuple take_best(self, Batch batch)
-    @cython.locals(reader=TableReader)
-    cdef Py_ssize_t _strongest_evidence(self, Batch batch, Py_ssize_t column) except -2
     @cython.locals(counts=ViewCounts, fading=float, per_total=float, popularity=float, share=float)
     cdef void _add_view_counts(self, Batch batch)
     @cython.locals(fading=float, total=float, smoothed=float, support=float)

@@ -47,8 +47,8 @@ class FeatureBuilder:
     def __init__(self, retrieval: Retrieval) -> None:
         self._retrieval = retrieval
         self._active, self._articles = self._retrieval.active, self._retrieval.active.articles
-        self._lifts = 2 + len(self._active.view_counts)
-        self._shares = self._lifts + len(self._retrieval.readers)
+        self.lifts = 2 + len(self._active.view_counts)
+        self._shares = self.lifts + len(self._retrieval.readers)
         self._supports = self._shares + len(self._retrieval.readers)
         self._described = self._supports + len(self._retrieval.readers)
         self._inputs = self._described + len(FEATURES)
@@ -86,26 +86,6 @@ class FeatureBuilder:
         batch.bound()
         return batch
 
-    def take_best(self, batch: Batch) -> tuple[int, int, float, int]:
-        """Of the scored candidates not yet taken, the best one's column, article, chance and strongest evidence."""
-        batch.check(self._inputs, self._retrieval.count - 1)
-        best = 0
-        for column in range(self._retrieval.count):
-            if batch.chances[column] > batch.chances[best]:
-                best = column
-        chance, batch.chances[best] = float(batch.chances[best]), -1
-        return best, self._retrieval.articles[best], chance, self._strongest_evidence(batch, best)
-
-    def _strongest_evidence(self, batch: Batch, column: int) -> int:
-        """The place of the co-visitation feature that most speaks for a candidate, or -1 if none is notable."""
-        best, greatest = -1, 0.0
-        for index in range(len(self._retrieval.readers)):
-            reader = self._retrieval.readers[index]
-            strength = batch.inputs[self._lifts + index, column] - reader.log_notable
-            if strength > greatest and batch.counts[self._lifts + index, column + 1] >= 0.5:
-                best, greatest = index, strength
-        return best
-
     def _add_view_counts(self, batch: Batch) -> None:
         retrieval, row = self._retrieval, 2
         for column in range(batch.size):
@@ -126,7 +106,7 @@ class FeatureBuilder:
             row += 1
 
     def _add_covisitation(self, batch: Batch, index: int, reader: TableReader) -> None:
-        retrieval, table, row = self._retrieval, reader.table, self._lifts + index
+        retrieval, table, row = self._retrieval, reader.table, self.lifts + index
         fading, total, baseline = reader.fading, reader.total, 2 + reader.baseline
         for column in range(batch.size + 1):
             batch.counts[row, column] = 0

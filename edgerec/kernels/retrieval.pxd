@@ -17,6 +17,7 @@ cdef class TableReader:
     cdef Py_ssize_t start, length
     cdef double weight, log_notable, fading
     cdef readonly double total
+    cdef str reason
 
     cdef void open(self, long long key, double tick)
 

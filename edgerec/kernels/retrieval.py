@@ -21,11 +21,13 @@ _COLUMNS = ("popularity", "scores", "slots", "articles", "chosen_scores", "colum
 
 
 class TableReader:
-    """One row of a table, chosen by the context. See `Covisitation` in features/blend_inputs.py."""
+    """One row of a table, chosen by the context. See `CovisitationFeature` in features/blend_inputs.py."""
 
-    def __init__(self, table: CovisitationTable, kind: int, baseline: int, weight: float, notable: float) -> None:
+    def __init__(
+        self, table: CovisitationTable, kind: int, baseline: int, weight: float, notable: float, reason: str
+    ) -> None:
         self.table, self.kind, self.baseline, self.weight = table, kind, baseline, weight
-        self.log_notable = math.log(notable)
+        self.log_notable, self.reason = math.log(notable), reason
         # The row last opened: its cells, what its counts are multiplied by, and their sum then.
         self.start = self.length = 0
         self.fading = self.total = 0.0
@@ -75,7 +77,7 @@ class Retrieval:
 
     def add_counts(self, table: CovisitationTable, key: int) -> float:
         """Adds a row's counts as they are. Returns their sum."""
-        reader = TableReader(table, 0, 0, 1, 1)
+        reader = TableReader(table, 0, 0, 1, 1, "")
         reader.open(key, self.active.clock.tick)
         self._add_row(reader, 1)
         return reader.total

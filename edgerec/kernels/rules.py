@@ -23,8 +23,10 @@ class RuleIndex:
     def blocking_key(self, article: int) -> int:
         """The key under which it is blocked, or 0."""
         articles = self._articles
-        if self.blocked.has(articles.keys[article]):
+        if self.blocked.size and self.blocked.has(articles.keys[article]):
             return articles.keys[article]
+        if not self.blocked_by_label.size:
+            return 0
         if self.blocked_by_label.has(articles.sections[article]):
             return articles.sections[article]
         return articles.first_label_in(article, self.blocked_by_label)

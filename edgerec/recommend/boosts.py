@@ -4,8 +4,8 @@ from collections.abc import Iterator
 from heapq import heappop, heappush
 from math import inf
 
+from edgerec.kernels.picks import Pick
 from edgerec.recommend.lookup import Lookup
-from edgerec.recommend.pick import Pick
 
 # An article with a boost of its own ranks at worst here, so a large factor brings in any.
 UNRANKED = 50

@@ -4,8 +4,8 @@ from collections.abc import Callable
 from itertools import islice
 
 from edgerec.experiments.chance import draw_for
+from edgerec.kernels.picks import Pick
 from edgerec.recommend.lookup import Lookup
-from edgerec.recommend.pick import Pick
 
 NEWEST_CONSIDERED = 30
 POOL = 5

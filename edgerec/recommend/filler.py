@@ -3,8 +3,8 @@
 from collections.abc import Iterator
 from itertools import islice
 
+from edgerec.kernels.picks import Pick
 from edgerec.recommend.lookup import Lookup
-from edgerec.recommend.pick import Pick
 
 
 def filler(lookup: Lookup, depth: int) -> Iterator[Pick]:

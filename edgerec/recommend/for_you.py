@@ -14,9 +14,9 @@ from msgspec import Struct
 
 from edgerec.catalogue import Catalogue
 from edgerec.config import PropertyWeights
+from edgerec.kernels.picks import Pick
 from edgerec.readers.portrait import Portrait, portrait_of
 from edgerec.recommend.lookup import Lookup
-from edgerec.recommend.pick import Pick
 from edgerec.times import DAY
 
 HISTORY = 20

@@ -4,7 +4,7 @@ A strategy only ranks: it yields picks from inside the lookup's mask, best first
 Ranking must change no state.
 """
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from heapq import merge
 from itertools import takewhile
@@ -18,15 +18,12 @@ from edgerec.kernels.articles import Mask
 from edgerec.kernels.context import Context
 from edgerec.kernels.eligibility import Eligibility
 from edgerec.kernels.keys import context_key, key_of, label_key, section_key
+from edgerec.kernels.picks import Origin, Pick, Top, read_ranking
 from edgerec.readers import Readers
 from edgerec.readers.referrers import referrer_key
 from edgerec.recommend.blend import Blend
-from edgerec.recommend.pick import Origin, Pick
 from edgerec.recommend.rules import Rules
 from edgerec.times import MAX_SKEW
-
-# The best `count` articles inside a mask, with their scores at a time.
-Top = Callable[[Mask, int, int], list[tuple[int, float]]]
 
 
 @dataclass(frozen=True, slots=True)
@@ -91,14 +88,7 @@ class Lookup:
 
     def picks(self, top: Top, reason: str, origin: Origin = "strategy", mask: Mask | None = None) -> Iterator[Pick]:
         """Reads a ranking inside the mask, a list's length at first and then ever further."""
-        taken, count = 0, self.request.limit
-        while True:
-            found = top(mask or self.eligibility, count, self.now)
-            for article, score in found[taken:]:
-                yield Pick(article, score, reason, origin)
-            if len(found) < count:
-                return
-            taken, count = count, 4 * count
+        return read_ranking(top, mask or self.eligibility, self.request.limit, self.now, reason, origin)
 
     def newest(self, since: int, section: int = 0) -> Iterator[int]:
         """Eligible articles, the newest first. It reads only the lookup's own sections, and no long embargo."""

@@ -8,10 +8,10 @@ from edgerec.errors import BadInput, quoted
 from edgerec.kernels.articles import Mask
 from edgerec.kernels.eligibility import Within
 from edgerec.kernels.keys import section_key
+from edgerec.kernels.picks import Pick
 from edgerec.recommend import for_you
 from edgerec.recommend.blend import CANDIDATES
 from edgerec.recommend.lookup import Lookup
-from edgerec.recommend.pick import Pick
 from edgerec.times import HOUR
 
 # How many of a narrow section's newest articles are looked at, when too few of them are active.

@@ -57,14 +57,14 @@ def _cause(reranking: Reranking, article: Article, exclusion: Exclusion) -> tupl
             return None, f"it is pinned to slot {slot}, but {because}"
     if exclusion:
         return None, _in_words(exclusion, article, lookup)
-    if article.number in reranking.over_the_cap:
+    if article.number in reranking.slate.over_the_cap:
         return None, "the list has as many premium articles as this widget allows"
 
     # A longer list shows how far down it comes.
     deeper = prepare(lookup.sources, replace(lookup.request, limit=LOOKED_DOWN_TO, explain=True), lookup.now)
     answer, story_of = deeper.answer(), lookup.sources.features.content.story_of
     ranks = {offer.id: rank for rank, offer in enumerate(answer.offers, start=1)}
-    is_a_repeat = any(pick.article == article.number for pick in (*reranking.repeats, *deeper.repeats))
+    is_a_repeat = any(pick.article == article.number for pick in (*reranking.slate.repeats, *deeper.slate.repeats))
     rivals = [id for id in ranks if id != article.id and story_of(id) == story_of(article.id)]
     if is_a_repeat and rivals:
         return None, f"article {rivals[0]} ranks higher and is on the same story"

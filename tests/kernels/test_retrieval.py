@@ -72,7 +72,7 @@ class Counts:
         views, table = ViewCounts(HOUR, False, 0.25), CovisitationTable(HOUR, 1000)
         writer = TableWriter(table, key_kind("page"), 1, False, False, False)
         self.active = ActiveCounts(self.readers.articles, capacity, [views], views, [writer])
-        self.retrieval = Retrieval(self.active, [TableReader(table, key_kind("page"), 0, 0.5, 1)])
+        self.retrieval = Retrieval(self.active, [TableReader(table, key_kind("page"), 0, 0.5, 1, "")])
 
     def on(self, page):
         context = Context(self.readers, 0, T0, 0, 0)

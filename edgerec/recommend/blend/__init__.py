@@ -11,23 +11,22 @@ from math import log
 from edgerec.catalogue import Catalogue
 from edgerec.config import PublisherSettings
 from edgerec.features import Features
-from edgerec.features.blend_inputs import COVISITATION_FEATURES, INPUTS, NEXT_SLOW, PRIORS
+from edgerec.features.blend_inputs import INPUTS, NEXT_SLOW, PRIORS
 from edgerec.kernels.articles import Mask
+from edgerec.kernels.best_first import BestFirst
 from edgerec.kernels.budget import LearningBudget
 from edgerec.kernels.context import Context
 from edgerec.kernels.eligibility import Unread
 from edgerec.kernels.features import FeatureBuilder
+from edgerec.kernels.picks import Pick
 from edgerec.readers import Readers
 from edgerec.recommend.blend.candidate_sources import nominations
-from edgerec.recommend.blend.model import Model
-from edgerec.recommend.pick import Pick
+from edgerec.recommend.blend.model import Matrix, Model
 from edgerec.state import Kept, Stateful
 
 CANDIDATES = 48
 # Of a view that one of our own lists brought about.
 CAUSED_WEIGHT = 0.1
-_POPULAR = "popular now"
-_REASONS = [feature.reason for feature in COVISITATION_FEATURES]
 
 
 class Blend(Stateful):
@@ -82,22 +81,11 @@ class Blend(Stateful):
     def rank(self, context: Context, page: str, explanations: dict[int, dict[str, float]] | None) -> Iterator[Pick]:
         """The candidates, best first, each with its chance of being chosen. Reasons call the open one `page`."""
         if not self._retrieval.count:
-            return
+            return iter(())
         batch = self._builder.build(context)
         self.model.score(batch)
-        parts = None if explanations is None else self.model.contributions(batch)
-        for _ in range(batch.size):
-            column, article, chance, evidence = self._builder.take_best(batch)
-            if explanations is not None and parts is not None:
-                explanations.setdefault(article, _by_feature((parts[:, column] - parts.mean(axis=1)).tolist()))
-            if evidence >= 0:
-                yield Pick(article, chance, _REASONS[evidence].replace("{page}", page))
-            else:
-                yield Pick(article, chance, self._reason_nominated(article) if article in self._nominated else _POPULAR)
-
-    def _reason_nominated(self, article: int) -> str:
-        weight, reason = self._nominated[article]
-        return reason if weight > self._retrieval.score_of(article) / 2 else _POPULAR
+        picks = BestFirst(self._retrieval, batch, self._builder.lifts, page, self._nominated)
+        return picks if explanations is None else _explained(picks, self.model.contributions(batch), explanations)
 
     def _score_active(self, context: Context) -> None:
         """Gives each active article its retrieval score, and the feature builder what it cannot find itself."""
@@ -118,6 +106,12 @@ class Blend(Stateful):
     def _learn(self, context: Context, chosen: int, logit_offsets: list[float] | None) -> None:
         if chosen >= 0:
             self.model.learn(self._builder.build(context), chosen, logit_offsets)
+
+
+def _explained(picks: BestFirst, parts: Matrix, explanations: dict[int, dict[str, float]]) -> Iterator[Pick]:
+    for pick in picks:
+        explanations.setdefault(pick.article, _by_feature((parts[:, picks.column] - parts.mean(axis=1)).tolist()))
+        yield pick
 
 
 def _by_feature(parts: list[float]) -> dict[str, float]:
