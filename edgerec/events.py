@@ -235,13 +235,17 @@ class Answer(Struct, frozen=True, gc=False):
     # Where a list explores: the chance that each slot had of holding what it holds.
     probabilities: tuple[float, ...] | None = None
 
+    @property
+    def ids(self) -> tuple[str, ...]:
+        return tuple(map(_id_of, self.offers))
+
     def as_event(self, publisher: str, time: int, request: Request, request_id: str | None = None) -> Served:
         return Served(
             publisher=publisher,
             time=time,
             request=request,
             strategy=self.strategy,
-            articles=tuple(map(_id_of, self.offers)),
+            articles=self.ids,
             filler=self.filler,
             arm=self.arm,
             probabilities=self.probabilities,

@@ -1,5 +1,6 @@
 """The `edgerec` command."""
 
+import gc
 import io
 import sys
 from typing import Annotated
@@ -42,6 +43,8 @@ def _edgerec(
 
 
 def main() -> None:
+    # At Python's usual 700, the collector walks each batch of a capture's rows several times before it is freed.
+    gc.set_threshold(20_000)
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")
     try:

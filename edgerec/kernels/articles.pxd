@@ -19,6 +19,7 @@ cdef class ArticleColumns:
     cdef readonly RaggedRows label_rows
 
     cpdef void add(self, int article, long long key, long long time, bint is_numeric)
+    cpdef void clear(self, int article)
     cpdef bint see(self, int article, long long time)
     cpdef long long publish_time(self, int article)
     cpdef bint premium(self, int article)

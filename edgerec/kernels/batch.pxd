@@ -5,9 +5,9 @@ cdef double _INPUT_BOUND
 @cython.final
 cdef class Batch:
     cdef readonly Py_ssize_t size
-    cdef readonly float[:, ::1] inputs, counts, units
+    cdef readonly float[:, ::1] inputs, counts, units, slopes
     cdef readonly float[::1] scores, chances
-    cdef readonly object input_array, unit_array, ratios
+    cdef readonly object input_array, unit_array, chance_array, slope_array, ratios
 
     cdef void check(self, Py_ssize_t inputs, Py_ssize_t column)
     @cython.locals(squares=float)

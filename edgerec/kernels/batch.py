@@ -23,7 +23,9 @@ class Batch:
         self.counts = np.zeros((ratios, size + 1), np.float32)
         self.units = self.unit_array = np.zeros((HIDDEN + 1, size), np.float32)
         self.scores = np.zeros(size, np.float32)
-        self.chances = np.zeros(size, np.float32)
+        self.chances = self.chance_array = np.zeros(size, np.float32)
+        # The loss's slope against each weight.
+        self.slopes = self.slope_array = np.zeros((HIDDEN + 1, inputs + 1), np.float32)
 
     def check(self, inputs: int, column: int) -> None:
         if len(self.inputs) != inputs + 1 or not 0 <= column < self.size:

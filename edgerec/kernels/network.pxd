@@ -7,10 +7,10 @@ cdef float _ZERO
 
 @cython.final
 cdef class Network:
-    cdef float[:, ::1] _weights
+    cdef float[:, ::1] _weights, _gradient
     cdef object _weight_array
 
     @cython.locals(offset=double, column=Py_ssize_t, total=float)
     cpdef void score(self, Batch batch, list logit_offsets)
-    @cython.locals(slope=float, step="float[:, ::1]")
-    cpdef void add_gradient(self, Batch batch, Py_ssize_t chosen, float[:, ::1] gradient)
+    @cython.locals(slope=float)
+    cpdef void add_gradient(self, Batch batch, Py_ssize_t chosen)

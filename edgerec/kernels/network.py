@@ -16,11 +16,12 @@ _ZERO = 0.0
 
 
 class Network:
-    def __init__(self, weights: NDArray[np.float32]) -> None:
-        """The array is shared, not copied."""
-        if len(weights) != HIDDEN + 1:
-            raise ValueError("the weights need a row for each unit")
+    def __init__(self, weights: NDArray[np.float32], gradient: NDArray[np.float32]) -> None:
+        """The arrays are shared, not copied."""
+        if len(weights) != HIDDEN + 1 or gradient.shape != weights.shape:
+            raise ValueError("the weights need a row for each unit, and the gradient their shape")
         self._weights = self._weight_array = weights
+        self._gradient = gradient
 
     def score(self, batch: Batch, logit_offsets: list[float] | None) -> None:
         """Fills in the batch's scores, and their softmax as its chances."""
@@ -46,12 +47,10 @@ class Network:
         for column in range(batch.size):
             batch.chances[column] /= total
 
-    def add_gradient(self, batch: Batch, chosen: int, gradient: NDArray[np.float32]) -> None:
+    def add_gradient(self, batch: Batch, chosen: int) -> None:
         """Adds that of the listwise softmax loss, after `score`. The batch's chances become its errors."""
         outputs = self._weights.shape[1] - 1
         batch.check(outputs, chosen)
-        if gradient.shape[0] != _HIDDEN + 1 or gradient.shape[1] != outputs + 1:
-            raise ValueError("the gradient needs the shape of the weights")
         batch.chances[chosen] -= 1
         # Each unit's value gives way to the loss's slope against it.
         for unit in range(_HIDDEN):
@@ -60,10 +59,10 @@ class Network:
                 value, error = batch.units[unit, column], batch.chances[column]
                 slope += max(value, _ZERO) * error
                 batch.units[unit, column] = weight * error if value > _ZERO else _ZERO
-            gradient[unit, outputs] += slope
+            self._gradient[unit, outputs] += slope
         for column in range(batch.size):
             batch.units[_HIDDEN, column] = self._weights[_HIDDEN, outputs] * batch.chances[column]
-        step = batch.unit_array.dot(batch.input_array.T)
+        batch.unit_array.dot(batch.input_array.T, batch.slope_array)
         for unit in range(_HIDDEN + 1):
             for place in range(outputs):
-                gradient[unit, place] += step[unit, place]
+                self._gradient[unit, place] += batch.slopes[unit, place]

@@ -1,6 +1,8 @@
 cimport cython
 from edgerec.kernels.articles cimport ArticleColumns, Mask
 
+cdef Py_ssize_t _READ_TO_SCAN
+
 cdef class Ranking:
     cdef readonly ArticleColumns articles
     cdef public Py_ssize_t size
@@ -15,6 +17,7 @@ cdef class Ranking:
     @cython.locals(article=int)
     cpdef void keep_best(self, Py_ssize_t count)
     cdef double as_of(self, long long now)
+    @cython.locals(place=Py_ssize_t)
     cpdef list top(self, Mask mask, Py_ssize_t count, long long now)
     cpdef bint is_among_best(self, int article, Py_ssize_t count)
     @cython.final
@@ -33,5 +36,7 @@ cdef class Ranking:
     cdef void _start_reading(self)
     @cython.final
     cdef Py_ssize_t _read_next(self) except -1
+    @cython.final
+    cdef Py_ssize_t _pop(self) except -1
     @cython.final
     cdef void _push(self, Py_ssize_t place)

@@ -3,11 +3,15 @@
 from edgerec.kernels.articles import ArticleColumns, Mask
 from edgerec.kernels.columns import Floats, Ints, grow, zeros
 
+# Reading an article in order costs about this many times as much as testing it.
+_READ_TO_SCAN = 12
+_KEPT: tuple[str, ...] = ("size", "members", "scores")
+
 
 class Ranking:
     """An indexed binary heap. A change is O(log n), and reading the best k is O(k log k) and changes nothing."""
 
-    KEPT: tuple[str, ...] = ("size", "members", "scores")
+    KEPT = _KEPT
 
     def __init__(self, articles: ArticleColumns) -> None:
         self.articles = articles
@@ -72,9 +76,21 @@ class Ranking:
         scale = self.as_of(now)
         found: list[tuple[int, float]] = []
         self._start_reading()
-        while self._frontier_size and len(found) < count:
+        patience = count + self.size // _READ_TO_SCAN
+        while self._frontier_size and len(found) < count and patience:
             place = self._read_next()
             if mask.allows(self.members[place]):
+                found.append((self.members[place], self.scores[place] * scale))
+            else:
+                patience -= 1
+        if not patience:
+            # The mask is narrow, so it is quicker to test all first, and to sort only what it allows.
+            found, self._frontier_size = [], 0
+            for place in range(1, self.size + 1):
+                if mask.allows(self.members[place]):
+                    self._push(place)
+            for _ in range(min(count, self._frontier_size)):
+                place = self._pop()
                 found.append((self.members[place], self.scores[place] * scale))
         return found
 
@@ -123,12 +139,18 @@ class Ranking:
         return source
 
     def _start_reading(self) -> None:
-        if len(self.frontier) < self.size // 2 + 3:
-            grow(self, ("frontier",), self.size // 2 + 3)
+        if len(self.frontier) < self.size + 2:
+            grow(self, ("frontier",), self.size + 2)
         self._frontier_size = 0
         self._push(1)
 
     def _read_next(self) -> int:
+        best = self._pop()
+        self._push(2 * best)
+        self._push(2 * best + 1)
+        return best
+
+    def _pop(self) -> int:
         best, last = self.frontier[1], self.frontier[self._frontier_size]
         self._frontier_size -= 1
         cell = 1
@@ -140,8 +162,6 @@ class Ranking:
                 break
             self.frontier[cell], cell = self.frontier[child], child
         self.frontier[cell] = last
-        self._push(2 * best)
-        self._push(2 * best + 1)
         return best
 
     def _push(self, place: int) -> None:

@@ -6,11 +6,13 @@ these lists.
 """
 
 from array import array
+from collections import defaultdict
 from collections.abc import Callable, Iterable, Sequence
 from time import perf_counter_ns
 from typing import Any
 
 import numpy as np
+from msgspec.structs import replace
 from numpy.typing import NDArray
 
 from edgerec.analytics.latency import Latency
@@ -18,7 +20,7 @@ from edgerec.clock import wall_time
 from edgerec.engine import Engine
 from edgerec.engine.admission import Admission
 from edgerec.errors import BadInput
-from edgerec.events import Answer, AnyEvent, Request, Served, View
+from edgerec.events import AnyEvent, Request, Served, View
 from edgerec.offline.cases import Outcome, with_outcomes
 
 LIMIT = 6
@@ -34,15 +36,15 @@ class Scorecard:
         self.ranks = array("B")
         self.newsreel_hits = 0
         self.slots = self.filler = 0
-        self.offered: set[tuple[str, str]] = set()
+        # By publisher.
+        self.offered = defaultdict[str, set[str]](set)
         self.latency = Latency()
 
-    def add_case(self, publisher: str, answer: Answer, next_article: str) -> None:
-        ids = [offer.id for offer in answer.offers]
+    def add_case(self, publisher: str, ids: Sequence[str], filler: int, next_article: str) -> None:
         self.ranks.append(ids.index(next_article) + 1 if next_article in ids else 0)
         self.slots += len(ids)
-        self.filler += answer.filler
-        self.offered.update((publisher, article) for article in ids)
+        self.filler += filler
+        self.offered[publisher].update(ids)
 
 
 class Evaluation:
@@ -55,7 +57,7 @@ class Evaluation:
         self._cases_seen = self._views_seen = self._newsreel_requests = 0
         self._reader_numbers: dict[tuple[str, str | None], int] = {}
         self._readers, self._is_returning = array("L"), array("B")
-        self._viewed: set[tuple[str, str]] = set()
+        self._viewed = defaultdict[str, set[str]](set)
 
     def run(
         self,
@@ -64,7 +66,7 @@ class Evaluation:
         on_progress: Callable[[int], None],
     ) -> None:
         admission, wall, start = Admission(self._engine, "events"), wall_time(), None
-        for event, outcome in with_outcomes(event for event in events if not isinstance(event, Served)):
+        for event, outcome in with_outcomes(event for event in events if type(event) is not Served):
             try:
                 self._engine.apply(admission.admit(event, wall))
             except BadInput as error:
@@ -73,10 +75,10 @@ class Evaluation:
             self.events += 1
             if self.events % 1000 == 0:
                 on_progress(self.events)
-            if isinstance(event, View):
+            if type(event) is View:
                 start = start or event.time + self._warm_up
                 if event.time >= start:
-                    self._viewed.add((event.publisher, event.article))
+                    self._viewed[event.publisher].add(event.article)
                     if outcome:
                         self._consider(event, outcome)
 
@@ -86,34 +88,33 @@ class Evaluation:
         is_newsreel_request = self._views_seen % self._every == 0
         self._cases_seen += outcome.next_article is not None
         self._views_seen += 1
+        if not (is_case or is_newsreel_request):
+            return
         self._newsreel_requests += is_newsreel_request
+        soon_viewed = set(outcome.soon_viewed()) if is_newsreel_request else set()
         if is_case:
             key = (view.publisher, view.reader)
             self._readers.append(self._reader_numbers.setdefault(key, len(self._reader_numbers)))
             self._is_returning.append(self._engine.publisher(view.publisher).readers.is_returning(view.reader))
-        elif not (is_newsreel_request and outcome.soon_viewed):
+        elif not soon_viewed:
             return
-        for strategy, card in self.cards.items():
-            answer = self._ask(view, strategy, card)
-            if is_case and outcome.next_article:
-                card.add_case(view.publisher, answer, outcome.next_article)
-            if is_newsreel_request:
-                card.newsreel_hits += sum(offer.id in outcome.soon_viewed for offer in answer.offers)
-
-    def _ask(self, view: View, strategy: str, card: Scorecard) -> Answer:
-        request = Request(
+        now = self._engine.publisher(view.publisher).now
+        asked = Request(
             reader=view.reader,
             article=view.article,
             limit=LIMIT,
-            strategy=strategy,
             device=view.device,
             region=view.region,
             referrer=view.referrer,
         )
-        now, started = self._engine.publisher(view.publisher).now, perf_counter_ns()
-        answer = self._engine.recommend(view.publisher, request, now)
-        card.latency.add(perf_counter_ns() - started)
-        return answer
+        for strategy, card in self.cards.items():
+            request, started = replace(asked, strategy=strategy), perf_counter_ns()
+            answer = self._engine.recommend(view.publisher, request, now)
+            card.latency.add(perf_counter_ns() - started)
+            ids = answer.ids
+            if is_case and outcome.next_article:
+                card.add_case(view.publisher, ids, answer.filler, outcome.next_article)
+            card.newsreel_hits += len(soon_viewed.intersection(ids))
 
     @property
     def cases(self) -> int:
@@ -132,13 +133,14 @@ class Evaluation:
                 "hit_rate_gain": hits - base_hits,
                 "mrr_gain": reciprocals - base_reciprocals,
             }
+            covered = sum(len(card.offered[publisher] & viewed) for publisher, viewed in self._viewed.items())
             strategies[name] = {
                 **_means_with_intervals(measures, readers),
                 "hit_rate_first_time": _mean(hits[~is_returning]),
                 "hit_rate_returning": _mean(hits[is_returning]),
                 "newsreel_score": card.newsreel_hits / (LIMIT * self._newsreel_requests),
-                "articles_offered": len(card.offered),
-                "coverage": len(card.offered & self._viewed) / len(self._viewed),
+                "articles_offered": sum(map(len, card.offered.values())),
+                "coverage": covered / sum(map(len, self._viewed.values())),
                 "filler_share": card.filler / card.slots if card.slots else None,
                 "latency": card.latency.summary(),
             }

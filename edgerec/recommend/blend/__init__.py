@@ -19,9 +19,10 @@ from edgerec.kernels.context import Context
 from edgerec.kernels.eligibility import Unread
 from edgerec.kernels.features import FeatureBuilder
 from edgerec.kernels.picks import Pick
+from edgerec.kernels.rmsprop import Matrix
 from edgerec.readers import Readers
 from edgerec.recommend.blend.candidate_sources import nominations
-from edgerec.recommend.blend.model import Matrix, Model
+from edgerec.recommend.blend.model import Model
 from edgerec.state import Kept, Stateful
 
 CANDIDATES = 48

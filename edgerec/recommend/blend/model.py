@@ -9,13 +9,12 @@ from collections.abc import Mapping
 from math import sqrt
 
 import numpy as np
-from numpy.typing import NDArray
 
 from edgerec.kernels.batch import HIDDEN, Batch
 from edgerec.kernels.network import Network
+from edgerec.kernels.rmsprop import Matrix, approach, scale_step
 from edgerec.state import Kept, Stateful
 
-Matrix = NDArray[np.float32]
 STEPS_PER_UPDATE = 8
 FIRST_RATE = 0.06
 # The rate falls with experience, but not below this, so that the model follows a site that changes.
@@ -55,7 +54,8 @@ class Model(Stateful):
     def restored(self) -> None:
         if self.input_names != self._wanted_names:
             self._realign(self.input_names, self._wanted_names)
-        self._learner, self._scorer = Network(self.weights), Network(self.average)
+        self._learner, self._scorer = Network(self.weights, self.gradient), Network(self.average, self.gradient)
+        self._pad_whitener()
         self.input_names = list(self._wanted_names)
 
     def score(self, batch: Batch) -> None:
@@ -71,32 +71,34 @@ class Model(Stateful):
     def learn(self, batch: Batch, chosen: int, logit_offsets: list[float] | None = None) -> None:
         """`logit_offsets` are what each candidate had going for it besides its merits."""
         self._learner.score(batch, logit_offsets)
-        self._learner.add_gradient(batch, chosen, self.gradient)
+        self._learner.add_gradient(batch, chosen)
         self.steps += 1
         if self.steps % STEPS_PER_UPDATE == 0:
-            self._track_inputs(batch.input_array[:-1], np.abs(batch.chances))
-            self._update(self.gradient, self.steps // STEPS_PER_UPDATE)
+            self._track_inputs(batch.input_array, np.abs(batch.chance_array))
+            self._update(self.steps // STEPS_PER_UPDATE)
             self.gradient.fill(0)
 
-    def _update(self, gradient: Matrix, updates: int) -> None:
-        gradient[:, :-1] = gradient[:, :-1] @ self.whitener
-        if not np.isfinite(np.vdot(gradient, gradient)):
-            return
-        self.second_moment += (gradient * gradient - self.second_moment) / min(updates, SECOND_MOMENT_UPDATES)
-        gradient *= max(FIRST_RATE / sqrt(updates), LEAST_RATE) / (np.sqrt(self.second_moment) + 1e-3)
-        gradient[:, :-1] = gradient[:, :-1] @ self.whitener
-        self.weights -= gradient
-        self.average += (self.weights - self.average) / min((updates + 1) / 2, AVERAGED_UPDATES)
+    def _update(self, updates: int) -> None:
+        step, rate = self.gradient.dot(self._whitener), max(FIRST_RATE / sqrt(updates), LEAST_RATE)
+        if scale_step(step, self.second_moment, 1 / min(updates, SECOND_MOMENT_UPDATES), rate):
+            self.weights -= step.dot(self._whitener)
+            approach(self.average, self.weights, 1 / min((updates + 1) / 2, AVERAGED_UPDATES))
 
     def _track_inputs(self, inputs: Matrix, importance: Matrix) -> None:
-        sample = (inputs * (importance / (importance.sum() + 1e-9))) @ inputs.T
-        self.covariance += (sample - self.covariance) / min(self.steps / STEPS_PER_UPDATE + 10, 500)
+        sample = (inputs * (importance / (importance.sum() + 1e-9))).dot(inputs.T)
+        approach(self.covariance, sample, 1 / min(self.steps / STEPS_PER_UPDATE + 10, 500))
         if self.steps % WHITEN_EVERY == 0 or self.steps == WHITEN_EVERY // 8:
             variances, axes = np.linalg.eigh(self.covariance)
             self.whitener = (axes / np.sqrt(np.abs(variances) + WHITENING_FLOOR)) @ axes.T
             # Inputs that a site never has would let these fade to denormal numbers, which are slow.
             for array in (self.second_moment, self.covariance, self.whitener):
                 array[np.abs(array) < 1e-12] = 0
+            self._pad_whitener()
+
+    def _pad_whitener(self) -> None:
+        """The weights' last column is no input's, and passes through as it is."""
+        self._whitener = np.eye(len(self.whitener) + 1, dtype=np.float32)
+        self._whitener[:-1, :-1] = self.whitener
 
     def _realign(self, saved: list[str], wanted: list[str]) -> None:
         """A new input starts with no weight, so the model scores as it did."""
