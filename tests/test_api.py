@@ -1,5 +1,7 @@
+import asyncio
 import json
 import stat
+from email.utils import parsedate_to_datetime
 from urllib.parse import quote
 
 import pytest
@@ -170,3 +172,38 @@ async def test_a_catalogue_loaded_ahead_of_older_traffic(tmp_path, clock, days, 
         await api.send({"type": "article", "article": "a"})
         await api.send({"article": "b", "time": wall_time() - days * 24 * HOUR})
         assert "".join(sorted(await api.ask())) == offered
+
+
+@pytest.mark.parametrize(
+    ("line", "header"),
+    [
+        ("GET {} HTTP/1.1", ""),
+        ("GET {} HTTP/1.1", "Connection: close\r\n"),
+        ("GET {} HTTP/1.0", ""),
+        ("GET {} HTTP/1.0", "Connection: keep-alive\r\n"),
+        ("HEAD {} HTTP/1.1", ""),
+    ],
+)
+async def test_a_lookup_is_framed_like_any_other_reply(api, line, header):
+    """Each is asked twice on one connection, which a wrong length or a stray body would garble."""
+
+    async def heads(path):
+        reader, writer = await asyncio.open_connection("127.0.0.1", URL(api.url).port)
+        found = []
+        for _ in range(2):
+            asked = f"{line.format(path)}\r\nHost: x\r\nAuthorization: Bearer {api.token}\r\n{header}\r\n"
+            writer.write(asked.encode())
+            status, *lines = (await reader.readuntil(b"\r\n\r\n")).decode().strip().split("\r\n")
+            headers = dict(each.split(": ") for each in lines)
+            length = int(headers.pop("Content-Length"))
+            assert line.startswith("HEAD") or json.loads(await reader.readexactly(length))
+            assert abs(parsedate_to_datetime(headers.pop("Date")).timestamp() * 1000 - wall_time()) < HOUR
+            found.append((status, headers))
+            if headers.get("Connection", "close" if "1.0" in status else "") == "close":
+                assert await reader.read() == b""
+                break
+        writer.close()
+        return found
+
+    await api.send({"article": "é"})
+    assert await heads("/v1/recommend?publisher=news") == await heads("/v1/strategies")

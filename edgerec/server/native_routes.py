@@ -12,6 +12,7 @@ from edgerec.recommend import STRATEGIES
 from edgerec.server.access import key_holder
 from edgerec.server.http import Route, read_body, reply
 from edgerec.server.openapi import events_body
+from edgerec.server.quick_reply import json_reply
 from edgerec.server.service import Service
 
 # It writes offers as they are, with no dict built for each.
@@ -43,13 +44,13 @@ async def post_events(service: Service, request: web.BaseRequest) -> web.Respons
     return reply({"accepted": len(accepted), "rejected": rejected})
 
 
-async def get_recommend(service: Service, request: web.BaseRequest) -> web.Response:
+async def get_recommend(service: Service, request: web.BaseRequest) -> web.StreamResponse:
     """What should this reader open next?"""
     request_id, answer = service.answer(*service.decoder.request(request.rel_url.raw_query_string))
     body = _encode({"request_id": request_id, "strategy": answer.strategy, "articles": answer.offers})
     # Lookups that arrived together then run back to back, with the processor's caches warm: a tenth more a second.
     await asyncio.sleep(0)
-    return web.Response(body=body, content_type="application/json")
+    return json_reply(request, body)
 
 
 async def get_strategies(service: Service, request: web.BaseRequest) -> web.Response:
