@@ -9,7 +9,6 @@ from itertools import chain
 from typing import Any
 from zoneinfo import ZoneInfo
 
-from edgerec.analytics.ages import AgeTable
 from edgerec.analytics.contest import Contest
 from edgerec.analytics.hours import MEASURES, SCOPES, Hours, Measure, series_name
 from edgerec.analytics.totals import Totals
@@ -32,6 +31,7 @@ from edgerec.events import (
 )
 from edgerec.experiments.assignment import Experiments
 from edgerec.features import Features
+from edgerec.kernels.ages import AgeTable
 from edgerec.kernels.context import Context
 from edgerec.kernels.keys import context_key
 from edgerec.kernels.views import ViewRecorder

@@ -8,6 +8,7 @@ from edgerec.kernels.covisitation cimport CovisitationTable
 from edgerec.kernels.view_counts cimport ViewCounts
 
 cdef double _PRIOR_VIEWS, _LEAST_FADING
+cdef int _ZIPF_GUESSES
 cdef float _LEAST_SCORE, _GREATEST_SCORE, _TIE
 
 @cython.final
@@ -45,5 +46,5 @@ cdef class Retrieval:
     cdef void _add_row(self, TableReader reader, double weight)
     cdef void _reserve(self, Py_ssize_t size)
 
-@cython.locals(low=float, high=float, middle=float)
+@cython.locals(low=float, high=float, middle=float, guesses=int)
 cdef float _threshold(float[::1] scores, Py_ssize_t count, Py_ssize_t least, Py_ssize_t most)

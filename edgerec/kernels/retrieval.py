@@ -17,6 +17,7 @@ _LEAST_SCORE, _LEAST_FADING = 2.0**-100, 1e-15
 _GREATEST_SCORE = 2.0**100
 # Scores within this factor of each other tie.
 _TIE = 1 + 2.0**-18
+_ZIPF_GUESSES = 3
 _COLUMNS = ("popularity", "scores", "slots", "articles", "chosen_scores", "column_of")
 
 
@@ -162,17 +163,24 @@ def _by_falling_score(entry: tuple[int, float]) -> float:
 
 
 def _threshold(scores: Floats, count: int, least: int, most: int) -> float:
-    """A score that from `least` to `most` reach, by bisection. With ties, the greatest that `least` reach."""
-    if vectors.count_from(scores, count, _LEAST_SCORE) <= most:
-        return _LEAST_SCORE
-    # The first guess suits scores that sum to about 1. Steps are at most fourfold, as the answer is seldom far off.
-    low, high, middle = _LEAST_SCORE, _GREATEST_SCORE, 0.2 / least
+    """A score that from `least` to `most` reach. With ties, the greatest that `least` reach."""
+    # The first guess suits scores that sum to about 1.
+    low, high, middle, guesses = _LEAST_SCORE, _GREATEST_SCORE, 0.2 / least, 0
     while low * _TIE < high:
         reached = vectors.count_from(scores, count, middle)
         if reached < least:
-            high, middle = middle, max(math.sqrt(low) * math.sqrt(middle), middle / 4)
+            high = middle
         elif reached > most:
-            low, middle = middle, min(math.sqrt(middle) * math.sqrt(high), middle * 4)
+            low = middle
         else:
             return middle
+        guesses += 1
+        if guesses == _ZIPF_GUESSES and vectors.count_from(scores, count, _LEAST_SCORE) <= most:
+            return _LEAST_SCORE
+        # By Zipf's law, twice the score is reached by half as many. Where that fails, it bisects.
+        middle *= (2.0 * reached + 1) / (least + most)
+        if guesses >= _ZIPF_GUESSES or not low < middle < high:
+            # Steps are at most fourfold, as the answer is seldom far off.
+            middle = math.sqrt(low) * math.sqrt(high)
+            middle = max(middle, high / 4) if reached < least else min(middle, low * 4)
     return low

@@ -20,10 +20,12 @@ def explore(lookup: Lookup, fits: Callable[[int], bool]) -> tuple[Pick | None, f
     """
     expected_clicks, share = lookup.sources.features.position_bias.expected_clicks, lookup.settings.explore
     newest = islice(lookup.newest(lookup.eligibility.fresh_since), NEWEST_CONSIDERED)
-    pool = list(islice((each for each in newest if expected_clicks(each) < FAIR_CHANCE and fits(each)), POOL))
+    luck = draw_for("explore", lookup.request, lookup.now)
+    untried = (each for each in newest if expected_clicks(each) < FAIR_CHANCE and fits(each))
+    # To leave the slot, it is enough to know whether there was a choice.
+    pool = list(islice(untried, POOL if luck < share else 1))
     if not pool:
         return None, 1.0
-    luck = draw_for("explore", lookup.request, lookup.now)
     if luck >= share:
         return None, 1 - share
     article = pool[int(luck / share * len(pool))]

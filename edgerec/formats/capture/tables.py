@@ -20,9 +20,7 @@ from edgerec.times import parse_time
 DEFAULT_PUBLISHER = "default"
 
 # The fields of a view whose only check is their length.
-_PLAIN_FIELDS = frozenset(
-    ("publisher", "event_id", "article", "reader", "previous", "category", "device", "region", "referrer")
-)
+_PLAIN_FIELDS = ("publisher", "event_id", "article", "reader", "previous", "category", "device", "region", "referrer")
 # Epoch milliseconds from 2001 to 2286, which need no reading.
 _PLAIN_TIMES = range(10**12, 10**13)
 
@@ -89,8 +87,24 @@ class Table:
                 return None
         if None in fields.values() or not all(fields["publisher"]) or not all(fields.get("article", [None])):
             return None
-        each_row = map(dict, map(zip, repeat(list(fields)), zip(*fields.values(), strict=True)))
-        return [View(**row) for row in each_row]
+        each_row: Iterator[Any] = zip(
+            *(fields.get(name) or repeat(None) for name in ("time", *_PLAIN_FIELDS)), strict=False
+        )
+        return [
+            View(
+                time=time,
+                publisher=publisher,
+                event_id=event_id,
+                article=article,
+                reader=reader,
+                previous=previous,
+                category=category,
+                device=device,
+                region=region,
+                referrer=referrer,
+            )
+            for time, publisher, event_id, article, reader, previous, category, device, region, referrer in each_row
+        ]
 
     def _times(self, cells: list[str]) -> list[int] | None:
         digits = "".join(cells)

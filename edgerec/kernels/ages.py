@@ -1,28 +1,27 @@
 """Relap's age table: pages and their traffic, by the day of its life that each article was in."""
 
 from edgerec.kernels.articles import ArticleColumns
-from edgerec.state import Kept, Stateful
 from edgerec.times import DAY
 
 # The last band holds all that is older.
 BANDS = 8
+_BANDS, _DAY = BANDS, DAY
 _SERIES = ("views/all", "views/contest", "clicks/all", "clicks/contest")
 _FIRST_BIT = {series: number * BANDS for number, series in enumerate(_SERIES)}
 
 
-class AgeTable(Stateful):
-    # By series, then by band.
-    counts: Kept[dict[str, list[int]]]
-    pages: Kept[dict[str, list[int]]]
+class AgeTable:
+    KEPT = ("counts", "pages")
 
     def __init__(self, articles: ArticleColumns) -> None:
         self._articles = articles
+        # By series, then by band.
         self.counts = {series: [0] * BANDS for series in _SERIES}
         self.pages = {series: [0] * BANDS for series in _SERIES}
 
     def add(self, series: str, article: int, time: int) -> None:
-        age = time - self._articles.publish_time(article)
-        band = 0 if age < DAY else age // DAY if age < BANDS * DAY else BANDS - 1
+        age, first_bit = time - self._articles.publish_times[article], _FIRST_BIT[series]
+        band = min(max(age, 0) // _DAY, _BANDS - 1)
         self.counts[series][band] += 1
-        if self._articles.mark_age(article, _FIRST_BIT[series] + band):
+        if self._articles.mark_age(article, first_bit + band):
             self.pages[series][band] += 1
