@@ -1,6 +1,7 @@
 """Undoes what spreadsheets and database exports do to the cells of a table."""
 
 import re
+from collections.abc import Sequence
 from decimal import Decimal
 
 import msgspec
@@ -43,14 +44,22 @@ def read_cell(name: str, cell: str) -> object:
     return cell
 
 
-def plain_column(cells: list[str], longest: int) -> list[str | None] | None:
-    """What `read_cell` gives for a whole column of ids, or None if a cell needs a closer look."""
-    joined = "\n".join(cells)
-    if joined.count("\n") >= len(cells) or max(map(len, cells)) > longest:
+def plain_column(cells: Sequence[str], longest: int) -> list[str | None] | None:
+    """What `read_cell` gives for a whole column of ids, or None if a cell needs a closer look.
+
+    Equal cells share one string, which is checked once.
+    """
+    distinct = set(cells)
+    ids = list(map(str.strip, distinct))
+    joined = "\n".join(ids)
+    if joined.count("\n") >= len(ids) or max(map(len, ids)) > longest:
         return None
     if any(mark in joined for mark in _NUMBER_MARKS) and _REWRITTEN_NUMBER.search(joined):
         return None
-    return list(cells) if _ABSENT.isdisjoint(cells) else [None if cell in _ABSENT else cell for cell in cells]
+    read = dict(zip(distinct, ids, strict=True))
+    if not _ABSENT.isdisjoint(ids):
+        read = {cell: id for cell, id in read.items() if id not in _ABSENT}
+    return list(map(read.get, cells))
 
 
 def _digits(name: str, cell: str) -> str:

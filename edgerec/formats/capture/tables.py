@@ -78,12 +78,11 @@ class Table:
         longest = min(limits.id_length, limits.label_length)
         fields: dict[str, Any] = {"publisher": [self._options.publisher] * len(rows)}
         for name, at in self._places.items():
-            cells = list(map(str.strip, columns[at]))
             if name in _PLAIN_FIELDS:
-                fields[name] = plain_column(cells, longest)
+                fields[name] = plain_column(columns[at], longest)
             elif name == "time":
-                fields[name] = self._times(cells)
-            elif not set(cells) <= ({"", "view"} if name == "type" else {""}):
+                fields[name] = self._times(list(map(str.strip, columns[at])))
+            elif not set(map(str.strip, columns[at])) <= ({"", "view"} if name == "type" else {""}):
                 return None
         if None in fields.values() or not all(fields["publisher"]) or not all(fields.get("article", [None])):
             return None
