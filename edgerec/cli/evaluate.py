@@ -43,7 +43,7 @@ def evaluate(
     settings = options.configured(config)
     capture = Capture(files, reading)
     evaluation, progress = (
-        Evaluation(Engine(settings), names, every, warm_up_span),
+        Evaluation(Engine(settings, "lists"), names, every, warm_up_span),
         CaptureProgress(capture, "Evaluating"),
     )
     with progress.bar:

@@ -11,7 +11,7 @@ import msgspec
 
 from edgerec.config import Config
 from edgerec.engine import format1
-from edgerec.engine.publisher import Publisher
+from edgerec.engine.publisher import Publisher, Purpose
 from edgerec.errors import BadInput, UserError
 from edgerec.events import Answer, AnyEvent, Request
 from edgerec.recommend import find_strategy, prepare
@@ -23,9 +23,8 @@ _LOADERS = {1: format1.load, FORMAT: load}
 
 
 class Engine:
-    def __init__(self, config: Config | None = None, analytics_only: bool = False) -> None:
-        """With `analytics_only`, views are counted but rank nothing, which is several times as fast."""
-        self._analytics_only = analytics_only
+    def __init__(self, config: Config | None = None, purpose: Purpose = "both") -> None:
+        self._purpose = purpose
         self.config = config or Config()
         self.publishers: dict[str, Publisher] = {}
         named = [settings.strategy for settings in (self.config.defaults, *self.config.publishers.values())]
@@ -70,4 +69,4 @@ class Engine:
         return self.publishers[name]
 
     def _new(self, name: str) -> Publisher:
-        return Publisher(self.config.of(name), self.config.experiments_of(name), self._analytics_only)
+        return Publisher(self.config.of(name), self.config.experiments_of(name), self._purpose)

@@ -6,7 +6,7 @@ Analytics count every event. Rankings count a reader's repeats of an article onc
 from collections import OrderedDict, deque
 from collections.abc import Callable
 from itertools import chain
-from typing import Any
+from typing import Any, Literal
 from zoneinfo import ZoneInfo
 
 from edgerec.analytics.contest import Contest
@@ -42,6 +42,8 @@ from edgerec.recommend.rules import Rules
 from edgerec.state import Kept, Stateful
 from edgerec.times import MINUTE
 
+# What is asked of the state. An engine that has one purpose leaves out the other's work on each view.
+Purpose = Literal["both", "lists", "reports"]
 SWEEP_EVERY = MINUTE
 ERASURES_REMEMBERED = 100_000
 _SERIES = {measure: [series_name(measure, scope) for scope in SCOPES] for measure in MEASURES}
@@ -68,9 +70,9 @@ class Publisher(Stateful):
     erasures: Kept[deque[str]]
     experiments: Kept[Experiments]
 
-    def __init__(self, settings: PublisherSettings, experiments: dict[str, Experiment], analytics_only: bool) -> None:
+    def __init__(self, settings: PublisherSettings, experiments: dict[str, Experiment], purpose: Purpose) -> None:
         self.settings = settings
-        self._analytics_only = analytics_only
+        self._ranks, self._reports = purpose != "reports", purpose != "lists"
         self.zone = ZoneInfo(settings.timezone)
         self.now = self.swept_at = 0
         self.is_provisional = True
@@ -159,12 +161,13 @@ class Publisher(Stateful):
             features.content.analyse(article, None, view.vector)
         elif view.vector and view.article not in features.content.library.analyses:
             features.content.analyse(article, None, view.vector)
-        self._tally("views", article, view)
-        if not catalogue.columns.dated(article):
-            self.totals.counts["undated_views" if known.described_at else "unknown_views"] += 1
+        if self._reports:
+            self._tally("views", article, view)
+            if not catalogue.columns.dated(article):
+                self.totals.counts["undated_views" if known.described_at else "unknown_views"] += 1
         if self.experiments.participants:
             self.experiments.on_view(view)
-        if self._analytics_only:
+        if not self._ranks:
             return
 
         reader = readers.see(view.reader, time)
@@ -218,7 +221,7 @@ class Publisher(Stateful):
         articles = [self.catalogue.see(id, shown.time) for id in shown.articles]
         self.totals.add_traffic("shown", shown.time)
         self.contest.on_shown(shown)
-        if not self._analytics_only:
+        if self._ranks:
             self.features.position_bias.on_shown(shown)
             self.features.feedback.on_shown(shown)
             # Articles that nobody has read yet become candidates too.

@@ -65,7 +65,8 @@ class Eligibility(Mask):
         self.excluded.put(key, 1)
 
     def allows(self, article: int) -> bool:
-        return self.exclusion(article) == _NONE
+        # Most of a long list is too old, which one column tells.
+        return self._exclusion_by_age(article) == _NONE and self.exclusion(article) == _NONE
 
     def allows_pin(self, article: int) -> bool:
         return not _NONE < self.exclusion(article) < _READ

@@ -21,6 +21,8 @@ class LruOrder:
 
     def touch(self, number: int) -> None:
         """Makes it the newest, adding it if need be."""
+        if number == self.older[0] != 0:
+            return
         if number >= len(self.newer):
             grow(self, ("newer", "older"), number + 1)
         self.discard(number)

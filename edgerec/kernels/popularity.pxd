@@ -1,7 +1,9 @@
 cimport cython
-from edgerec.kernels.articles cimport ArticleColumns
+from edgerec.kernels.articles cimport ArticleColumns, Mask
 from edgerec.kernels.context cimport Context
 from edgerec.kernels.counters cimport DecayedCounter, WindowCounter
+
+cdef double _SMOOTHING_VOTES
 
 @cython.final
 cdef class Popularity:
@@ -10,4 +12,6 @@ cdef class Popularity:
 
     cpdef void on_view(self, int article, Context before, double vote)
     cpdef void on_vote(self, int article, long long time, double vote)
+    @cython.locals(votes=double, article=int)
+    cpdef list rising(self, Mask mask, Py_ssize_t count, long long now)
     cpdef void on_click(self, int article, long long time)

@@ -1,6 +1,6 @@
 """A publisher's sorted counters, and which events feed each."""
 
-from edgerec.kernels.articles import ArticleColumns
+from edgerec.kernels.articles import ArticleColumns, Mask
 from edgerec.kernels.context import Context
 from edgerec.kernels.counters import DecayedCounter, WindowCounter
 from edgerec.times import HOUR
@@ -9,6 +9,8 @@ CAPACITY = 4000
 MOST_CLICKS = 1_000_000
 # `rising` compares half-lives this many times shorter and longer than that of `popular`.
 RISING_SPREAD = 4
+# Added to both sides of its ratio, so that two votes out of nowhere are not a surge.
+_SMOOTHING_VOTES = 5.0
 ONWARD_HALF_LIFE = HOUR
 
 
@@ -36,6 +38,16 @@ class Popularity:
         self.votes.add(article, time, vote)
         self.fast_votes.add(article, time, vote)
         self.slow_votes.add(article, time, vote)
+
+    def rising(self, mask: Mask, count: int, now: int) -> list[tuple[float, str, int]]:
+        """Of the `count` with the most recent votes, those that gain faster than before: ratio, id and number."""
+        # At a steady rate, a count is in proportion to its half-life.
+        steady, found = self.fast_votes.half_life / self.slow_votes.half_life, []
+        for article, votes in self.fast_votes.top(mask, count, now):
+            ratio = (votes + _SMOOTHING_VOTES) / (self.slow_votes.value(article, now) * steady + _SMOOTHING_VOTES)
+            if ratio > 1:
+                found.append((ratio, self.votes.articles.ids[article], article))
+        return found
 
     def on_click(self, article: int, time: int) -> None:
         self.clicks.add(article, time)

@@ -4,9 +4,8 @@ A case's outcome lies in the future, so a second pointer reads ahead in the capt
 come from there: the engine sees each event after every case before it has been asked.
 """
 
-from collections import deque
+from collections import defaultdict
 from collections.abc import Iterable, Iterator
-from operator import attrgetter
 
 from msgspec import Struct
 
@@ -17,10 +16,9 @@ from edgerec.times import MINUTE
 # In NewsREEL's offline score, a slot is a hit if the reader views its article within this time.
 NEWSREEL_WINDOW = 5 * MINUTE
 
-_reader_of = attrgetter("publisher", "reader")
 
-
-class Outcome(Struct, gc=False):
+# Not gc=False: only tracked objects are freed without recursion, and a crawler makes a long chain.
+class Outcome(Struct):
     """What the reader of one view did afterwards."""
 
     view: View
@@ -38,24 +36,32 @@ class Outcome(Struct, gc=False):
         return articles
 
 
+class _Stretch:
+    def __init__(self) -> None:
+        self.events: list[AnyEvent] = []
+        self.outcomes: list[Outcome | None] = []
+        # By publisher and reader: that of their last view.
+        self.readers = defaultdict[str, dict[str, Outcome]](dict)
+
+
 def with_outcomes(events: Iterable[AnyEvent]) -> Iterator[tuple[AnyEvent, Outcome | None]]:
-    """Every event, and with each view by a known reader its outcome. Holds 30 minutes of events."""
-    waiting: deque[tuple[AnyEvent, Outcome | None]] = deque()
-    latest: dict[tuple[str, str | None], Outcome] = {}
+    """Every event, and with each view by a known reader its outcome. Holds about an hour of events."""
+    # Each stretch is over a visit's gap long, so a view's next is in its own stretch or the one after.
+    earlier, latest, ends = _Stretch(), _Stretch(), 0
     for event in events:
-        while waiting and event.time - waiting[0][0].time > VISIT_GAP:
-            _, outcome = due = waiting.popleft()
-            if outcome and not outcome.following and latest.get(key := _reader_of(outcome.view)) is outcome:
-                del latest[key]
-            yield due
+        if event.time > ends:
+            yield from zip(earlier.events, earlier.outcomes, strict=True)
+            earlier, latest, ends = latest, _Stretch(), event.time + VISIT_GAP
         outcome = None
         if type(event) is View and event.reader:
-            before = latest.get(key := _reader_of(event))
-            outcome = latest[key] = Outcome(event)
+            readers = latest.readers[event.publisher]
+            before = readers.get(event.reader) or earlier.readers[event.publisher].get(event.reader)
+            outcome = readers[event.reader] = Outcome(event)
             if before and 0 <= event.time - before.view.time <= VISIT_GAP:
                 before.following = outcome
                 if before.view.article != event.article:
                     before.next_article = event.article
-        waiting.append((event, outcome))
-    while waiting:
-        yield waiting.popleft()
+        latest.events.append(event)
+        latest.outcomes.append(outcome)
+    for stretch in (earlier, latest):
+        yield from zip(stretch.events, stretch.outcomes, strict=True)

@@ -18,8 +18,6 @@ from edgerec.times import HOUR
 SECTION_DEPTH = 200
 # With no open article, the reader's last few stand in for it in `also-read`.
 STAND_INS = 3
-# Added to both sides of `rising`'s ratio, so that two votes out of nowhere are not a surge.
-SMOOTHING_VOTES = 5
 # A ratio has no fixed order to keep sorted, so `rising` rescores this many with the most recent votes.
 RISING_CANDIDATES = 40
 # How many similar articles are looked for at first, beyond the list's length, and then at most.
@@ -70,15 +68,9 @@ def popular(lookup: Lookup) -> Iterator[Pick]:
 
 def rising(lookup: Lookup) -> Iterator[Pick]:
     """Relap's speed of gaining votes: an article's recent rate against its own longer one."""
-    popularity, now = lookup.sources.features.popularity, lookup.now
-    fast, slow, ids = popularity.fast_votes, popularity.slow_votes, lookup.sources.catalogue.ids
-    # At a steady rate, a count is in proportion to its half-life.
-    steady = fast.half_life / slow.half_life
-    ratios = [
-        ((votes + SMOOTHING_VOTES) / (slow.value(article, now) * steady + SMOOTHING_VOTES), ids[article], article)
-        for article, votes in fast.top(lookup.eligibility, RISING_CANDIDATES + lookup.request.limit, now)
-    ]
-    return (Pick(article, ratio, "gaining readers fast") for ratio, _, article in sorted(ratios)[::-1] if ratio > 1)
+    count = RISING_CANDIDATES + lookup.request.limit
+    ratios = lookup.sources.features.popularity.rising(lookup.eligibility, count, lookup.now)
+    return (Pick(article, ratio, "gaining readers fast") for ratio, _, article in sorted(ratios, reverse=True))
 
 
 def trending(lookup: Lookup) -> Iterator[Pick]:

@@ -27,7 +27,7 @@ def fold(
     on_refusal: Callable[[BadInput], None],
     on_progress: Callable[[int], None],
 ) -> Engine:
-    engine = Engine(overridden(config, analytics_for=LONGEST), analytics_only=True)
+    engine = Engine(overridden(config, analytics_for=LONGEST), "reports")
     admission, wall = Admission(engine, "events"), wall_time()
     for number, event in enumerate(events):
         try:
