@@ -11,6 +11,9 @@ from edgerec.errors import BadInput, quoted
 from edgerec.events import UNSTAMPED, AnyEvent, ArticleUpdate, Erasure, RuleChange
 from edgerec.times import MAX_SKEW, iso
 
+# These do not say what time it is on the site.
+_TIMELESS = {RuleChange, Erasure}
+
 
 class Admission:
     def __init__(self, engine: Engine, clock: Clock) -> None:
@@ -60,7 +63,7 @@ class Admission:
         newest = self._newest[publisher]
         if time == UNSTAMPED:
             return self._stamped(event, newest, wall)
-        if time > newest and not isinstance(event, (RuleChange, Erasure)):
+        if time > newest and type(event) not in _TIMELESS:
             self._newest[publisher] = time
         return event
 

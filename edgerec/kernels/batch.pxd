@@ -8,6 +8,7 @@ cdef class Batch:
     cdef readonly float[:, ::1] inputs, counts, units, slopes
     cdef readonly float[::1] scores, chances
     cdef readonly object input_array, unit_array, chance_array, slope_array, ratios
+    cdef list rows
 
     cdef void check(self, Py_ssize_t inputs, Py_ssize_t column)
     @cython.locals(squares=float)

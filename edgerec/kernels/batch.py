@@ -18,7 +18,7 @@ class Batch:
         self.size = size
         # Each array is held as NumPy has it too. The last row stays 0, as it meets the weights of the outputs.
         self.inputs = self.input_array = np.zeros((inputs + 1, size), np.float32)
-        self.ratios = self.input_array[:ratios]
+        self.ratios, self.rows = self.input_array[:ratios], list(self.input_array)
         # What the ratios were made of, from column 1.
         self.counts = np.zeros((ratios, size + 1), np.float32)
         self.units = self.unit_array = np.zeros((HIDDEN + 1, size), np.float32)

@@ -11,7 +11,8 @@ from edgerec.kernels.retrieval cimport Retrieval, TableReader
 from edgerec.kernels.view_counts cimport ViewCounts
 
 cdef float _PRIOR_VIEWS, _LEAST_SHARE, _ONE, _USUAL_SCORE_ODDS, _USUAL_POPULARITY_ODDS
-cdef double _HOUR, _USUAL_TOTAL
+cdef double _HOUR, _USUAL_TOTAL, _E_MINUS_2
+cdef object _log
 cdef int _PORTRAIT_READS
 
 @cython.final
@@ -26,6 +27,7 @@ cdef class FeatureBuilder:
     cdef Ranking _trends
     cdef bint _uses_labels
     cdef long long[::1] _read_categories
+    cdef unsigned char[::1] _is_logarithm
 
     cpdef void prepare(self, list similar, Ranking trends, KeyMap interests, bint has_text)
     @cython.locals(batch=Batch)
@@ -36,10 +38,11 @@ cdef class FeatureBuilder:
     cdef void _add_covisitation(self, Batch batch, Py_ssize_t index, TableReader reader)
     cdef void _describe(self, Batch batch, Context context)
     cdef void _put(self, Batch batch, Py_ssize_t column, double value)
+    cdef void _put_log(self, Batch batch, Py_ssize_t column, double value)
     cdef void _draw_portrait(self, Context context)
     @cython.locals(own=int)
     cdef double _category_habit(self, long long category)
     cdef double _affinity(self, int article)
 
-cdef double _asinh(double value) noexcept
+cdef double _exp_asinh(double value) noexcept
 cdef double _tanh(double value) noexcept

@@ -37,7 +37,9 @@ _LEAST_SHARE = 1e-6
 _ONE = 1.0
 # Usual values, which centre the inputs near zero.
 _USUAL_SCORE_ODDS, _USUAL_POPULARITY_ODDS, _USUAL_TOTAL = 50.0, 150.0, 40.0
+_E_MINUS_2 = math.exp(-2)
 _PORTRAIT_READS = 6
+_log = np.log
 
 
 class FeatureBuilder:
@@ -63,6 +65,7 @@ class FeatureBuilder:
         self._read_categories: Ints = zeros("q", RECENT_READS)
         self._reads = 0
         self._row = 0
+        self._is_logarithm: Ints = zeros("B", self._inputs)
 
     def prepare(
         self, similar: list[tuple[int, float]], trends: Ranking | None, interests: KeyMap | None, has_text: bool
@@ -81,7 +84,7 @@ class FeatureBuilder:
         self._add_view_counts(batch)
         for index in range(len(self._retrieval.readers)):
             self._add_covisitation(batch, index, self._retrieval.readers[index])
-        np.log(batch.ratios, batch.ratios)
+        _log(batch.ratios, batch.ratios)
         self._describe(batch, context)
         batch.bound()
         return batch
@@ -138,21 +141,31 @@ class FeatureBuilder:
             self._put(batch, column, self._similarities.get(article, 0) if self._similarities.size else 0)
             self._put(batch, column, self._affinity(article) if self._uses_labels else 0)
             self._put(batch, column, 0 if self._trends is None else math.log(1.001 + self._trends.score(article)))
-            self._put(batch, column, _asinh((now - published) / (2 * _HOUR)) - 2)
+            self._put_log(batch, column, _exp_asinh((now - published) / (2 * _HOUR)) * _E_MINUS_2)
             self._put(batch, column, _tanh((published - last_visit) / (2 * _HOUR)) if last_visit else 0)
-            self._put(batch, column, math.log(1 + self._active.lifetime_views[retrieval.slots[column]]) / 2 - 2)
+            self._put_log(
+                batch, column, math.sqrt(1 + self._active.lifetime_views[retrieval.slots[column]]) * _E_MINUS_2
+            )
             self._put(batch, column, category != 0 and category == context.category)
-            self._put(batch, column, self._category_habit(category))
+            self._put_log(batch, column, self._category_habit(category))
             self._put(batch, column, visit_depth)
             self._put(batch, column, history_length)
             self._put(batch, column, time_away)
             self._put(batch, column, 1)
         if self._row != self._inputs:
             raise RuntimeError("_describe must write one value for each of FEATURES")
+        for row in range(self._described, self._inputs):
+            if self._is_logarithm[row]:
+                _log(batch.rows[row], batch.rows[row])
 
     def _put(self, batch: Batch, column: int, value: float) -> None:
         batch.inputs[min(self._row, self._inputs - 1), column] = value
         self._row += 1
+
+    def _put_log(self, batch: Batch, column: int, value: float) -> None:
+        """Puts the value's logarithm, which is taken for the whole row at once."""
+        self._is_logarithm[min(self._row, self._inputs - 1)] = True
+        self._put(batch, column, value)
 
     def _draw_portrait(self, context: Context) -> None:
         """Notes the categories of the reader's recent articles, and the labels of the last few."""
@@ -176,7 +189,7 @@ class FeatureBuilder:
             own += self._read_categories[step] == category
         categories = self._active.categories
         share = categories.counts[counting.category_code(category)] / (categories.total + 1e-9)
-        return math.log((own + 0.5) / (self._reads * share + 0.5))
+        return (own + 0.5) / (self._reads * share + 0.5)
 
     def _affinity(self, article: int) -> float:
         """How well its labels fit those of the last few reads, and the reader's stated interests."""
@@ -191,10 +204,12 @@ class FeatureBuilder:
         return shared / (length + 2.0) + 2 * interest
 
 
-# The C library's own take several times as long.
-def _asinh(value: float) -> float:
-    return math.copysign(math.log(math.fabs(value) + math.sqrt(value * value + 1)), value)
+def _exp_asinh(value: float) -> float:
+    """Its logarithm is the value's inverse hyperbolic sine."""
+    grown = math.fabs(value) + math.sqrt(value * value + 1)
+    return grown if value >= 0 else 1 / grown
 
 
+# The C library's own takes several times as long.
 def _tanh(value: float) -> float:
-    return 1 - 2 / (math.exp(2 * min(max(value, -20.0), 20.0)) + 1)
+    return 1 - 2 / (math.exp(2 * value) + 1) if math.fabs(value) < 10 else math.copysign(1, value)

@@ -81,7 +81,7 @@ class Replay:
                     await self._wait_until(origin + event.time / SECOND / self._speed)
                 if self._as_now:
                     event = moved_to(event, wall_time())
-                if isinstance(event, Served):
+                if type(event) is Served:
                     await self._ask(event)
                 else:
                     self._batch.append(event)
