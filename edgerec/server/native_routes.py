@@ -1,8 +1,5 @@
 """Events in, recommendations out."""
 
-import asyncio
-
-import msgspec
 from aiohttp import web
 
 from edgerec.clock import Turn, wall_time
@@ -14,9 +11,6 @@ from edgerec.server.http import Route, read_body, reply
 from edgerec.server.openapi import events_body
 from edgerec.server.quick_reply import json_reply
 from edgerec.server.service import Service
-
-# It writes offers as they are, with no dict built for each.
-_encode = msgspec.json.Encoder().encode
 
 
 async def post_events(service: Service, request: web.BaseRequest) -> web.Response:
@@ -46,11 +40,7 @@ async def post_events(service: Service, request: web.BaseRequest) -> web.Respons
 
 async def get_recommend(service: Service, request: web.BaseRequest) -> web.StreamResponse:
     """What should this reader open next?"""
-    request_id, answer = service.answer(*service.decoder.request(request.rel_url.raw_query_string))
-    body = _encode({"request_id": request_id, "strategy": answer.strategy, "articles": answer.offers})
-    # Lookups that arrived together then run back to back, with the processor's caches warm: a tenth more a second.
-    await asyncio.sleep(0)
-    return json_reply(request, body)
+    return json_reply(request, await service.lookups.submit(request.rel_url.raw_query_string))
 
 
 async def get_strategies(service: Service, request: web.BaseRequest) -> web.Response:

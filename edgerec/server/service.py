@@ -6,6 +6,7 @@ from functools import cached_property
 from hashlib import sha256
 from time import perf_counter_ns
 
+from msgspec.json import Encoder
 from msgspec.structs import replace
 
 from edgerec.clock import wall_time
@@ -15,9 +16,13 @@ from edgerec.errors import BadInput
 from edgerec.events import Answer, AnyEvent, Click, Erasure, Request, RuleChange, Shown, View
 from edgerec.formats.native import Decoder
 from edgerec.server.client_caps import ClientCaps
+from edgerec.server.gathering import Gathering
 from edgerec.server.request_ids import RequestIds
 from edgerec.server.vitals import FeedStatus, Vitals
 from edgerec.store.log import Log
+
+# It writes offers as they are, with no dict built for each.
+_encode = Encoder().encode
 
 
 @dataclass(frozen=True, repr=False)
@@ -56,6 +61,8 @@ class Service:
             if key
         }
         self._request_ids = RequestIds(signing_secret)
+        # From a query string to the body of its reply.
+        self.lookups = Gathering(self._look_up)
 
     def holder_of(self, key: str) -> tuple[str | None, str | None]:
         return self._key_holders.get(sha256(key.encode(errors="replace")).digest(), (None, None))
@@ -89,6 +96,10 @@ class Service:
     async def record_change(self, change: RuleChange | Erasure) -> None:
         self.admission.admit_publisher(change.publisher)
         await self.log.record([change], size=0, sync=True)
+
+    def _look_up(self, query: str) -> bytes:
+        request_id, answer = self.answer(*self.decoder.request(query))
+        return _encode({"request_id": request_id, "strategy": answer.strategy, "articles": answer.offers})
 
     def answer(self, publisher: str, request: Request) -> tuple[str, Answer]:
         """Returns the request id and the answer. Asking does not bring a publisher into being."""
