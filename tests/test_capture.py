@@ -1,6 +1,8 @@
 import gzip
 import io
 import json
+import multiprocessing
+import os
 import sys
 import time
 from collections import Counter
@@ -15,6 +17,7 @@ from edgerec.config import Limits
 from edgerec.errors import UserError
 from edgerec.events import ArticleUpdate, Click, Request, Served, View
 from edgerec.formats.capture import Capture, ReadOptions, lines, ordering
+from edgerec.formats.capture.read_ahead import read_ahead
 
 T = 1_454_281_200_000  # 2016-02-01 00:00 in Berlin
 CONTEXT = {"context": {"simple": {"27": 1, "25": 2, "57": 3}}}
@@ -237,3 +240,35 @@ def test_the_raw_g1_files_come_out_in_order(shared):
     columns = {"time": "click_timestamp", "reader": "user_id", "article": "click_article_id"}
     times = [event.time for event in read(shared / "data/g1-raw", columns=columns)[0]]
     assert (len(times), times) == (13_625, sorted(times))
+
+
+def large_capture(tmp_path):
+    good = native(*range(T, T + 20_000), T - 8 * 86_400_000)
+    (tmp_path / "a.jsonl").write_bytes(good.replace(b'"a1', b'"a1"') + b'{"type": "view", "article": "\xc3\xa9"}\n')
+    return Capture([tmp_path / "a.jsonl"], ReadOptions(publisher="p"))
+
+
+def test_reading_ahead_gives_the_same_events_problems_and_notes(tmp_path):
+    here, ahead = large_capture(tmp_path), large_capture(tmp_path)
+    events = ahead.read_ahead()
+    first = next(events)
+    assert multiprocessing.active_children()
+    assert [first, *events] == list(here)
+    assert (vars(ahead.problems), ahead.notes, ahead.bytes_read) == (vars(here.problems), here.notes, here.bytes_read)
+    assert here.problems.total > 10_000 and here.notes and not multiprocessing.active_children()
+
+
+def test_an_error_in_reading_ahead_comes_after_the_events_before_it():
+    def events():
+        yield ORP_VIEW
+        raise UserError("no more")
+
+    read = read_ahead(events(), dict, len)
+    assert next(read) == ORP_VIEW
+    with pytest.raises(UserError, match="no more"):
+        next(read)
+
+
+def test_a_reader_that_dies_is_not_taken_for_the_end_of_the_capture():
+    with pytest.raises(UserError, match="ended before"):
+        list(read_ahead(map(os._exit, [1]), dict, len))

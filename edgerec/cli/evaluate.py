@@ -47,7 +47,7 @@ def evaluate(
         CaptureProgress(capture, "Evaluating"),
     )
     with progress.bar:
-        evaluation.run(capture, progress.on_refusal, progress.on_progress)
+        evaluation.run(capture.read_ahead(), progress.on_refusal, progress.on_progress)
     if not evaluation.cases:
         raise UserError(
             f"nothing to score in {evaluation.events:,} events: after the warm-up of {warm_up}, no reader opened "

@@ -63,7 +63,7 @@ def replay(
             player = Replay(target, progress, multiple, as_now)
             try:
                 with progress.bar:
-                    await player.play(capture)
+                    await player.play(capture.read_ahead())
             except (UserError, OSError, asyncio.CancelledError):
                 if player.summary.by_type and (to or into):
                     messages.print("Stopped part of the way; --overlap skip goes on from here.")

@@ -43,7 +43,7 @@ def report(
     capture = Capture(files, reading)
     progress = CaptureProgress(capture, "Reading")
     with progress.bar:
-        engine = fold(capture, settings, progress.on_refusal, progress.on_progress)
+        engine = fold(capture.read_ahead(), settings, progress.on_refusal, progress.on_progress)
     names = [entry["name"] for entry in reports.publishers(engine)["publishers"] if only in (None, entry["name"])]
     if not names:
         raise UserError(f"the capture has no event of {quoted(only)}" if only else "no event could be read")

@@ -7,17 +7,27 @@ from collections import Counter
 from collections.abc import Generator, Iterator, Sequence
 from contextlib import closing
 from pathlib import Path
+from typing import NamedTuple
 
 from edgerec.errors import BadInput, UserError, quoted
 from edgerec.events import AnyEvent
 from edgerec.formats import values
 from edgerec.formats.capture import headers
 from edgerec.formats.capture.ordering import ReorderBuffer, time_of
+from edgerec.formats.capture.read_ahead import read_ahead
 from edgerec.formats.capture.reading import Batch, Problems, ReadOptions, Report
 from edgerec.formats.capture.sources import Source, find_sources
 from edgerec.times import SECOND
 
 __all__ = ["Capture", "Problems", "ReadOptions"]
+READ_AHEAD_BYTES = 2**20
+
+
+class _Progress(NamedTuple):
+    bytes_read: list[int]
+    new_problems: Problems
+    remarks: Counter[str]
+    late: int
 
 
 class Capture:
@@ -43,6 +53,22 @@ class Capture:
         late = "events that are too far out of order to be sorted, and are played late (see --window)"
         counts = self._remarks + Counter({late: self._buffer.late})
         return [f"{text}: {count:,}" for text, count in counts.items()]
+
+    def read_ahead(self) -> Iterator[AnyEvent]:
+        """The same events, for one who takes them as fast as they come. Large files are read on another core."""
+        if (self.total_bytes or 0) < READ_AHEAD_BYTES:
+            return iter(self)
+        return read_ahead(iter(self), self._hand_over, self._take_over)
+
+    def _hand_over(self) -> _Progress:
+        sizes = [source.bytes_read for source in self._sources]
+        return _Progress(sizes, self.problems.take(), self._remarks, self._buffer.late)
+
+    def _take_over(self, progress: _Progress) -> None:
+        sizes, problems, self._remarks, self._buffer.late = progress
+        self.problems.merge(problems)
+        for source, size in zip(self._sources, sizes, strict=True):
+            source.bytes_read = size
 
     def __iter__(self) -> Iterator[AnyEvent]:
         """Reads on in the source that is furthest behind, so only overlapping files are open at once."""

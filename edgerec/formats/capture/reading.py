@@ -58,6 +58,17 @@ class Problems:
         if self.counts[kind] <= EXAMPLES_PER_KIND:
             self.examples.setdefault(kind, []).append(Example(file, line, reason))
 
+    def take(self) -> "Problems":
+        """Moves all so far to a new record."""
+        taken = Problems()
+        taken.counts, taken.examples, self.counts, self.examples = self.counts, self.examples, Counter(), {}
+        return taken
+
+    def merge(self, later: "Problems") -> None:
+        self.counts += later.counts
+        for kind, examples in later.examples.items():
+            self.examples[kind] = [*self.examples.get(kind, ()), *examples][:EXAMPLES_PER_KIND]
+
 
 class Report:
     """Where the readers of one source say what they met. A remark is counted, and is not a fault."""
