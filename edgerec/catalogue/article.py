@@ -1,9 +1,11 @@
 """What the article table knows of one article."""
 
+from functools import lru_cache
+
 from msgspec import Struct
 
 
-class Description(Struct, omit_defaults=True, forbid_unknown_fields=True, gc=False):
+class Description(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=True, gc=False):
     """The part of a row that no kernel reads."""
 
     category: str | None = None
@@ -24,9 +26,18 @@ class Description(Struct, omit_defaults=True, forbid_unknown_fields=True, gc=Fal
     # The time of its newest `article` event, or 0 if there has been only traffic.
     described_at: int = 0
 
+    def shared(self) -> "Description":
+        """Articles that are known only from traffic are alike within a category, so they share one."""
+        return self if self.described_at else _first_equal(self)
 
-class Article(Description, kw_only=True):
-    """A whole row, read out for people. Changing it changes nothing."""
+
+@lru_cache(maxsize=4096)
+def _first_equal(description: Description) -> Description:
+    return description
+
+
+class Article(Description, frozen=True, kw_only=True):
+    """A whole row, read out for people."""
 
     id: str
     number: int

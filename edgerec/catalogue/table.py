@@ -145,7 +145,7 @@ class Catalogue(Stateful):
             self.ids.append("")
             self.descriptions.append(self.descriptions[0])
         article = self.numbers[article_id] = self.free_numbers.pop()
-        self.ids[article], self.descriptions[article] = article_id, Description()
+        self.ids[article], self.descriptions[article] = article_id, self.descriptions[0]
         self.columns.add(article, key_of(article_id), time, bool(_is_orp_id(article_id)))
         return article
 
@@ -156,7 +156,7 @@ class Catalogue(Stateful):
             # It is late, so it may only fill in what the newer ones left out.
             whole = self.article(article)
             update = replace(update, **{name: None for name in _STATED if _is_stated(whole, name)})
-        known.described_at = max(known.described_at, update.time)
+        self.edit(article, described_at=max(known.described_at, update.time))
         if update.url:
             self._forget_url(article)
             self._by_url[url_key(update.url)] = article
@@ -167,16 +167,18 @@ class Catalogue(Stateful):
 
     def write(self, article: int, update: ArticleUpdate) -> None:
         """Puts what an update states into a row that is not in the recency index."""
-        known, columns = self.descriptions[article], self.columns
+        known, columns, stated = self.descriptions[article], self.columns, dict[str, object]()
+        flags = known.stated_flags
         for name in _STATED:
             value = getattr(update, name)
             if isinstance(value, bool):
                 getattr(columns, f"is_{name}")[article] = value
-                known.stated_flags += () if name in known.stated_flags else (name,)
+                flags += () if name in flags else (name,)
             elif value is not None and hasattr(known, name):
-                setattr(known, name, value)
+                stated[name] = value
         if update.text is not None:
-            known.text, known.length = update.text[:LEAD_LENGTH], len(update.text)
+            stated |= {"text": update.text[:LEAD_LENGTH], "length": len(update.text)}
+        known = self.edit(article, stated_flags=flags, **stated)
         if update.category is not None:
             self._set_category(article, update.category, is_guessed=False)
         if update.expires_at is not None:
@@ -184,10 +186,15 @@ class Catalogue(Stateful):
         columns.is_drawable[article] = bool(known.title and _is_web_address(known.url or ""))
         self._set_dates(article, update.seen_at, update.published_at)
 
+    def edit(self, article: int, **changes: object) -> Description:
+        """Changes fields of its description that no column or index follows."""
+        known = self.descriptions[article] = replace(self.descriptions[article], **changes).shared()
+        return known
+
     def backdate(self, time: int) -> None:
         for article_id in list(self):
-            known = self.descriptions[self.see(article_id, time)]
-            known.described_at = min(known.described_at, time)
+            article = self.see(article_id, time)
+            self.edit(article, described_at=min(self.descriptions[article].described_at, time))
 
     def categorise(self, article: int, category: str | None, is_guessed: bool = False) -> None:
         self.recency.discard(article)
@@ -195,7 +202,7 @@ class Catalogue(Stateful):
         self._index(article)
 
     def label(self, article: int, labels: tuple[str, ...]) -> None:
-        self.descriptions[article].labels = labels
+        self.edit(article, labels=labels)
         self.columns.set_labels(article, list(map(label_key, labels)))
 
     def evict_surplus(self, spared: Container[str | None]) -> Iterator[int]:
@@ -211,8 +218,7 @@ class Catalogue(Stateful):
             self.recency.discard(article)
             held.discard(article)
             self.remembered.touch(article)
-            known = self.descriptions[article]
-            known.title = known.text = known.url = known.image = None
+            self.edit(article, title=None, text=None, url=None, image=None)
             self.columns.is_drawable[article] = False
             self.evictions += 1
             # Twice, to make up for those that had to stay.
@@ -239,8 +245,7 @@ class Catalogue(Stateful):
         self.free_numbers.append(article)
 
     def _set_category(self, article: int, category: str | None, is_guessed: bool) -> None:
-        known = self.descriptions[article]
-        known.category, known.category_is_guessed = category, is_guessed
+        self.edit(article, category=category, category_is_guessed=is_guessed)
         self.columns.categories[article], self.columns.sections[article] = context_key(category), section_key(category)
 
     def _set_dates(self, article: int, seen_at: int | None, published_at: int | None) -> None:

@@ -208,7 +208,8 @@ class Publisher(Stateful):
         article, reader = self.catalogue.see(engage.article, time), self.readers.see(engage.reader, time)
         self.totals.add_traffic("engagements", time)
         if self._is_first(reader, engage.action, article, time) and self._views.may_rank(article, time):
-            self.catalogue.descriptions[article].shares += engage.action == "share"
+            if engage.action == "share":
+                self.catalogue.edit(article, shares=self.catalogue.descriptions[article].shares + 1)
             if vote := getattr(self.settings, f"{engage.action}_weight") * self.readers.columns.vote_weight(
                 reader, time
             ):
@@ -234,7 +235,7 @@ class Publisher(Stateful):
         known = self.catalogue.descriptions[article]
         self.rules.identify(update.article, known.url, self.catalogue.numbers)
         self.features.content.analyse(article, update.text if update.time == known.described_at else None, None)
-        if known.labels and self._views.may_rank(article, update.time):
+        if self.catalogue.descriptions[article].labels and self._views.may_rank(article, update.time):
             self.features.covisitation.active.activate(article)
 
     def _on_interest(self, interest: Interest) -> None:

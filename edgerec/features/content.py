@@ -32,8 +32,8 @@ class Content(Stateful):
 
     def restored(self) -> None:
         self._shared = {label: label for label in self.labelled}
-        for known in self._catalogue.descriptions:
-            known.labels = tuple([self._shared.get(label, label) for label in known.labels])
+        for article, known in enumerate(self._catalogue.descriptions):
+            self._catalogue.edit(article, labels=tuple([self._shared.get(label, label) for label in known.labels]))
 
     def analyse(self, article: int, text: str | None, vector: Mapping[str, float] | None) -> None:
         """`text` is the whole text if it has just come; the table holds only its lead."""
@@ -52,7 +52,7 @@ class Content(Stateful):
             if given is None:
                 self._catalogue.categorise(article, analysis.category, is_guessed=analysis.category is not None)
         self._unlist(article)
-        labels = [known.category or "", *known.tags]
+        labels = [self._catalogue.descriptions[article].category or "", *known.tags]
         if understood := self.library.analyses.get(self._catalogue.ids[article]):
             labels += [name for name, _ in understood.entities]
             labels += [*understood.topics, *understood.keywords[:KEYWORD_LABELS]]

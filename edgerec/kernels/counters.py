@@ -132,7 +132,7 @@ class WindowCounter(Ranking):
         for cell in range(self.first, self.end):
             self._copy(cell, cell - self.first)
         self.first, self.edge, self.end = 0, self.edge - self.first, self.end - self.first
-        if self.end * 6 > len(self.hit_times) * 5:
+        if self.end * 20 >= len(self.hit_times) * 19:
             grow(self, ("hit_articles", "hit_times"), self.end + 1)
 
     def _copy(self, source: int, target: int) -> None:

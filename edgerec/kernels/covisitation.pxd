@@ -5,7 +5,7 @@ from edgerec.kernels.keymap cimport KeyMap
 from edgerec.kernels.lru cimport LruOrder
 from edgerec.kernels.ragged cimport RaggedRows
 
-cdef int _ROW_WIDTH
+cdef int _ROW_WIDTH, _MOST_SCANNED
 cdef double _FADED_ROW, _FADED_COUNT
 
 @cython.final

@@ -13,6 +13,8 @@ _ROW_WIDTH = ROW_WIDTH
 _FADED_ROW = 20.0
 # A count that has faded to this gives up its cell, rather than have the row grow.
 _FADED_COUNT = 2.0**-12
+# An index would be a third of a small site's table.
+_MOST_SCANNED = 400
 
 
 class CovisitationTable:
@@ -25,6 +27,7 @@ class CovisitationTable:
 
     def __init__(self, half_life: float, most_keys: int) -> None:
         self._most_keys = most_keys
+        # Empty while the table is small enough to scan.
         self.row_of = KeyMap()
         self.keys: Ints = zeros("q")
         self.order = LruOrder()
@@ -35,7 +38,9 @@ class CovisitationTable:
         self.evictions = 0
 
     def find(self, key: int) -> int:
-        return int(self.row_of.get(key, 0))
+        if self.row_of.size:
+            return int(self.row_of.get(key, 0))
+        return vectors.find_key(self.keys, self.order.size + 1, key)
 
     def add(self, key: int, slot: int, weight: float, tick: float, lateness: float) -> None:
         """`tick` never goes back."""
@@ -72,8 +77,12 @@ class CovisitationTable:
             if row >= len(self.keys):
                 grow(self, ("keys",), row + 1)
         self.keys[row] = key
-        self.row_of.put(key, row)
         self.order.touch(row)
+        if self.row_of.size:
+            self.row_of.put(key, row)
+        elif self.order.size > _MOST_SCANNED:
+            for each in range(1, self.order.size + 1):
+                self.row_of.put(self.keys[each], each)
         self.decay.restart(row, tick)
         return row
 

@@ -92,6 +92,15 @@ def find_slot(slots: Ints, start: int, count: int, slot: int) -> int:
     return start + found - 1 if found else -1
 
 
+def find_key(keys: Ints, count: int, key: int) -> int:
+    """The first of `count` cells that holds the key, or 0."""
+    _check(len(keys), 0, count)
+    for cell in range(count):
+        if keys[cell] == key:
+            return cell
+    return 0
+
+
 def contains(numbers: Ints, start: int, count: int, number: int) -> bool:
     _check(len(numbers), start, count)
     found = 0

@@ -99,6 +99,7 @@ class Model(Stateful):
         """The weights' last column is no input's, and passes through as it is."""
         self._whitener = np.eye(len(self.whitener) + 1, dtype=np.float32)
         self._whitener[:-1, :-1] = self.whitener
+        self.whitener = self._whitener[:-1, :-1]
 
     def _realign(self, saved: list[str], wanted: list[str]) -> None:
         """A new input starts with no weight, so the model scores as it did."""
