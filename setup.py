@@ -20,7 +20,8 @@ CHECKS_ALL = os.environ.get("EDGEREC_CHECK_BOUNDS") == "1"
 # Sums may be reordered, but there is no -ffast-math, which would change the whole process's float mode and drop the
 # tests for NaN. Nor is there -march, so the result runs on any processor of its architecture.
 FLOAT_FLAGS = ["-fassociative-math", "-fno-signed-zeros", "-fno-trapping-math", "-fno-math-errno"]
-FLAGS = ["-g0", "-O0"] if CHECKS_ALL else ["-g0", "-O3", "-fno-wrapv", *FLOAT_FLAGS]
+# Warnings are off, as the C is generated.
+FLAGS = ["-g0", "-w", *(["-O0"] if CHECKS_ALL else ["-O3", "-fno-wrapv", *FLOAT_FLAGS])]
 DIRECTIVES = {
     "language_level": 3,
     # The annotations are for mypy. C types come from the .pxd files, and locals take those of their values.
@@ -45,6 +46,11 @@ def check_tools():
 
 
 def build():
+    from Cython.Compiler import Options
+
+    # An array's handle then takes 88 bytes, not 208, and a publisher has hundreds. Cython reads this as it loads its
+    # compiler, and worker processes might not inherit it, so there are none.
+    Options.buffer_max_dims = 3
     from Cython.Build import cythonize
     from setuptools import Extension, setup
 
@@ -55,7 +61,6 @@ def build():
             build_dir="build/checked/c" if CHECKS_ALL else "build/c",
             compiler_directives={**DIRECTIVES, "boundscheck": checks_bounds, "nonecheck": checks_bounds},
             shared_utility_qualified_name=RUNTIME,
-            nthreads=os.cpu_count(),
             quiet=True,
         )
 
