@@ -30,7 +30,11 @@ class Stateful:
 
 
 class Named(dict[str, T]):
-    """Holders of state, saved under their names."""
+    """Holders of state, saved under their names. What was saved under a `retired` name is dropped on purpose."""
+
+    def __init__(self, holders: dict[str, T], retired: Collection[str] = ()) -> None:
+        super().__init__(holders)
+        self.retired = retired
 
 
 def dump(value: Any) -> object:
@@ -52,7 +56,7 @@ def load(holder: Any, saved: bytes | msgspec.Raw) -> None:
     """Fills a newly made holder from the MessagePack of its `dump`, in the order of its attributes."""
     parts, is_named = split_by_name(saved), isinstance(holder, Named)
     kept = dict.fromkeys(holder) if is_named else _kept_types(holder)
-    check_placed(parts.keys() - kept, type(holder).__name__)
+    check_placed(parts.keys() - kept - {*(holder.retired if is_named else ())}, type(holder).__name__)
     for name in filter(parts.__contains__, kept):
         if is_named:
             load(holder[name], parts[name])
@@ -86,7 +90,10 @@ def load_attribute(holder: Any, name: str, raw: msgspec.Raw) -> None:
 def check_placed(left_over: Collection[str], where: str) -> None:
     if left_over:
         names = ", ".join(sorted(left_over))
-        raise UserError(f"the snapshot holds state that this edgerec has no place for ({where}: {names})")
+        raise UserError(
+            f"the snapshot holds state that this edgerec has no place for ({where}: {names}): "
+            "use the build that wrote it, or a later one"
+        )
 
 
 def _kept_types(holder: object) -> dict[str, Any]:

@@ -1,9 +1,11 @@
 import math
 import random
 
+import msgspec
 import pytest
 from kit import T0, Site
 
+from edgerec.events import Interest
 from edgerec.kernels.budget import MOST_SAVED_STEPS
 from edgerec.times import HOUR, MINUTE, SECOND
 
@@ -98,3 +100,34 @@ def test_a_list_is_ranked_though_its_first_candidates_are_over_the_premium_cap(s
     site.rule("widget", max_premium=1)
     answer = site.answer()
     assert (len(answer.offers), answer.filler) == (6, 0)
+
+
+@pytest.mark.parametrize("way", ["block", "mute", "cap of 0", "cap of 1"])
+def test_whatever_narrows_a_list_it_is_ranked(way):
+    site = Site(active_articles=256)
+    site.publish(*(f"chess{number}" for number in range(8)), category="chess")
+    for number in range(8):
+        site.view(f"chess{number}")
+    for number in range(400):
+        site.publish(f"big{number}", category="football", premium=True)
+        site.view(f"big{number}", times=5)
+    if way == "block":
+        site.rule("block", category="football")
+    elif way == "mute":
+        site.send(Interest, reader="ann", tag="football", weight=-1)
+    else:
+        site.rule("widget", max_premium=int(way[-1]))
+    for strategy in ("blend", "popular"):
+        answer = site.answer(strategy, reader="ann")
+        assert (answer.filler, sum("chess" in id for id in answer.ids)) == (0, 5 if way == "cap of 1" else 6)
+
+
+def test_a_snapshot_opens_without_a_retired_table(site, monkeypatch):
+    site.visit("a", "b")
+    saved = msgspec.msgpack.decode(site.engine.dump())
+    tables = saved["news"]["features"]["covisitation"]["tables"]
+    tables["tried"] = tables["device"]
+    monkeypatch.setattr("edgerec.features.covisitation.RETIRED", ["tried"])
+    before = site.ask(article="a")
+    site.engine.load(msgspec.msgpack.encode(saved))
+    assert site.ask(article="a") == before == ["b"]

@@ -182,3 +182,18 @@ def test_a_catalogue_that_is_backdated_has_one_date_for_blend_and_for_stories():
         site.publish("update", title=f"{title} by a trawler")
         assert len(site.state.features.content.story_mates("ferry")) == 2
     assert years_later.answer(article="other", explain=True) == on_the_day.answer(article="other", explain=True)
+
+
+def test_a_tags_list_reaches_behind_its_withdrawn_articles(site):
+    for number in range(210):
+        site.now += 1
+        site.publish(str(number), tags=("chess",), recommendable=number < 10)
+    assert site.ask(tag="chess") == list("987654")
+
+
+def test_an_article_that_is_back_from_eviction_is_under_its_labels_again():
+    site = Site(max_articles=3)
+    site.publish("back", category="chess")
+    site.publish(*"abcd")
+    site.show("back")
+    assert site.ask(tag="chess") == ["back"]

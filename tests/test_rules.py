@@ -257,3 +257,11 @@ def test_a_lookup_reads_few_of_ten_thousand_boosts(monkeypatch):
     monkeypatch.setattr(lookup, "read_ranking", lambda *given: (made.append(pick) or pick for pick in real(*given)))
     assert len(site.ask("popular")) == 6
     assert 6 <= len(made) < 100
+
+
+def test_a_boost_of_fifty_puts_any_article_first():
+    site = Site(strategy="popular")
+    for rank in range(1, 81):
+        site.view(str(rank), times=81 - rank)
+    site.rule("boost", article="80", factor=50)
+    assert site.ask(limit=2) == ["80", "1"]

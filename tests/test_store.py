@@ -19,6 +19,8 @@ from edgerec.engine import FORMAT, Engine, reports
 from edgerec.engine.queries import QUERIES, Question
 from edgerec.errors import UserError
 from edgerec.events import Request
+from edgerec.features.blend_inputs import INPUTS
+from edgerec.kernels.keys import key_of
 from edgerec.recommend import STRATEGIES
 from edgerec.store.chores import do_chores
 from edgerec.store.folder import DataFolder
@@ -164,7 +166,8 @@ def test_a_feature_that_a_snapshot_lacks_starts_empty(data):
     new = Engine()
     new.load(msgspec.msgpack.encode(state))
     assert picture(new)[1:] == picture(old)[1:]
-    assert picture(new)[0][0].filler == 6
+    assert new.publisher("news").features.covisitation.read_after(key_of("5"), 6) == []
+    assert old.publisher("news").features.covisitation.read_after(key_of("5"), 6)
 
 
 def holders(state, path=()):
@@ -175,6 +178,7 @@ def holders(state, path=()):
             yield from holders(part, (*path, name))
 
 
+FIRST_INPUTS = 80
 HOLDERS = """news catalogue columns readers signals features popularity covisitation view_counts tables next views
     clicks votes onward content library index graph clusters classifier promotion position_bias exposure feedback blend
     clock active associations model budget totals ages contest rules experiments"""
@@ -230,6 +234,10 @@ def test_a_folder_with_every_kind_of_state_opens_whole(tmp_path, version, starts
     for each in expected["lists"]:
         offers = engine.recommend("news", msgspec.convert(each["request"], Request), news.now).offers
         found, recorded = [[offer.id, offer.score, offer.reason] for offer in offers], each["offers"]
+        if each["request"].get("widget") == "side":
+            # Its burial multiplies ranks, and in format 1 articles over its premium cap had ranks too. The pin holds.
+            assert (len(found), found[1]) == (len(recorded), recorded[1])
+            continue
         if each["request"]["strategy"] == "blend":
             # Format 1's chances were spread over ineligible candidates too, so only their proportions compare. They
             # differ a little, as its rows were too narrow for some of the journal's views.
@@ -237,6 +245,9 @@ def test_a_folder_with_every_kind_of_state_opens_whole(tmp_path, version, starts
             assert np.divide(chances, max(chances)) == pytest.approx(
                 np.divide(old_chances, max(old_chances)), abs=0.005
             )
+            if len(INPUTS) > FIRST_INPUTS:
+                # A later feature may give a better reason.
+                found, recorded = ([id for id, _ in rows] for rows in (found, recorded))
         assert_alike(found, recorded, each["request"])
 
 

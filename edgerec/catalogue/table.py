@@ -57,7 +57,7 @@ class Catalogue(Stateful):
         # By id, the remembered too.
         self.numbers: dict[str, int] = {}
         self.recency = RecencyIndex(self.columns)
-        # Those whose publish time has changed, until the indexes that are ordered by it have been told.
+        # Those with a new publish time, or back from eviction, until the indexes by that time have been told.
         self.redated: list[int] = []
         self._by_url: dict[str, int] = {}
         self._size = settings.max_articles
@@ -131,6 +131,7 @@ class Catalogue(Stateful):
             self.recency.discard(article)
             self.remembered.discard(article)
             self._set_dates(article, time, None)
+            self.redated.append(article)
         else:
             article = self.add(article_id, time)
         self.columns.held.touch(article)

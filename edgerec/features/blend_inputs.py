@@ -120,6 +120,8 @@ COVISITATION_FEATURES = [
     _Feature("category", CATEGORY, "category", ONWARD, "often read after this category", weight=0.05),
 ]
 TABLES = list(dict.fromkeys(feature.table for feature in COVISITATION_FEATURES))
+# The names of view counts and tables that have been taken out. A snapshot that has one opens without it.
+RETIRED: list[str] = []
 
 # The model's inputs in the feature builder's order, each with the feature that `explain` counts it under. The
 # retrieval score goes by the name "mixture" there.

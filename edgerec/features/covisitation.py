@@ -8,6 +8,7 @@ from edgerec.features.blend_inputs import (
     NEXT_SLOW,
     READ_EARLIER,
     READ_LATER,
+    RETIRED,
     TABLES,
     VIEW_COUNTS,
     VIEWS_SLOW,
@@ -28,8 +29,12 @@ class Covisitation(Stateful):
     active: Kept[ActiveCounts]
 
     def __init__(self, settings: PublisherSettings, articles: ArticleColumns) -> None:
-        counts = self.view_counts = Named({c.name: ViewCounts(c.half_life, c.onward, c.weight) for c in VIEW_COUNTS})
-        tables = self.tables = Named({t.name: CovisitationTable(t.half_life, t.most_keys(settings)) for t in TABLES})
+        counts = self.view_counts = Named(
+            {c.name: ViewCounts(c.half_life, c.onward, c.weight) for c in VIEW_COUNTS}, RETIRED
+        )
+        tables = self.tables = Named(
+            {t.name: CovisitationTable(t.half_life, t.most_keys(settings)) for t in TABLES}, RETIRED
+        )
         writers = [
             TableWriter(tables[t.name], key_kind(t.key), t.reads, t.by_votes, t.counts_entries, t.is_mirrored)
             for t in TABLES

@@ -32,11 +32,13 @@ class Exclusion(IntEnum):
     TOO_OLD = 14
     STALE = 15
     TOO_FEW_VIEWS = 16
+    PREMIUM = 17
 
 
 # The same as C integers, since an enum's member costs more to fetch than most tests do to run.
 _NONE, _UNKNOWN, _BLOCKED, _UNRECOMMENDABLE, _EXPIRED, _EMBARGOED, _NOT_NUMERIC, _NOT_DRAWABLE = range(8)
 _OPEN_PAGE, _EXCLUDED, _READ, _MUTED, _WRONG_SECTION, _PAST_SHELF_LIFE, _TOO_OLD, _STALE, _TOO_FEW_VIEWS = range(8, 17)
+_PREMIUM = 17
 # One reader going on to an article keeps it alive for a day at most.
 _LEAST_ONWARD = 2.0**-24
 
@@ -50,6 +52,8 @@ class Eligibility(Mask):
         self._set_ages(fresh_for, max_age)
         # What the request asks for besides. A key of 0 asks nothing.
         self.needs_numeric = self.needs_drawable = False
+        # The list has as many premium articles as it may.
+        self.needs_free = False
         self.only_category = self.not_category = self.only_label = 0
         # The keys of excluded articles, and of the labels that the reader has muted.
         self.excluded: KeyMap | None = None
@@ -98,9 +102,12 @@ class Eligibility(Mask):
             return _MUTED
         if not self._is_in_section(article):
             return _WRONG_SECTION
-        return self._exclusion_by_age(article) or (
-            _TOO_FEW_VIEWS if articles.views[article] < self._rules.min_views else _NONE
-        )
+        by_age = self._exclusion_by_age(article)
+        if by_age:
+            return by_age
+        if articles.views[article] < self._rules.min_views:
+            return _TOO_FEW_VIEWS
+        return _PREMIUM if self.needs_free and articles.is_premium[article] else _NONE
 
     def _is_in_section(self, article: int) -> bool:
         articles, rules = self._articles, self._rules

@@ -16,12 +16,14 @@ class Pick:
 
 
 def read_ranking(top: Top, mask: Mask, count: int, now: int, reason: str, origin: Origin) -> Iterator[Pick]:
-    """Reads `count` articles at first, and then ever further."""
-    taken = 0
+    """Reads `count` articles at first, and then ever further. The mask may narrow in between."""
+    given: dict[int, float] = {}
     while True:
         found = top(mask, count, now)
-        for article, score in found[taken:]:
-            yield Pick(article, score, reason, origin)
+        for article, score in found:
+            if article not in given:
+                yield Pick(article, score, reason, origin)
         if len(found) < count:
             return
-        taken, count = count, 4 * count
+        given.update(found)
+        count *= 4

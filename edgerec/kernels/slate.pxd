@@ -1,15 +1,17 @@
 cimport cython
 from edgerec.kernels.articles cimport ArticleColumns
+from edgerec.kernels.eligibility cimport Eligibility
 from edgerec.kernels.picks cimport Pick
 
 @cython.final
 @cython.no_gc
 cdef class Slate:
     cdef ArticleColumns _articles
+    cdef Eligibility _mask
     cdef object _analyses
     cdef long long _premium_left
     cdef set _seen, _stories
-    cdef readonly list picks, repeats, over_the_cap
+    cdef readonly list picks, repeats
     cdef readonly int fillers
 
     @cython.locals(pick=Pick)

@@ -5,20 +5,23 @@ from typing import Any
 
 from edgerec.events import Offer
 from edgerec.kernels.articles import ArticleColumns
+from edgerec.kernels.eligibility import Eligibility
 from edgerec.kernels.picks import Pick
 
 
 class Slate:
-    def __init__(self, articles: ArticleColumns, analyses: Mapping[str, Any], max_premium: int | None) -> None:
-        """`analyses` has, by id, the `story` of each article whose text is known."""
-        self._articles, self._analyses = articles, analyses
+    def __init__(
+        self, articles: ArticleColumns, mask: Eligibility, analyses: Mapping[str, Any], max_premium: int | None
+    ) -> None:
+        """`analyses` has, by id, the `story` of each article whose text is known. Reaching the cap narrows the mask."""
+        self._articles, self._mask, self._analyses = articles, mask, analyses
         self._premium_left = -1 if max_premium is None else max_premium
+        self._mask.needs_free = self._premium_left == 0
         self.picks: list[Pick] = []
         self._seen: set[int] = set()
         self._stories: set[str] = set()
-        # Eligible, but of a story that the list already has, or past the cap.
+        # Eligible, but of a story that the list already has.
         self.repeats: list[Pick] = []
-        self.over_the_cap: list[int] = []
         # How many of the last `offers` were filler.
         self.fillers = 0
 
@@ -31,8 +34,8 @@ class Slate:
                 continue
             self._seen.add(pick.article)
             if self._is_over_the_cap(pick.article):
-                self.over_the_cap.append(pick.article)
-            elif by_story and self._story_of(pick.article) in self._stories:
+                continue
+            if by_story and self._story_of(pick.article) in self._stories:
                 self.repeats.append(pick)
             else:
                 self.count_in(pick.article)
@@ -52,6 +55,7 @@ class Slate:
             self._stories.add(story)
         if self._premium_left > 0 and self._articles.is_premium[article]:
             self._premium_left -= 1
+            self._mask.needs_free = self._premium_left == 0
 
     def fits(self, article: int) -> bool:
         return not (article in self._seen or self._is_over_the_cap(article) or self._story_of(article) in self._stories)

@@ -33,7 +33,9 @@ def boosted(lookup: Lookup, picks: Iterator[Pick]) -> Iterator[Pick]:
             reach = (rank + 1) / (rules.greatest_factor if rank < UNRANKED else rules.greatest_label_factor)
         while waiting or boost:
             next_place = waiting[0][0] if waiting else inf
-            if boost and UNRANKED / boost.score < min(next_place, reach):
+            place = UNRANKED / boost.score if boost else inf
+            # It yields to a ranked pick at the same place, except at the first.
+            if boost and place < reach and (place < next_place or place == next_place == 1):
                 yield ranked.get(boost.article) or Pick(boost.article, 0.0, boost.reason, boost.origin)
                 boost = next(boosts, None)
             elif next_place < reach or len(waiting) > MOST_WAITING:

@@ -7,13 +7,14 @@ Ranking must change no state.
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from heapq import merge
-from itertools import takewhile
+from itertools import chain, takewhile
 
 from edgerec.catalogue import Catalogue
 from edgerec.config import PublisherSettings
 from edgerec.events import Request
 from edgerec.experiments.assignment import Experiments
 from edgerec.features import Features
+from edgerec.features.content import NEWEST_PER_LABEL
 from edgerec.kernels.articles import Mask
 from edgerec.kernels.context import Context
 from edgerec.kernels.eligibility import Eligibility
@@ -78,14 +79,6 @@ class Lookup:
         """The open page's."""
         return self.sources.catalogue.descriptions[self.context.page].category or self.request.category
 
-    @property
-    def is_narrowed(self) -> bool:
-        """It keeps to some sections, or out of some."""
-        mask, rules = self.eligibility, self.rules
-        return bool(
-            self.tag or mask.only_category or mask.not_category or rules.sections or rules.index.not_sections.size
-        )
-
     def picks(self, top: Top, reason: str, origin: Origin = "strategy", mask: Mask | None = None) -> Iterator[Pick]:
         """Reads a ranking inside the mask, a list's length at first and then ever further."""
         return read_ranking(top, mask or self.eligibility, self.request.limit, self.now, reason, origin)
@@ -96,8 +89,12 @@ class Lookup:
         publish_time, until = catalogue.columns.publish_time, self.now + MAX_SKEW
         found: Iterable[int]
         if self.tag:
-            labelled = self.sources.features.content.labelled.get(self.tag, ())
+            labelled = self.sources.features.content.labelled.get(self.tag, [])
             found = takewhile(lambda article: publish_time(article) >= since, labelled)
+            if len(labelled) > NEWEST_PER_LABEL // 2:
+                # That list may have dropped older ones.
+                older = catalogue.recency.newest(since, min(publish_time(labelled[-1]), until))
+                found = chain(found, (each for each in filter(mask.allows, older) if each not in labelled))
         else:
             own = section or (mask.only_category and section_key(self.category))
             indexes = [

@@ -43,8 +43,8 @@ def blend(lookup: Lookup) -> Iterator[Pick]:
     # The second round is for a list whose candidates were mostly of one story, or over a cap.
     for wanted in (size, 4 * size):
         found = ranker.retrieve(context, lookup.eligibility, wanted)
-        if found < 2 * limit and lookup.is_narrowed:
-            ranker.admit(islice(lookup.newest(lookup.eligibility.oldest), SECTION_DEPTH), wanted)
+        if found < 2 * limit:
+            ranker.admit(islice(lookup.newest(lookup.eligibility.fresh_since), SECTION_DEPTH), wanted)
         yield from ranker.rank(context, page, lookup.explanations)
         if found < wanted:
             return

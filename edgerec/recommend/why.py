@@ -57,8 +57,8 @@ def _cause(reranking: Reranking, article: Article, exclusion: Exclusion) -> tupl
             return None, f"it is pinned to slot {slot}, but {because}"
     if exclusion:
         return None, _in_words(exclusion, article, lookup)
-    if article.number in reranking.slate.over_the_cap:
-        return None, "the list has as many premium articles as this widget allows"
+    if article.premium and lookup.eligibility.needs_free:
+        return None, _in_words(Exclusion.PREMIUM, article, lookup)
 
     # A longer list shows how far down it comes.
     deeper = prepare(lookup.sources, replace(lookup.request, limit=LOOKED_DOWN_TO, explain=True), lookup.now)
@@ -114,4 +114,5 @@ def _in_words(exclusion: Exclusion, article: Article, lookup: Lookup) -> str:
         Exclusion.TOO_OLD: f"{age}, past max_age ({settings.max_age})",
         Exclusion.STALE: f"{age}, past fresh_for ({settings.fresh_for}), and readers are no longer going on to it",
         Exclusion.TOO_FEW_VIEWS: f"it has {article.views:,} views, and this widget asks for {rules.index.min_views:,}",
+        Exclusion.PREMIUM: "the list has as many premium articles as this widget allows",
     }[exclusion]

@@ -77,7 +77,7 @@ class Capture:
         ahead: dict[int, Batch] = {}
         queue: list[tuple[int, int]] = []
 
-        def read_ahead(index: int) -> None:
+        def read_batch(index: int) -> None:
             if batch := next(streams[index], None):
                 ahead[index] = batch
                 heapq.heappush(queue, (_start_of(batch), index))
@@ -85,14 +85,14 @@ class Capture:
         try:
             for index, source in enumerate(self._sources):
                 if source.is_pipe or len(streams) == 1:
-                    read_ahead(index)
+                    read_batch(index)
                 elif batch := self._peek(source):
                     heapq.heappush(queue, (_start_of(batch), index))
             while queue:
                 _, index = heapq.heappop(queue)
                 if index in ahead:
                     buffer.add(index, ahead.pop(index))
-                read_ahead(index)
+                read_batch(index)
                 yield from buffer.take_until(queue[0][0] - self._options.window - 1 if queue else math.inf)
                 # Merging needs room for a batch of each open file, however many there are.
                 while buffer.is_over_cap(sum(len(batch.events) for batch in ahead.values())):
