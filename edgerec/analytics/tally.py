@@ -23,7 +23,7 @@ class Tally(Struct, omit_defaults=True):
     counts: dict[str, int] = {}
     # Counts in which the end of the hour weighs most. Once the hour is over, only their top six is kept.
     momentum: dict[str, float] = {}
-    settled_forecast: list[str] | None = None
+    settled_forecast: tuple[str, ...] | None = None
     # Holds until the next count.
     cached: Summary | None = None
 
@@ -50,10 +50,10 @@ class Tally(Struct, omit_defaults=True):
 
     def forecast(self) -> list[str]:
         """The top six of the hour after this one."""
-        return self.settled_forecast or [article for article, _ in leaders(self.momentum, TOP)]
+        return list(self.settled_forecast or (article for article, _ in leaders(self.momentum, TOP)))
 
     def settle_forecast(self) -> None:
-        self.settled_forecast, self.momentum = self.forecast(), {}
+        self.settled_forecast, self.momentum = tuple(self.forecast()), {}
 
 
 def leaders(counts: Mapping[str, Number], size: int) -> list[tuple[str, Number]]:

@@ -10,6 +10,7 @@ from edgerec.kernels.articles import NEVER, ArticleColumns
 # An entry is one integer: a section's key, a time and the article's number. That takes a third of a tuple's memory.
 _NUMBER_BITS, _TIME_BITS = 32, 64
 _NUMBER = 2**_NUMBER_BITS - 1
+_QUICK_TO_LIST = 1000
 
 
 class RecencyIndex:
@@ -20,8 +21,12 @@ class RecencyIndex:
         # Section 0 lists every article.
         self._entries: SortedList[int] = SortedList()
         self._expiries: SortedList[int] = SortedList()
+        # To save memory, a small site's sections are listed only once a lookup asks for one.
+        self._lists_sections = False
 
     def add(self, article: int) -> None:
+        if not self._lists_sections and len(self._entries) > _QUICK_TO_LIST:
+            self._list_sections()
         for entry in self._entries_of(article):
             self._entries.add(entry)
         if (expiry := self._columns.expiry_times[article]) != NEVER:
@@ -38,11 +43,19 @@ class RecencyIndex:
 
     def newest(self, since: int, until: int, section: int = 0) -> Iterator[int]:
         """O(log n) to start, then O(1) for each article."""
+        if section:
+            self._list_sections()
         return map(_NUMBER.__and__, self._entries.irange(_entry(section, until, 0), _entry(section, since, _NUMBER)))
+
+    def _list_sections(self) -> None:
+        if not self._lists_sections:
+            self._lists_sections = True
+            self._entries = SortedList(each for entry in self._entries for each in self._entries_of(entry & _NUMBER))
 
     def _entries_of(self, article: int) -> list[int]:
         time = self._columns.publish_time(article)
-        return [_entry(section, time, article) for section in {0, self._columns.sections[article]}]
+        sections = {0, self._columns.sections[article]} if self._lists_sections else (0,)
+        return [_entry(section, time, article) for section in sections]
 
 
 def _entry(section: int, time: int, article: int) -> int:

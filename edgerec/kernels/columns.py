@@ -14,7 +14,7 @@ def zeros(typecode: str, size: int = 1) -> "array[Any]":
 
 def grow(owner: object, names: Iterable[str], size: int) -> None:
     """Pads the owner's columns with zeros, to `size` and some more: little while copying is cheap, then a quarter."""
-    spare = 4 + size // (16 if size < 8192 else 4)
+    spare = 4 + size // (32 if size < 8192 else 4)
     for name in names:
         old = memoryview(getattr(owner, name))
         new = zeros(old.format, max(size + spare, len(old)))

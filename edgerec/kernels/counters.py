@@ -129,11 +129,14 @@ class WindowCounter(Ranking):
             self.discard(article)
 
     def _make_room(self) -> None:
+        # Once the window slides, a fifth to spare keeps the copying rare.
+        count = self.end - self.first
+        needed = count + 1 + (count // 5 if self.first else 0)
         for cell in range(self.first, self.end):
             self._copy(cell, cell - self.first)
-        self.first, self.edge, self.end = 0, self.edge - self.first, self.end - self.first
-        if self.end * 20 >= len(self.hit_times) * 19:
-            grow(self, ("hit_articles", "hit_times"), self.end + 1)
+        self.first, self.edge, self.end = 0, self.edge - self.first, count
+        if needed > len(self.hit_times):
+            grow(self, ("hit_articles", "hit_times"), needed)
 
     def _copy(self, source: int, target: int) -> None:
         self.hit_articles[target], self.hit_times[target] = self.hit_articles[source], self.hit_times[source]

@@ -14,7 +14,7 @@ _FADED_ROW = 20.0
 # A count that has faded to this gives up its cell, rather than have the row grow.
 _FADED_COUNT = 2.0**-12
 # An index would be a third of a small site's table.
-_MOST_SCANNED = 400
+_MOST_SCANNED = 512
 
 
 class CovisitationTable:

@@ -1,5 +1,8 @@
 cimport cython
 
+cdef long long[::1] _NO_KEYS
+cdef double[::1] _NO_VALUES
+
 @cython.final
 cdef class KeyMap:
     cdef public Py_ssize_t size

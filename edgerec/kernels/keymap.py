@@ -2,6 +2,9 @@
 
 from edgerec.kernels.columns import Floats, Ints, zeros
 
+# Most maps stay empty, so all start on this one cell, which is never written.
+_NO_KEYS, _NO_VALUES = zeros("q"), zeros("d")
+
 
 class KeyMap:
     """Keys are hashes already, and above 0. Every operation is O(1), amortised."""
@@ -10,8 +13,8 @@ class KeyMap:
 
     def __init__(self) -> None:
         self.size = 0
-        self.keys: Ints = zeros("q", 4)
-        self.values: Floats = zeros("d", 4)
+        self.keys: Ints = _NO_KEYS
+        self.values: Floats = _NO_VALUES
 
     def has(self, key: int) -> bool:
         return self.size > 0 and self.keys[self._find(key)] != 0
@@ -23,6 +26,8 @@ class KeyMap:
     def put(self, key: int, value: float) -> None:
         if key <= 0:
             raise ValueError("a key is above 0")
+        if len(self.keys) == 1:
+            self._double()
         cell = self._find(key)
         self.values[cell] = value
         if not self.keys[cell]:
@@ -60,8 +65,8 @@ class KeyMap:
         return cell
 
     def _double(self) -> None:
-        keys, values = self.keys, self.values
-        self.size, self.keys, self.values = 0, zeros("q", 2 * len(keys)), zeros("d", 2 * len(keys))
+        keys, values, cells = self.keys, self.values, max(2 * len(self.keys), 8)
+        self.size, self.keys, self.values = 0, zeros("q", cells), zeros("d", cells)
         for cell in range(len(keys)):
             if keys[cell]:
                 self.put(keys[cell], values[cell])
