@@ -45,7 +45,6 @@ binary: .venv/compiled
 	@if [ -n "$$(find $^ -newer $@ 2>&1)" ]; then set -e; \
 		$(BIN)/python setup.py --check-tools; \
 		echo "compiling the kernels"; \
-		if [ setup.py -nt $@ ]; then rm -rf build/c; fi; \
 		rm -f edgerec/kernels/*.so; \
 		$(BIN)/python setup.py --quiet build_ext --inplace; \
 		touch $@; \

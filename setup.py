@@ -10,6 +10,7 @@ import shutil
 import sys
 import sysconfig
 from pathlib import Path
+from zlib import crc32
 
 PACKAGE, FOLDER = "edgerec.kernels", "edgerec/kernels"
 # Cython's support code for arrays, compiled once for all kernels.
@@ -46,6 +47,7 @@ def check_tools():
 
 
 def build():
+    from Cython import __version__
     from Cython.Compiler import Options
 
     # An array's handle then takes 88 bytes, not 208, and a publisher has hundreds. Cython reads this as it loads its
@@ -54,11 +56,14 @@ def build():
     from Cython.Build import cythonize
     from setuptools import Extension, setup
 
+    # Cython sees only whether a kernel has changed, and kernels from two recipes do not fit together.
+    recipe = crc32(Path(__file__).read_bytes() + f"{CHECKS_ALL} {__version__}".encode())
+
     def compiled(names, checks_bounds, *others):
         kernels = [Extension(f"{PACKAGE}.{name}", [f"{FOLDER}/{name}.py"], extra_compile_args=FLAGS) for name in names]
         return cythonize(
             [*kernels, *others],
-            build_dir="build/checked/c" if CHECKS_ALL else "build/c",
+            build_dir=f"build/c-{recipe:08x}",
             compiler_directives={**DIRECTIVES, "boundscheck": checks_bounds, "nonecheck": checks_bounds},
             shared_utility_qualified_name=RUNTIME,
             quiet=True,
