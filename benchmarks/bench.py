@@ -26,12 +26,13 @@ from zlib import crc32
 
 import rivals
 import steady_load
-from common import ORP_TOKEN, PUBLISHER, TOKEN, Server, batches, percentile, read
+from common import percentile, read
 from msgspec.structs import replace
+from support.bulk import ORP_TOKEN, PUBLISHER, TOKEN, Server, batches
 
-from edgerec.clock import wall_time
+from edgerec.domain.clock import wall_time
+from edgerec.domain.events import UNSTAMPED, View
 from edgerec.engine import Engine
-from edgerec.events import UNSTAMPED, View
 from edgerec.formats.native import EVENT_TYPES
 from edgerec.offline.replay import moved_to
 from edgerec.store.folder import DataFolder

@@ -10,13 +10,15 @@ from statistics import median
 from tempfile import TemporaryDirectory
 from time import perf_counter, sleep
 
-from common import PUBLISHER, Server, folder_megabytes, megabytes
+from common import folder_megabytes, megabytes
+from support.bulk import PUBLISHER, Server
 
-from edgerec.config import parse_config
+from edgerec.domain.events import ArticleUpdate, View
+from edgerec.domain.requests import Request
+from edgerec.domain.times import DAY
 from edgerec.engine import Engine
-from edgerec.events import ArticleUpdate, Request, View
+from edgerec.formats.config import parse_config
 from edgerec.recommend import STRATEGIES
-from edgerec.times import DAY
 
 START = 1_700_000_000_000
 # As in the G1 log.

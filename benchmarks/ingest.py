@@ -12,8 +12,9 @@ from tempfile import TemporaryDirectory
 from time import perf_counter
 from zlib import crc32
 
-from common import Server, batches, megabytes, peak_megabytes, read
+from common import megabytes, peak_megabytes, read
 from msgspec.structs import replace
+from support.bulk import Server, batches
 
 from edgerec.engine import Engine
 

@@ -4,8 +4,8 @@
 
 Three senders each count up a publisher of their own, with no event ids, so nothing hides a double.
 After a restart, each publisher must hold what was acknowledged, plus at most the one batch that was
-under way. Snapshots and small segments keep the chores running most of the time; every other kill
-takes the chores' process too.
+under way. Snapshots and small segments keep checkpoints running most of the time; every other kill
+takes the checkpoint's process too.
 """
 
 import os
@@ -19,7 +19,7 @@ from http.client import HTTPException
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from common import Server
+from support.bulk import Server
 
 CONFIG = "[storage]\nsnapshot_events = 200\nsegment_bytes = 100000\njournal_bytes = 2000000"
 SENDERS, BATCH = ("a", "b", "c"), 50
@@ -43,7 +43,7 @@ def children(pid):
 
 
 def main(kills):
-    rng, acknowledged, during_chores = random.Random(0), dict.fromkeys(SENDERS, 0), 0
+    rng, acknowledged, during_checkpoints = random.Random(0), dict.fromkeys(SENDERS, 0), 0
     with TemporaryDirectory() as folder, ThreadPoolExecutor(len(SENDERS)) as pool:
         for kill in range(kills + 1):
             with Server(folder, CONFIG, clock="wall") as server:
@@ -55,14 +55,16 @@ def main(kills):
                     break
                 sending = {name: pool.submit(send_until_killed, server, name, held[name]["views"]) for name in SENDERS}
                 time.sleep(rng.uniform(0.05, 0.6))
-                chores = children(server.process.pid)
+                forked = children(server.process.pid)
                 server.process.kill()
-                during_chores += bool(chores)
-                for pid in chores if kill % 2 else ():
+                during_checkpoints += bool(forked)
+                for pid in forked if kill % 2 else ():
                     with suppress(ProcessLookupError):
                         os.kill(pid, signal.SIGKILL)
             acknowledged = {name: future.result() for name, future in sending.items()}
-    print(f"{kills} kills, {during_chores} during a snapshot: all {sum(acknowledged.values()):,} events held, once")
+    print(
+        f"{kills} kills, {during_checkpoints} during a snapshot: all {sum(acknowledged.values()):,} events held, once"
+    )
 
 
 if __name__ == "__main__":

@@ -11,10 +11,12 @@ from collections import defaultdict
 from itertools import cycle
 from time import perf_counter_ns
 
-from common import PUBLISHER, percentile, read, with_clicks
+from common import percentile, read, with_clicks
+from support.bulk import PUBLISHER
 
+from edgerec.domain.events import View
+from edgerec.domain.requests import Request
 from edgerec.engine import Engine
-from edgerec.events import Request, View
 from edgerec.recommend import STRATEGIES
 
 

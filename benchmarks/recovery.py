@@ -7,16 +7,8 @@ import sys
 from tempfile import TemporaryDirectory
 from time import perf_counter
 
-from common import PUBLISHER, Server, folder_megabytes, megabytes, read
-
-from edgerec.recommend import STRATEGIES
-
-
-def picture(server, view):
-    query = f"publisher={PUBLISHER}&reader={view.reader}&article={view.article}"
-    lists = [server.call(f"/v1/recommend?{query}&strategy={name}")["articles"] for name in STRATEGIES]
-    totals = {key: server.stats()[key] for key in ("views", "readers", "articles")}
-    return lists, totals, server.call(f"/v1/hours?publisher={PUBLISHER}&by=views")
+from common import folder_megabytes, megabytes, read
+from support.bulk import PUBLISHER, Server, picture
 
 
 def main(paths):

@@ -6,74 +6,15 @@ The sender gives each event an id, and after any failure sends the same batch to
 """
 
 import sys
-import time
-from contextlib import ExitStack, suppress
-from http.client import HTTPException
 from statistics import median
-from tempfile import TemporaryDirectory
 
-from cluster import Cluster
-from common import PUBLISHER, Server, batches, percentile, read
-from msgspec.structs import replace
-from recovery import picture
-
-
-def until(condition, seconds=120):
-    deadline = time.monotonic() + seconds
-    while not condition():
-        assert time.monotonic() < deadline
-        time.sleep(0.001)
-
-
-def is_ready(server):
-    with suppress(AssertionError):
-        return server.call("/readyz")
-
-
-def run(views, size=500):
-    with ExitStack() as stack:
-        cluster = stack.enter_context(Cluster(stack.enter_context(TemporaryDirectory()), size=3))
-
-        def replica():
-            folder = stack.enter_context(TemporaryDirectory())
-            server = stack.enter_context(Server(folder, f'[log]\nurl = "{cluster.url}"'))
-            until(lambda: is_ready(server))
-            return server
-
-        replicas, work = [replica(), replica()], list(batches(views, size))
-        lags, taken, started = [], [], time.perf_counter()
-        for number, batch in enumerate(work):
-            if number == len(work) // 3:
-                steady_rate = number * size / (time.perf_counter() - started)
-                replicas[1].process.kill()
-            if number == len(work) // 2:
-                replicas[1] = replica()
-            if number == 2 * len(work) // 3:
-                cluster.kill(cluster.leader())
-            batch = [replace(view, event_id=f"{number}-{index}") for index, view in enumerate(batch)]
-            sent = time.perf_counter()
-            for attempt in range(number, number + 20):
-                server = replicas[attempt % 2]
-                with suppress(OSError, HTTPException, AssertionError):
-                    server.call("/v1/events", batch, server.connect())
-                    break
-            taken.append(time.perf_counter() - sent)
-            if number < len(work) // 3:
-                acknowledged, other = time.perf_counter(), replicas[(number + 1) % 2]
-                until(lambda other=other, count=(number + 1) * size: other.stats()["views"] >= count)
-                lags.append((time.perf_counter() - acknowledged) * 1000)
-
-        until(lambda: all(server.stats()["views"] >= len(views) for server in replicas))
-        first, second = (picture(server, views[-1]) for server in replicas)
-        assert first == second
-        assert first[1]["views"] == len(views)
-        assert cluster.stream()["config"]["num_replicas"] == 3
-        return steady_rate, lags, max(taken)
-
+from common import percentile, read
+from support.bulk import PUBLISHER
+from support.failover import run_failover
 
 if __name__ == "__main__":
     views = list(read(sys.argv[1:]))
-    rate, lags, longest = run(views)
+    rate, lags, longest = run_failover(views)
     print(f"{len(views):,} views of {PUBLISHER} held once on both replicas, with the same answers")
     print(f"ingest before the kills: {rate:,.0f} a second; the longest wait for a batch: {longest:.1f} s")
     print(f"the other replica's lag: median {median(lags):.1f} ms, p99 {percentile(lags, 0.99):.0f} ms")

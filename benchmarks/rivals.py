@@ -19,8 +19,8 @@ import redis
 import redis.asyncio
 import uvloop
 from aiohttp import web
-from cluster import free_ports
-from common import PUBLISHER
+from support.bulk import PUBLISHER
+from support.cluster import free_ports
 
 # Enough that six are nearly always left once the reader's own are taken out.
 HEAD = 30

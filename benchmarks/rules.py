@@ -13,13 +13,16 @@ from dataclasses import replace
 from statistics import median
 from time import perf_counter
 
-from common import PUBLISHER, read
+from common import read
+from support.bulk import PUBLISHER
 
+from edgerec.domain.events import RuleChange
+from edgerec.domain.requests import Request
+from edgerec.domain.rules import Rule
+from edgerec.domain.times import DAY, HOUR
 from edgerec.engine import Engine
-from edgerec.events import Request, Rule, RuleChange
 from edgerec.recommend import prepare
 from edgerec.recommend.rules import Rules
-from edgerec.times import DAY, HOUR
 
 
 def thousand_rules(articles, now):

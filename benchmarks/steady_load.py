@@ -16,7 +16,7 @@ from contextlib import contextmanager
 from time import perf_counter
 
 import msgspec
-from common import TOKEN, batches
+from support.bulk import TOKEN, batches
 
 EVENTS_PER_POST = 10
 CONNECTIONS = 32

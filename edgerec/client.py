@@ -8,7 +8,7 @@ import aiohttp
 import orjson
 from yarl import URL
 
-from edgerec.errors import UserError, quoted
+from edgerec.domain.errors import UserError, quoted
 
 TIMEOUT_SECONDS, CONNECT_SECONDS = 30, 10
 

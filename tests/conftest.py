@@ -3,17 +3,12 @@ from pathlib import Path
 
 import pytest
 from hypothesis import settings
-from kit import Site
-from servers import serving
+from support.kit import Site
+from support.needs import need
+from support.servers import serving
 
 settings.register_profile("seeded", derandomize=True, database=None, deadline=None)
 settings.load_profile("seeded")
-
-
-def need(present, what):
-    """Skips a test that lacks something, except in CI, where nothing may skip."""
-    if not present:
-        (pytest.fail if os.environ.get("CI") else pytest.skip)(f"needs {what}")
 
 
 @pytest.fixture(scope="session")

@@ -9,10 +9,10 @@ from collections.abc import Iterator
 
 from msgspec import Struct
 
-from edgerec.config import PublisherSettings
-from edgerec.events import Click, Credit, Served, Shown
-from edgerec.state import Kept, Stateful
-from edgerec.times import MAX_SKEW
+from edgerec.domain.events import Click, Credit, Served, Shown
+from edgerec.domain.settings import PublisherSettings
+from edgerec.domain.state import Kept, Stateful
+from edgerec.domain.times import MAX_SKEW
 
 MAX_AUDIENCES = 100_000
 LISTS_PER_AUDIENCE = 8

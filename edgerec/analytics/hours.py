@@ -4,9 +4,9 @@ from datetime import tzinfo
 from typing import Literal
 
 from edgerec.analytics.tally import Tally
+from edgerec.domain.state import Kept, Stateful
+from edgerec.domain.times import HOUR, MINUTE, SECOND, to_datetime
 from edgerec.kernels.decay import growth
-from edgerec.state import Kept, Stateful
-from edgerec.times import HOUR, MINUTE, SECOND, to_datetime
 
 Measure = Literal["clicks", "views"]
 Scope = Literal["all", "contest"]

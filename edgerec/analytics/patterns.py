@@ -11,7 +11,7 @@ from typing import Any
 
 from edgerec.analytics.hours import Hours, Measure, Scope
 from edgerec.analytics.tally import Tally, jaccard
-from edgerec.times import HOUR, to_datetime
+from edgerec.domain.times import HOUR, to_datetime
 
 Report = dict[str, Any]
 WEEKDAYS = ("Mon", "Tue", "Wed", "Thu", "Fri", "Sat", "Sun")

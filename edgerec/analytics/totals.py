@@ -2,8 +2,8 @@
 
 from bisect import bisect_right
 
-from edgerec.state import Kept, Stateful
-from edgerec.times import HOUR
+from edgerec.domain.state import Kept, Stateful
+from edgerec.domain.times import HOUR
 
 COUNTERS = (
     "views",

@@ -10,16 +10,16 @@ from collections.abc import Container, Iterator
 
 from msgspec.structs import astuple, replace
 
+from edgerec.catalogue.addresses import url_key
 from edgerec.catalogue.article import Article, Description
 from edgerec.catalogue.recency import RecencyIndex
-from edgerec.config import PublisherSettings
-from edgerec.events import ArticleUpdate, Event
+from edgerec.domain.events import ArticleUpdate, Event
+from edgerec.domain.settings import PublisherSettings
+from edgerec.domain.state import Kept, Stateful
+from edgerec.domain.times import DAY, MAX_SKEW
 from edgerec.kernels.articles import NEVER, ArticleColumns
 from edgerec.kernels.keys import context_key, key_of, label_key, section_key
 from edgerec.kernels.lru import LruOrder
-from edgerec.state import Kept, Stateful
-from edgerec.times import DAY, MAX_SKEW
-from edgerec.urls import url_key
 
 REMEMBER_FOR = 90 * DAY
 REMEMBERED_PER_ARTICLE = 5

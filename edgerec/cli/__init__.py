@@ -9,8 +9,8 @@ import typer
 
 from edgerec import __version__
 from edgerec.cli import evaluate, import_feeds, monitor, newsroom, replay, report, serve, simulate
-from edgerec.errors import UserError
-from edgerec.terminal import printable
+from edgerec.domain.errors import UserError
+from edgerec.reports.terminal import printable
 
 app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
 for command in (

@@ -10,13 +10,13 @@ from typer import Option
 
 from edgerec.cli import options
 from edgerec.cli.progress import CaptureProgress, print_problems, problems_as_json
+from edgerec.domain.errors import BadInput, UserError
+from edgerec.domain.times import Span
 from edgerec.engine import Engine
-from edgerec.errors import BadInput, UserError
 from edgerec.formats.capture import Capture, ReadOptions
 from edgerec.offline.evaluate import Evaluation, Figures
 from edgerec.recommend import STRATEGIES, find_strategy
-from edgerec.terminal import DASH, percent
-from edgerec.times import Span
+from edgerec.reports.terminal import DASH, percent
 
 USUAL_BASELINE = "most-impressed"
 

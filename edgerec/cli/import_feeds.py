@@ -12,11 +12,11 @@ from edgerec.cli import options
 from edgerec.cli.progress import messages
 from edgerec.cli.replay import open_target
 from edgerec.client import Client
-from edgerec.config import Config, FeedIds
-from edgerec.errors import BadInput, UserError
-from edgerec.events import AnyEvent
+from edgerec.domain.errors import BadInput, UserError
+from edgerec.domain.events import AnyEvent
+from edgerec.domain.settings import Config, FeedIds
 from edgerec.formats.feeds import Feed, parse_feed
-from edgerec.terminal import plain
+from edgerec.reports.terminal import plain
 
 # The sitemap protocol's own limit.
 MAX_BYTES = 50 * 2**20

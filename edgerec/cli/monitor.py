@@ -9,11 +9,11 @@ from typer import Argument, Option
 from edgerec.cli import options
 from edgerec.cli.progress import messages, print_problems
 from edgerec.cli.replay import parse_speed
-from edgerec.config import overridden
-from edgerec.errors import UserError
+from edgerec.domain.errors import UserError
+from edgerec.domain.settings import overridden
+from edgerec.domain.times import DAY, Span
 from edgerec.formats.capture import Capture, ReadOptions
 from edgerec.offline.playback import Playback
-from edgerec.times import DAY, Span
 
 POLL_TIMEOUT_SECONDS = 5
 FASTEST = 10**6

@@ -17,12 +17,12 @@ from typer import Argument, Option
 from edgerec.cli import options
 from edgerec.cli.progress import messages
 from edgerec.client import Client, Refused
-from edgerec.errors import UserError, quoted
-from edgerec.events import Served
+from edgerec.domain.errors import UserError, quoted
+from edgerec.domain.events import Served
 from edgerec.formats.capture import Capture, ReadOptions
 from edgerec.formats.rules import KINDS
+from edgerec.reports.terminal import describe_rule, plain, printable
 from edgerec.store.segments import list_segments
-from edgerec.terminal import describe_rule, plain, printable
 
 # An erasure that waits may have a long journal to scrub.
 LONG_TIMEOUT_SECONDS = 3600

@@ -13,11 +13,12 @@ from msgspec.structs import replace
 from typer import Argument, Option
 
 from edgerec.client import TIMEOUT_SECONDS, Client
-from edgerec.config import Config, PublisherSettings, load_config
-from edgerec.errors import UserError, quoted
+from edgerec.domain.errors import UserError, quoted
+from edgerec.domain.settings import Config, PublisherSettings
+from edgerec.domain.times import Span
 from edgerec.formats.capture import ReadOptions
+from edgerec.formats.config import load_config
 from edgerec.store.folder import TOKEN_FILE, checked_token, read_token
-from edgerec.times import Span
 
 ConfigFile = Annotated[
     Path | None,

@@ -5,9 +5,9 @@ from typing import Any
 from rich.console import Console
 from rich.progress import BarColumn, Progress, TaskProgressColumn, TextColumn, TimeRemainingColumn
 
-from edgerec.errors import BadInput
+from edgerec.domain.errors import BadInput
 from edgerec.formats.capture import Capture
-from edgerec.terminal import plain
+from edgerec.reports.terminal import plain
 
 messages = Console(stderr=True, highlight=False, soft_wrap=True)
 

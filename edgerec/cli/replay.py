@@ -17,19 +17,19 @@ from edgerec.analytics.latency import Latency
 from edgerec.cli import options
 from edgerec.cli.progress import CaptureProgress, messages, print_problems, problems_as_json
 from edgerec.client import Client
-from edgerec.config import Config
+from edgerec.domain.errors import UserError, quoted
+from edgerec.domain.events import Served
+from edgerec.domain.settings import Config
+from edgerec.domain.times import iso
 from edgerec.engine import Engine
-from edgerec.errors import UserError, quoted
-from edgerec.events import Served
 from edgerec.formats.capture import Capture, ReadOptions
 from edgerec.offline.replay import Replay, Summary
 from edgerec.offline.targets import LocalTarget, Period, ServerTarget, Target
-from edgerec.store.chores import do_chores
+from edgerec.reports.terminal import plain, printable
+from edgerec.store.checkpoint import checkpoint
 from edgerec.store.folder import DataFolder
 from edgerec.store.journal import Journal
 from edgerec.store.recovery import recover
-from edgerec.terminal import plain, printable
-from edgerec.times import iso
 
 Overlap = Literal["ask", "skip", "send"]
 BUSIEST = 6
@@ -123,7 +123,7 @@ async def open_target(
         with closing(DataFolder(into)) as folder:
             with closing(Journal(folder.journal, recover(folder, engine), config.storage)) as journal:
                 yield LocalTarget(engine, journal)
-            do_chores(folder, engine, journal.position)
+            checkpoint(folder, engine, journal.position)
     else:
         yield LocalTarget(engine)
 

@@ -15,12 +15,12 @@ from edgerec.analytics.hours import Measure
 from edgerec.analytics.patterns import Report
 from edgerec.cli import options
 from edgerec.cli.progress import CaptureProgress, messages, print_problems, problems_as_json
+from edgerec.domain.errors import UserError, quoted
 from edgerec.engine import reports
-from edgerec.errors import UserError, quoted
 from edgerec.formats.capture import Capture, ReadOptions
 from edgerec.offline.report import analyse, fold
 from edgerec.offline.report.tables import introduction, tables
-from edgerec.terminal import plain
+from edgerec.reports.terminal import plain
 
 
 @options.reading_captures

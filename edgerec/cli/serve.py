@@ -15,8 +15,8 @@ from typer import Option
 
 from edgerec import __version__
 from edgerec.cli.options import ConfigFile, DataDir, configured
-from edgerec.config import Clock, Config
-from edgerec.errors import UserError
+from edgerec.domain.errors import UserError
+from edgerec.domain.settings import Clock, Config
 from edgerec.server.garbage import keep_pauses_short
 from edgerec.server.run import Server, running
 from edgerec.store.folder import ORP_TOKEN_FILE, TOKEN_FILE, TOKEN_VARIABLES

@@ -17,18 +17,19 @@ from edgerec.cli import options
 from edgerec.cli.progress import messages
 from edgerec.cli.replay import parse_speed
 from edgerec.client import Client
-from edgerec.clock import wall_time
-from edgerec.config import Config, parse_config
+from edgerec.domain.clock import wall_time
+from edgerec.domain.errors import BadInput, UserError
+from edgerec.domain.events import Click, Served, View
+from edgerec.domain.settings import Config
+from edgerec.domain.times import DAY, HOUR, iso, parse_time
 from edgerec.engine import Engine
-from edgerec.errors import BadInput, UserError
-from edgerec.events import Click, Served, View
+from edgerec.formats.config import parse_config
 from edgerec.offline.simulation.driver import CaptureFile, Simulation
 from edgerec.offline.simulation.world import OUR_TEAM, POSITION_BIAS, PUBLISHER, World
 from edgerec.offline.targets import LocalTarget, ServerTarget
 from edgerec.server.run import running
 from edgerec.store.folder import DataFolder
 from edgerec.store.snapshots import write_snapshot
-from edgerec.times import DAY, HOUR, iso, parse_time
 
 # A Monday. A fixed start makes a seed give the same file every time.
 CAPTURE_START = "2024-01-01T00:00:00Z"

@@ -9,13 +9,14 @@ from collections.abc import Collection
 
 import msgspec
 
-from edgerec.config import Config
+from edgerec.domain.errors import BadInput, UserError
+from edgerec.domain.events import AnyEvent
+from edgerec.domain.requests import Answer, Request
+from edgerec.domain.settings import Config
+from edgerec.domain.state import dump, load, split_by_name
 from edgerec.engine import format1
 from edgerec.engine.publisher import Publisher, Purpose
-from edgerec.errors import BadInput, UserError
-from edgerec.events import Answer, AnyEvent, Request
 from edgerec.recommend import find_strategy, prepare
-from edgerec.state import dump, load, split_by_name
 
 # The version of what `dump` writes, and of the journal. Adding a field or a feature does not change it.
 FORMAT = 2

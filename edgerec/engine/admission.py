@@ -5,11 +5,11 @@ Whatever has passed is applied for good, so a journal opens whole under any late
 
 from msgspec.structs import replace
 
-from edgerec.config import Clock
+from edgerec.domain.errors import BadInput, quoted
+from edgerec.domain.events import UNSTAMPED, AnyEvent, ArticleUpdate, Erasure, RuleChange
+from edgerec.domain.settings import Clock
+from edgerec.domain.times import MAX_SKEW, iso
 from edgerec.engine import Engine
-from edgerec.errors import BadInput, quoted
-from edgerec.events import UNSTAMPED, AnyEvent, ArticleUpdate, Erasure, RuleChange
-from edgerec.times import MAX_SKEW, iso
 
 # These do not say what time it is on the site.
 _TIMELESS = {RuleChange, Erasure}

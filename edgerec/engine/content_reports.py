@@ -6,13 +6,13 @@ from itertools import chain, islice
 
 from edgerec.analytics.contest import audience
 from edgerec.analytics.patterns import Report
+from edgerec.domain.errors import NotFound
+from edgerec.domain.times import iso
 from edgerec.engine.publisher import Publisher
 from edgerec.engine.reports import headline
-from edgerec.errors import NotFound
 from edgerec.kernels.articles import NEVER, Mask
 from edgerec.readers import ACTIONS
 from edgerec.readers.portrait import learned_weights, portrait_of
-from edgerec.times import iso
 
 # Stories are looked for among this many of the most read articles, and of the newest.
 LOOKED_AT = 300

@@ -14,10 +14,10 @@ import msgspec
 import numpy as np
 from numpy.typing import NDArray
 
-from edgerec import state
 from edgerec.catalogue import Catalogue, Description
+from edgerec.domain import state
+from edgerec.domain.events import ArticleUpdate
 from edgerec.engine.publisher import Publisher
-from edgerec.events import ArticleUpdate
 from edgerec.features.blend_inputs import TABLES, VIEWS_SLOW
 from edgerec.features.content import Content
 from edgerec.features.covisitation import Covisitation

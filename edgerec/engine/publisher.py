@@ -13,8 +13,7 @@ from edgerec.analytics.contest import Contest
 from edgerec.analytics.hours import MEASURES, SCOPES, Hours, Measure, series_name
 from edgerec.analytics.totals import Totals
 from edgerec.catalogue import Catalogue
-from edgerec.config import Experiment, PublisherSettings
-from edgerec.events import (
+from edgerec.domain.events import (
     AnyEvent,
     ArticleUpdate,
     Click,
@@ -29,6 +28,9 @@ from edgerec.events import (
     View,
     reader_hash,
 )
+from edgerec.domain.settings import Experiment, PublisherSettings
+from edgerec.domain.state import Kept, Stateful
+from edgerec.domain.times import MINUTE
 from edgerec.experiments.assignment import Experiments
 from edgerec.features import Features
 from edgerec.kernels.ages import AgeTable
@@ -39,8 +41,6 @@ from edgerec.readers import ACTIONS, Readers
 from edgerec.recommend import Sources
 from edgerec.recommend.blend import Blend
 from edgerec.recommend.rules import Rules
-from edgerec.state import Kept, Stateful
-from edgerec.times import MINUTE
 
 # What is asked of the state. An engine that has one purpose leaves out the other's work on each view.
 Purpose = Literal["both", "lists", "reports"]

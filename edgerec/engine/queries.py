@@ -6,12 +6,12 @@ from typing import Any, TypeVar
 
 from edgerec.analytics.hours import MEASURES, SCOPES, Measure, Scope
 from edgerec.analytics.patterns import Report
+from edgerec.domain.errors import BadInput, quoted
+from edgerec.domain.requests import Request
 from edgerec.engine import content_reports, reports, rule_reports
 from edgerec.engine.experiment_report import experiments
 from edgerec.engine.publisher import Publisher
 from edgerec.engine.trend_report import trends
-from edgerec.errors import BadInput, quoted
-from edgerec.events import Request
 from edgerec.recommend.why import LOOKED_DOWN_TO
 
 TRENDS_LISTED, STORIES_LISTED = 100, 20

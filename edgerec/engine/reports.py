@@ -7,12 +7,12 @@ from edgerec.analytics import patterns as analysis
 from edgerec.analytics.contest import Score
 from edgerec.analytics.hours import MEASURES, Measure, Scope, series_name
 from edgerec.analytics.patterns import Report
+from edgerec.domain.errors import NotFound, quoted
+from edgerec.domain.times import iso
 from edgerec.engine import Engine
 from edgerec.engine.experiment_report import experiments
 from edgerec.engine.publisher import Publisher
-from edgerec.errors import NotFound, quoted
 from edgerec.kernels.keys import key_of
-from edgerec.times import iso
 
 STAYERS = 12
 SHARED_TERMS = 8

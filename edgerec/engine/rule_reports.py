@@ -3,10 +3,11 @@
 from msgspec import to_builtins
 
 from edgerec.analytics.patterns import Report
+from edgerec.domain.requests import Request
+from edgerec.domain.rules import Rule
+from edgerec.domain.times import Span, iso
 from edgerec.engine.publisher import Publisher
-from edgerec.events import Request, Rule
 from edgerec.recommend.why import explain
-from edgerec.times import Span, iso
 
 
 def rule_as_json(rule: Rule, publisher: Publisher, now: int) -> Report:

@@ -4,12 +4,12 @@ import numpy as np
 from numpy.typing import NDArray
 
 from edgerec.analytics.patterns import Report
+from edgerec.domain.times import HOUR, iso
 from edgerec.engine.publisher import Publisher
 from edgerec.engine.reports import headline
 from edgerec.features.position_bias import trend, trend_interval
 from edgerec.features.position_bias.exposure import BANDS, Entries
 from edgerec.features.position_bias.fitting import Fit, Reals
-from edgerec.times import HOUR, iso
 
 NO_DATA = "no data: trend scores need `shown` events, and `click` events on the same teasers"
 LISTED = 8

@@ -13,14 +13,15 @@ from zlib import crc32
 
 from msgspec import Struct
 
-from edgerec.config import Experiment, PublisherSettings
-from edgerec.events import Request, View
+from edgerec.domain.events import View
+from edgerec.domain.requests import Request
+from edgerec.domain.settings import Experiment, PublisherSettings
+from edgerec.domain.state import Kept, Stateful
+from edgerec.domain.times import SECOND
 from edgerec.experiments.bandit import UPDATE_EVERY, Bandit
 from edgerec.experiments.chance import draw, draw_for
 from edgerec.experiments.statistics import Ratio
 from edgerec.readers import VISIT_GAP
-from edgerec.state import Kept, Stateful
-from edgerec.times import SECOND
 
 # Each is a sum over readers, against another.
 MEASURES = {

@@ -2,7 +2,7 @@
 
 from hashlib import blake2b
 
-from edgerec.events import Request
+from edgerec.domain.requests import Request
 
 
 def draw(*seed: object) -> float:

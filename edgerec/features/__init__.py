@@ -4,13 +4,13 @@ Only events that count arrive here: the publisher has already dropped a reader's
 """
 
 from edgerec.catalogue import Catalogue
-from edgerec.config import PublisherSettings
+from edgerec.domain.settings import PublisherSettings
+from edgerec.domain.state import Kept, Stateful
 from edgerec.features.content import Content
 from edgerec.features.covisitation import Covisitation
 from edgerec.features.feedback import Feedback
 from edgerec.features.position_bias import PositionBias
 from edgerec.kernels.popularity import Popularity
-from edgerec.state import Kept, Stateful
 
 
 class Features(Stateful):

@@ -7,9 +7,9 @@ kernels/context.py. A `weight` is a part in the retrieval score, which chooses t
 from collections.abc import Callable
 from dataclasses import dataclass
 
-from edgerec.config import PublisherSettings
+from edgerec.domain.settings import PublisherSettings
+from edgerec.domain.times import HOUR, MINUTE
 from edgerec.kernels.features import FEATURES
-from edgerec.times import HOUR, MINUTE
 
 
 @dataclass(frozen=True)

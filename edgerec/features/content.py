@@ -8,8 +8,8 @@ from bisect import insort
 from collections.abc import Mapping, Sequence
 
 from edgerec.catalogue import Catalogue
-from edgerec.config import PublisherSettings
-from edgerec.state import Kept, Stateful
+from edgerec.domain.settings import PublisherSettings
+from edgerec.domain.state import Kept, Stateful
 from edgerec.text import Library
 
 KEYWORD_LABELS = 3

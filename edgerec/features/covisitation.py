@@ -2,7 +2,8 @@
 
 from collections.abc import Iterable
 
-from edgerec.config import PublisherSettings
+from edgerec.domain.settings import PublisherSettings
+from edgerec.domain.state import Kept, Named, Stateful
 from edgerec.features.blend_inputs import (
     COVISITATION_FEATURES,
     NEXT_SLOW,
@@ -20,7 +21,6 @@ from edgerec.kernels.counting import ActiveCounts, TableWriter
 from edgerec.kernels.covisitation import CovisitationTable
 from edgerec.kernels.retrieval import Retrieval, TableReader
 from edgerec.kernels.view_counts import ViewCounts
-from edgerec.state import Kept, Named, Stateful
 
 
 class Covisitation(Stateful):

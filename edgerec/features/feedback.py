@@ -6,10 +6,10 @@ A list is ours if it has a request id, or is tagged with our team.
 from collections import OrderedDict
 from collections.abc import Iterator
 
-from edgerec.events import Click, Shown
+from edgerec.domain.events import Click, Shown
+from edgerec.domain.state import Kept, Stateful
+from edgerec.domain.times import DAY, MINUTE
 from edgerec.readers import VISIT_GAP
-from edgerec.state import Kept, Stateful
-from edgerec.times import DAY, MINUTE
 
 MAX_REMEMBERED = 20_000
 # How soon after a click its view arrives.

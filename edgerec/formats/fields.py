@@ -9,11 +9,11 @@ from typing import Annotated, Any, NamedTuple, get_args
 
 from msgspec import Meta
 
-from edgerec.config import Limits
-from edgerec.errors import BadInput
-from edgerec.events import Action
+from edgerec.domain.errors import BadInput
+from edgerec.domain.events import Action
+from edgerec.domain.settings import Limits
+from edgerec.domain.times import LEAST_MILLISECONDS, YEAR_9000, parse_time
 from edgerec.formats import values
-from edgerec.times import LEAST_MILLISECONDS, YEAR_9000, parse_time
 
 
 class Field(NamedTuple):

@@ -11,9 +11,10 @@ from urllib.parse import unquote_plus
 import msgspec
 from msgspec.structs import force_setattr
 
-from edgerec.config import Limits
-from edgerec.errors import BadInput, quoted
-from edgerec.events import AnyEvent, ArticleUpdate, Click, Engage, Interest, Request, Shown, View
+from edgerec.domain.errors import BadInput, quoted
+from edgerec.domain.events import AnyEvent, ArticleUpdate, Click, Engage, Interest, Shown, View
+from edgerec.domain.requests import Request
+from edgerec.domain.settings import Limits
 from edgerec.formats import values
 from edgerec.formats.fields import ID, TEAM, Field, field_named
 

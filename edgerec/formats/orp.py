@@ -12,12 +12,13 @@ from zoneinfo import ZoneInfo
 import msgspec
 
 from edgerec.analytics.tally import leaders
-from edgerec.config import Limits
-from edgerec.errors import BadInput, quoted
-from edgerec.events import UNSTAMPED, Answer, AnyEvent, Served
+from edgerec.domain.errors import BadInput, quoted
+from edgerec.domain.events import UNSTAMPED, AnyEvent, Served
+from edgerec.domain.requests import Answer
+from edgerec.domain.settings import Limits
+from edgerec.domain.times import parse_time
 from edgerec.formats import values
 from edgerec.formats.native import parse_event, parse_request
-from edgerec.times import parse_time
 
 Message = Mapping[str, Any]
 

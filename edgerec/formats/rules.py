@@ -3,11 +3,11 @@
 from collections.abc import Callable, Mapping
 from typing import Any
 
-from edgerec.config import Limits
-from edgerec.errors import BadInput, quoted
-from edgerec.events import Rule
+from edgerec.domain.errors import BadInput, quoted
+from edgerec.domain.rules import Rule
+from edgerec.domain.settings import Limits
+from edgerec.domain.times import Span, parse_time
 from edgerec.formats import values
-from edgerec.times import Span, parse_time
 
 _COMMON = ("kind", "publisher", "id", "widget", "start", "end", "author", "note")
 _TARGETS = ("article", "category", "tag")

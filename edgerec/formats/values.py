@@ -5,8 +5,8 @@ from typing import Any
 
 import msgspec
 
-from edgerec.config import Limits
-from edgerec.errors import BadInput, quoted
+from edgerec.domain.errors import BadInput, quoted
+from edgerec.domain.settings import Limits
 
 _decode = msgspec.json.Decoder().decode
 _CONTAINERS = (dict, list)

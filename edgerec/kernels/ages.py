@@ -1,7 +1,7 @@
 """Relap's age table: pages and their traffic, by the day of its life that each article was in."""
 
+from edgerec.domain.times import DAY
 from edgerec.kernels.articles import ArticleColumns
-from edgerec.times import DAY
 
 # The last band holds all that is older.
 BANDS = 8

@@ -1,8 +1,8 @@
 """Pays for learning steps out of the views, which bounds their cost at any event rate, the same in every replay."""
 
+from edgerec.domain.times import SECOND
 from edgerec.kernels.clock import TrafficClock
 from edgerec.kernels.context import Context
-from edgerec.times import SECOND
 
 MOST_SAVED_STEPS = 1000
 _MOST_SAVED_STEPS = MOST_SAVED_STEPS

@@ -1,10 +1,10 @@
 """Sorted counters: votes that fade with a half-life, and exact counts over a sliding window."""
 
+from edgerec.domain.times import MAX_SKEW
 from edgerec.kernels.articles import ArticleColumns
 from edgerec.kernels.columns import Ints, grow, zeros
 from edgerec.kernels.decay import Decay
 from edgerec.kernels.ranking import Ranking
-from edgerec.times import MAX_SKEW
 
 _LEAST_SCORE = 1e-290
 _MAX_SKEW = MAX_SKEW

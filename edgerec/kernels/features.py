@@ -7,6 +7,7 @@ import math
 
 import numpy as np
 
+from edgerec.domain.times import HOUR
 from edgerec.kernels import counting
 from edgerec.kernels.batch import Batch, batch_of
 from edgerec.kernels.columns import Ints, zeros
@@ -14,7 +15,6 @@ from edgerec.kernels.context import RECENT_READS, Context
 from edgerec.kernels.keymap import KeyMap
 from edgerec.kernels.ranking import Ranking
 from edgerec.kernels.retrieval import PRIOR_VIEWS, Retrieval, TableReader
-from edgerec.times import HOUR
 
 # The features that `_describe` writes, in its order, each with its weight before anything is learned.
 FEATURES = {

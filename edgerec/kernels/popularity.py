@@ -1,9 +1,9 @@
 """A publisher's sorted counters, and which events feed each."""
 
+from edgerec.domain.times import HOUR
 from edgerec.kernels.articles import ArticleColumns, Mask
 from edgerec.kernels.context import Context
 from edgerec.kernels.counters import DecayedCounter, WindowCounter
-from edgerec.times import HOUR
 
 CAPACITY = 4000
 MOST_CLICKS = 1_000_000

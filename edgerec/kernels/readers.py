@@ -2,13 +2,13 @@
 
 import math
 
+from edgerec.domain.times import DAY, HOUR, MINUTE
 from edgerec.kernels import vectors
 from edgerec.kernels.articles import ArticleColumns
 from edgerec.kernels.columns import Ints, grow, zeros
 from edgerec.kernels.keymap import KeyMap
 from edgerec.kernels.lru import LruOrder
 from edgerec.kernels.ragged import RaggedRows
-from edgerec.times import DAY, HOUR, MINUTE
 
 # A reader has a history for each of these. An action is its place here.
 ACTIONS = ("view", "click", "finish", "like", "share")

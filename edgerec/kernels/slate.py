@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Mapping
 from typing import Any
 
-from edgerec.events import Offer
+from edgerec.domain.requests import Offer
 from edgerec.kernels.articles import ArticleColumns
 from edgerec.kernels.eligibility import Eligibility
 from edgerec.kernels.picks import Pick

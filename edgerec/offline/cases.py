@@ -9,9 +9,9 @@ from collections.abc import Iterable, Iterator
 
 from msgspec import Struct
 
-from edgerec.events import AnyEvent, View
+from edgerec.domain.events import AnyEvent, View
+from edgerec.domain.times import MINUTE
 from edgerec.readers import VISIT_GAP
-from edgerec.times import MINUTE
 
 # In NewsREEL's offline score, a slot is a hit if the reader views its article within this time.
 NEWSREEL_WINDOW = 5 * MINUTE

@@ -16,11 +16,12 @@ from msgspec.structs import replace
 from numpy.typing import NDArray
 
 from edgerec.analytics.latency import Latency
-from edgerec.clock import wall_time
+from edgerec.domain.clock import wall_time
+from edgerec.domain.errors import BadInput
+from edgerec.domain.events import AnyEvent, Served, View
+from edgerec.domain.requests import Request
 from edgerec.engine import Engine
 from edgerec.engine.admission import Admission
-from edgerec.errors import BadInput
-from edgerec.events import AnyEvent, Request, Served, View
 from edgerec.offline.cases import Outcome, with_outcomes
 
 LIMIT = 6

@@ -5,15 +5,15 @@ from collections.abc import Callable, Iterator
 from time import monotonic
 from typing import Any
 
-from edgerec.clock import wall_time
-from edgerec.config import Config
+from edgerec.domain.clock import wall_time
+from edgerec.domain.errors import BadInput, UserError
+from edgerec.domain.events import AnyEvent
+from edgerec.domain.settings import Config
+from edgerec.domain.times import HOUR, SECOND
 from edgerec.engine import Engine, reports
 from edgerec.engine.admission import Admission
 from edgerec.engine.queries import QUERIES, Question
-from edgerec.errors import BadInput, UserError
-from edgerec.events import AnyEvent
 from edgerec.formats.capture import Capture
-from edgerec.times import HOUR, SECOND
 
 TICK_SECONDS = 0.05
 # The screen gets a turn this often while events are applied.

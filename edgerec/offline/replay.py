@@ -10,11 +10,11 @@ from typing import Protocol
 from msgspec.structs import replace
 
 from edgerec.analytics.latency import Latency
-from edgerec.clock import wall_time
-from edgerec.errors import BadInput
-from edgerec.events import AnyEvent, ArticleUpdate, Click, Erasure, RuleChange, Served, View
+from edgerec.domain.clock import wall_time
+from edgerec.domain.errors import BadInput
+from edgerec.domain.events import AnyEvent, ArticleUpdate, Click, Erasure, RuleChange, Served, View
+from edgerec.domain.times import SECOND
 from edgerec.offline.targets import Period, Target
-from edgerec.times import SECOND
 
 BATCH = 500
 # Events due within this time of each other share a batch.

@@ -11,13 +11,13 @@ import msgspec
 from msgspec.structs import replace
 
 from edgerec.client import Busy, Client, Refused
-from edgerec.clock import wall_time
+from edgerec.domain.clock import wall_time
+from edgerec.domain.errors import BadInput
+from edgerec.domain.events import AnyEvent, Erasure, RuleChange, Served, as_served
+from edgerec.domain.times import Span, from_datetime
 from edgerec.engine import Engine
 from edgerec.engine.admission import Admission
-from edgerec.errors import BadInput
-from edgerec.events import AnyEvent, Erasure, RuleChange, Served
 from edgerec.store.segments import encode_lines
-from edgerec.times import Span, from_datetime
 
 Period = tuple[int, int]
 # Is told of each event that a target would not take.
@@ -64,7 +64,7 @@ class LocalTarget:
     async def ask(self, served: Served) -> Served:
         self._admission.admit(served, wall_time())
         answer = self.engine.recommend(served.publisher, served.request, served.time)
-        answered = answer.as_event(served.publisher, served.time, served.request, f"local-{served.time:x}")
+        answered = as_served(served.publisher, served.time, served.request, answer, f"local-{served.time:x}")
         # The capture's clicks were earned by the list that readers really saw, so that one is kept.
         self._commit([served if served.strategy else answered])
         return answered

@@ -7,10 +7,10 @@ article's labels when they change, and goes when the reader does.
 from math import exp
 
 from edgerec.catalogue import Catalogue
+from edgerec.domain.times import DAY
 from edgerec.kernels.decay import growth
 from edgerec.kernels.readers import ACTIONS
 from edgerec.readers.table import Readers
-from edgerec.times import DAY
 
 HALF_LIFE = 3 * DAY
 # One fresh view gives a label 1 - e^-0.25, about 0.22.

@@ -2,13 +2,13 @@
 
 from collections.abc import Iterator
 
-from edgerec.config import PublisherSettings
+from edgerec.domain.settings import PublisherSettings
+from edgerec.domain.state import Kept, Stateful
 from edgerec.kernels.articles import ArticleColumns
 from edgerec.kernels.keymap import KeyMap
 from edgerec.kernels.keys import label_key
 from edgerec.kernels.readers import ReaderColumns
 from edgerec.readers.referrers import referrer_key, referrer_site
-from edgerec.state import Kept, Stateful
 
 MAX_INTERESTS = 200
 # Bounds the pause when many expire at once, as after a long silence.

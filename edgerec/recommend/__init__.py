@@ -5,7 +5,7 @@
 `lookup.py` builds the context and the mask, a strategy ranks inside the mask, and `reranking.py` makes the list.
 """
 
-from edgerec.events import Request
+from edgerec.domain.requests import Request
 from edgerec.recommend.lookup import Lookup, Sources
 from edgerec.recommend.reranking import Reranking
 from edgerec.recommend.strategies import STRATEGIES, find_strategy

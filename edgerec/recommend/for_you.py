@@ -9,12 +9,12 @@ from collections.abc import Callable, Iterator, Sequence
 from operator import attrgetter
 
 from edgerec.catalogue import Catalogue
-from edgerec.config import PropertyWeights
+from edgerec.domain.settings import PropertyWeights
+from edgerec.domain.times import DAY
 from edgerec.kernels.matches import Matches
 from edgerec.kernels.picks import Pick
 from edgerec.readers.portrait import Portrait, portrait_of
 from edgerec.recommend.lookup import Lookup
-from edgerec.times import DAY
 
 HISTORY = 20
 LABELS_SEARCHED = 10

@@ -10,8 +10,9 @@ from heapq import merge
 from itertools import chain, takewhile
 
 from edgerec.catalogue import Catalogue
-from edgerec.config import PublisherSettings
-from edgerec.events import Request
+from edgerec.domain.requests import Request
+from edgerec.domain.settings import PublisherSettings
+from edgerec.domain.times import MAX_SKEW
 from edgerec.experiments.assignment import Experiments
 from edgerec.features import Features
 from edgerec.features.content import NEWEST_PER_LABEL
@@ -24,7 +25,6 @@ from edgerec.readers import Readers
 from edgerec.readers.referrers import referrer_key
 from edgerec.recommend.blend import Blend
 from edgerec.recommend.rules import Rules
-from edgerec.times import MAX_SKEW
 
 
 @dataclass(frozen=True, slots=True)

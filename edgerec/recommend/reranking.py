@@ -6,7 +6,7 @@ them in. A story gets one slot while others are to be had.
 
 from itertools import chain, islice
 
-from edgerec.events import Answer
+from edgerec.domain.requests import Answer
 from edgerec.kernels.picks import Pick
 from edgerec.kernels.slate import Slate
 from edgerec.recommend.boosts import boosted

@@ -12,14 +12,15 @@ from collections.abc import Container, Iterable
 from msgspec import Struct
 from msgspec.structs import replace
 
-from edgerec.events import Rule, RuleChange
+from edgerec.catalogue.addresses import url_key
+from edgerec.domain.events import RuleChange
+from edgerec.domain.rules import Rule
+from edgerec.domain.state import Kept, Stateful
+from edgerec.domain.times import DAY
 from edgerec.kernels.articles import ArticleColumns
 from edgerec.kernels.keymap import KeyMap
 from edgerec.kernels.keys import key_of, label_key, section_key
 from edgerec.kernels.rules import RuleIndex
-from edgerec.state import Kept, Stateful
-from edgerec.times import DAY
-from edgerec.urls import url_key
 
 HISTORY = 2000
 # A rule that has ended is kept this long, then lives on only in the history.

@@ -4,7 +4,8 @@ from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from itertools import islice
 
-from edgerec.errors import BadInput, quoted
+from edgerec.domain.errors import BadInput, quoted
+from edgerec.domain.times import HOUR
 from edgerec.kernels.articles import Mask
 from edgerec.kernels.eligibility import Within
 from edgerec.kernels.keys import section_key
@@ -12,7 +13,6 @@ from edgerec.kernels.picks import Pick
 from edgerec.recommend import for_you
 from edgerec.recommend.blend import CANDIDATES
 from edgerec.recommend.lookup import Lookup
-from edgerec.times import HOUR
 
 # How many of a narrow section's newest articles are looked at, when too few of them are active.
 SECTION_DEPTH = 200

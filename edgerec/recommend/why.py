@@ -6,13 +6,14 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from edgerec.catalogue import Article
-from edgerec.events import Offer, Request, Rule
+from edgerec.domain.requests import Offer, Request
+from edgerec.domain.rules import Rule
+from edgerec.domain.times import HOUR, Span, iso
 from edgerec.kernels.eligibility import Exclusion
 from edgerec.kernels.keys import key_of, label_key, section_key
 from edgerec.recommend import prepare
 from edgerec.recommend.lookup import Lookup, Sources
 from edgerec.recommend.reranking import Reranking
-from edgerec.times import HOUR, Span, iso
 
 LOOKED_DOWN_TO = 100
 WEAKEST_SIGNALS = 3

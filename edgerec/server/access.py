@@ -8,7 +8,7 @@ from hmac import compare_digest
 from aiohttp import web
 from aiohttp.hdrs import AUTHORIZATION
 
-from edgerec.errors import BadInput
+from edgerec.domain.errors import BadInput
 from edgerec.server.http import Route, path_id
 from edgerec.server.service import Service
 

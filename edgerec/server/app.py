@@ -6,7 +6,7 @@ from time import perf_counter
 
 from aiohttp import web
 
-from edgerec.errors import BadInput
+from edgerec.domain.errors import BadInput
 from edgerec.server import browser_routes, native_routes, newsroom_routes, operations_routes, orp_routes, report_routes
 from edgerec.server.access import check_access
 from edgerec.server.http import CORS, Route, reply

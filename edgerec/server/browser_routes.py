@@ -15,8 +15,8 @@ from aiohttp import web
 from msgspec.structs import replace
 
 from edgerec.catalogue import Catalogue
-from edgerec.errors import BadInput
-from edgerec.events import AnyEvent, Click, Shown
+from edgerec.domain.errors import BadInput
+from edgerec.domain.events import AnyEvent, Click, Shown
 from edgerec.formats import native, values
 from edgerec.readers import referrer_site
 from edgerec.server.http import CORS, Handler, Route, publisher_of, read_body, reply

@@ -12,7 +12,7 @@ from time import monotonic
 
 from aiohttp import web
 
-from edgerec.config import ServerSettings
+from edgerec.domain.settings import ServerSettings
 
 MAX_CLIENTS = 100_000
 BURST_SECONDS = 20

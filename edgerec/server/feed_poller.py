@@ -11,15 +11,15 @@ from msgspec.structs import replace
 from yarl import URL
 
 from edgerec import __version__
-from edgerec.clock import Turn, wall_time
-from edgerec.config import FeedSettings
-from edgerec.errors import BadInput, quoted
-from edgerec.events import AnyEvent, ArticleUpdate
+from edgerec.domain.clock import Turn, wall_time
+from edgerec.domain.errors import BadInput, quoted
+from edgerec.domain.events import AnyEvent, ArticleUpdate
+from edgerec.domain.settings import FeedSettings
+from edgerec.domain.times import HOUR, SECOND, iso
 from edgerec.formats.feeds import parse_feed
 from edgerec.server.service import Service
 from edgerec.server.vitals import FeedStatus
 from edgerec.store.log import Unavailable
-from edgerec.times import HOUR, SECOND, iso
 
 log = logging.getLogger(__name__)
 LONGEST_BACK_OFF = HOUR

@@ -11,7 +11,7 @@ import orjson
 from aiohttp import web
 from aiohttp.http import HttpProcessingError
 
-from edgerec.errors import BadInput
+from edgerec.domain.errors import BadInput
 from edgerec.formats import values
 from edgerec.server.service import Service
 

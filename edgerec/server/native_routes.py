@@ -2,8 +2,8 @@
 
 from aiohttp import web
 
-from edgerec.clock import Turn, wall_time
-from edgerec.errors import BadInput
+from edgerec.domain.clock import Turn, wall_time
+from edgerec.domain.errors import BadInput
 from edgerec.formats import native
 from edgerec.recommend import STRATEGIES
 from edgerec.server.access import key_holder

@@ -5,14 +5,14 @@ import secrets
 from aiohttp import web
 from msgspec.structs import replace
 
+from edgerec.domain.errors import BadInput, NotFound, quoted
+from edgerec.domain.events import Erasure, RuleChange, reader_hash
+from edgerec.domain.times import iso
 from edgerec.engine.rule_reports import rule_as_json
-from edgerec.errors import BadInput, NotFound, quoted
-from edgerec.events import Erasure, RuleChange, reader_hash
 from edgerec.formats import values
 from edgerec.formats.rules import KINDS, parse_rule
 from edgerec.server.http import Route, path_id, publisher_of, read_body, reply
 from edgerec.server.service import Service
-from edgerec.times import iso
 
 _RULE = {"type": "object", "properties": {"kind": {"enum": list(KINDS)}}, "required": ["kind"]}
 

@@ -4,11 +4,11 @@ from aiohttp import web
 from prometheus_client import CONTENT_TYPE_LATEST
 
 from edgerec import __version__
-from edgerec.clock import wall_time
+from edgerec.domain.clock import wall_time
+from edgerec.domain.times import SECOND
 from edgerec.server.access import has_api_token
 from edgerec.server.http import Route, reply
 from edgerec.server.service import Service
-from edgerec.times import SECOND
 
 
 async def get_health(service: Service, request: web.BaseRequest) -> web.Response:

@@ -5,8 +5,8 @@ from urllib.parse import unquote_to_bytes
 
 from aiohttp import web
 
-from edgerec.errors import BadInput, quoted
-from edgerec.events import Served
+from edgerec.domain.errors import BadInput, quoted
+from edgerec.domain.events import Served
 from edgerec.formats import orp, values
 from edgerec.server.http import Route, read_body, reply
 from edgerec.server.service import Service

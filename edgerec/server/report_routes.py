@@ -2,7 +2,7 @@
 
 from aiohttp import web
 
-from edgerec.clock import Turn
+from edgerec.domain.clock import Turn
 from edgerec.engine import reports
 from edgerec.engine.publisher import Publisher
 from edgerec.engine.queries import QUERIES, Query, Question

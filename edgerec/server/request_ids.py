@@ -5,7 +5,7 @@ from hashlib import blake2s
 from hmac import compare_digest
 from itertools import count
 
-from edgerec.events import Answer
+from edgerec.domain.requests import Answer
 
 
 class RequestIds:

@@ -12,9 +12,9 @@ from pathlib import Path
 from aiohttp import web
 from aiohttp.http import HttpProcessingError
 
-from edgerec.config import Config, ServerSettings
+from edgerec.domain.errors import UserError
+from edgerec.domain.settings import Config, ServerSettings
 from edgerec.engine import Engine
-from edgerec.errors import UserError
 from edgerec.server.app import build_handler
 from edgerec.server.feed_poller import FeedPoller
 from edgerec.server.service import Service, Tokens

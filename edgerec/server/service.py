@@ -9,11 +9,12 @@ from time import perf_counter_ns
 from msgspec.json import Encoder
 from msgspec.structs import replace
 
-from edgerec.clock import wall_time
+from edgerec.domain.clock import wall_time
+from edgerec.domain.errors import BadInput
+from edgerec.domain.events import AnyEvent, Click, Erasure, RuleChange, Shown, View, as_served
+from edgerec.domain.requests import Answer, Request
 from edgerec.engine import Engine
 from edgerec.engine.admission import Admission
-from edgerec.errors import BadInput
-from edgerec.events import Answer, AnyEvent, Click, Erasure, Request, RuleChange, Shown, View
 from edgerec.formats.native import Decoder
 from edgerec.server.client_caps import ClientCaps
 from edgerec.server.gathering import Gathering
@@ -112,6 +113,6 @@ class Service:
         answer = self.engine.recommend(publisher, request, now)
         request_id = self._request_ids.issue(publisher, answer, now)
         if is_known:
-            self.log.note(answer.as_event(publisher, now, request, request_id))
+            self.log.note(as_served(publisher, now, request, answer, request_id))
         self.vitals.present.latency.add(perf_counter_ns() - started)
         return request_id, answer

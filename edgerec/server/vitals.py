@@ -6,9 +6,9 @@ from dataclasses import dataclass
 from time import perf_counter
 
 from edgerec.analytics.latency import Latency
-from edgerec.clock import wall_time
+from edgerec.domain.clock import wall_time
+from edgerec.domain.times import SECOND
 from edgerec.engine import Engine
-from edgerec.times import SECOND
 
 TICK_SECONDS = 0.1
 # Rates and percentiles are over the last one to two of these.

@@ -8,8 +8,8 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import BinaryIO
 
+from edgerec.domain.errors import UserError, quoted
 from edgerec.engine import FORMAT
-from edgerec.errors import UserError, quoted
 
 TOKEN_FILE, ORP_TOKEN_FILE = "token", "orp-token"
 TOKEN_VARIABLES = {TOKEN_FILE: "EDGEREC_TOKEN", ORP_TOKEN_FILE: "EDGEREC_ORP_TOKEN"}
@@ -94,8 +94,8 @@ class DataFolder:
             raise
 
     def _prepare(self) -> None:
-        # The chores of a server that was killed may still be running.
-        with self.chores_lock():
+        # The checkpoint of a server that was killed may still be running.
+        with self.checkpoint_lock():
             for draft in (*self.journal.glob(".*.draft"), *self.snapshots.glob(".*.draft")):
                 draft.unlink()
             # A crash can fall between gzipping a segment and removing its plain form.
@@ -108,7 +108,7 @@ class DataFolder:
                 file.write(b"%d\n" % FORMAT)
 
     @contextmanager
-    def chores_lock(self) -> Iterator[int]:
+    def checkpoint_lock(self) -> Iterator[int]:
         """Waits for the lock. A child that is forked in the block holds it until it exits."""
         lock = private(self.path / "chores-lock", os.O_RDWR | os.O_CREAT)
         try:

@@ -27,7 +27,7 @@ class Forker:
     def start(self, job: Callable[[], None]) -> int:
         """The job sees the process as it is at this call. Returns the child, for `finish`."""
         started = perf_counter()
-        with self._folder.chores_lock() as lock:
+        with self._folder.checkpoint_lock() as lock:
             child = os.fork()
             if not child:
                 _be_the_child(job, lock)

@@ -5,7 +5,7 @@ from contextlib import suppress
 from pathlib import Path
 from time import monotonic
 
-from edgerec.config import StorageSettings
+from edgerec.domain.settings import StorageSettings
 from edgerec.store.folder import private, sync_path
 from edgerec.store.segments import segment_path
 

@@ -4,8 +4,8 @@ import logging
 from time import perf_counter
 
 from edgerec.engine import Engine
+from edgerec.store.checkpointer import Checkpointer
 from edgerec.store.folder import DataFolder
-from edgerec.store.housekeeper import Housekeeper
 from edgerec.store.journal import Journal
 from edgerec.store.recorder import Recorder
 from edgerec.store.recovery import recover
@@ -22,22 +22,22 @@ class LocalLog(Recorder):
         if position := recover(folder, engine, skip_damaged):
             log.info("recovered up to event %d in %.1f s", position, perf_counter() - started)
         super().__init__(engine, Journal(folder.journal, position, engine.config.storage))
-        self._housekeeper = Housekeeper(folder, engine, self)
+        self._checkpointer = Checkpointer(folder, engine, self)
 
     @property
     def snapshots(self) -> int:
-        return self._housekeeper.snapshots
+        return self._checkpointer.snapshots
 
     @property
     def longest_pause(self) -> float:
-        return self._housekeeper.forker.longest_pause
+        return self._checkpointer.forker.longest_pause
 
     def problems(self) -> list[str]:
-        return list(filter(None, (self.failure, self._housekeeper.failure)))
+        return list(filter(None, (self.failure, self._checkpointer.failure)))
 
     async def scrubbed(self) -> str | None:
-        return await self._housekeeper.scrubbed()
+        return await self._checkpointer.scrubbed()
 
     async def close(self) -> None:
         await super().close()
-        await self._housekeeper.close()
+        await self._checkpointer.close()

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import Protocol
 
-from edgerec.events import AnyEvent, Served
+from edgerec.domain.events import AnyEvent, Served
 
 
 class Unavailable(Exception):

@@ -12,9 +12,9 @@ from contextlib import suppress
 from dataclasses import dataclass, field
 from time import monotonic
 
-from edgerec.clock import Turn
+from edgerec.domain.clock import Turn
+from edgerec.domain.events import AnyEvent, Served
 from edgerec.engine import Engine
-from edgerec.events import AnyEvent, Served
 from edgerec.store.journal import Journal
 from edgerec.store.log import Unavailable
 from edgerec.store.recovery import apply_logged

@@ -6,9 +6,9 @@ import os
 import zlib
 from collections.abc import Iterator
 
+from edgerec.domain.errors import UserError
+from edgerec.domain.events import AnyEvent
 from edgerec.engine import Engine
-from edgerec.errors import UserError
-from edgerec.events import AnyEvent
 from edgerec.store.folder import DataFolder
 from edgerec.store.segments import Segment, checked_number, decode_line, list_segments
 from edgerec.store.snapshots import Snapshot, list_snapshots, write_snapshot

@@ -10,8 +10,8 @@ from hashlib import blake2b
 import msgspec
 from msgspec.structs import replace
 
+from edgerec.domain.events import AnyEvent, Served, reader_hash
 from edgerec.engine import Engine
-from edgerec.events import AnyEvent, Served, reader_hash
 from edgerec.store.folder import DataFolder, replacing
 from edgerec.store.segments import Segment, checked_number, decode_line, encode_lines, list_segments, repacking
 

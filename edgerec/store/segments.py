@@ -17,7 +17,7 @@ from zlib import crc32
 
 import msgspec
 
-from edgerec.events import AnyEvent
+from edgerec.domain.events import AnyEvent
 from edgerec.store.folder import replacing
 
 GZIP_LEVEL = 3

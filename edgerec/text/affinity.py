@@ -5,8 +5,8 @@ from collections.abc import Sequence
 import numpy as np
 from numpy.typing import NDArray
 
+from edgerec.text.headings import Heading, rivals
 from edgerec.text.index import Ids, Index, Weights
-from edgerec.text.reports import Report, rivals
 
 # The cosine that makes an affinity of 1. Two headlines on one event share a word or two,
 # while long articles share many even on different events.
@@ -19,10 +19,10 @@ ONE_TERM_AFFINITY = 1.5
 RIVAL_AFFINITY = 0.6
 
 
-def affinities(index: Index, articles: Sequence[str], reports: Sequence[Report]) -> tuple[Weights, Weights]:
+def affinities(index: Index, articles: Sequence[str], headings: Sequence[Heading]) -> tuple[Weights, Weights]:
     """Two square matrices: the affinities, and the tf-idf cosines, as of now, that they come from."""
-    lengths = np.array([report.term_count for report in reports])
-    spans = [(index.entries[article], report.term_count) for article, report in zip(articles, reports, strict=True)]
+    lengths = np.array([heading.term_count for heading in headings])
+    spans = [(index.entries[article], heading.term_count) for article, heading in zip(articles, headings, strict=True)]
     ids = np.frombuffer(b"".join(entry.ids[: 4 * length] for entry, length in spans), np.uint32)
     weights = np.frombuffer(b"".join(entry.weights[: 2 * length] for entry, length in spans), np.float16)
     rows = np.arange(len(articles)).repeat(lengths)
@@ -30,7 +30,7 @@ def affinities(index: Index, articles: Sequence[str], reports: Sequence[Report])
     tf_idf /= np.sqrt(np.bincount(rows, np.square(tf_idf)))[rows]
     starts = (lengths.cumsum() - lengths).tolist()
     is_name = np.zeros(len(ids), np.float32)
-    is_name[[start + at for start, report in zip(starts, reports, strict=True) for at in report.names]] = 1
+    is_name[[start + at for start, heading in zip(starts, headings, strict=True) for at in heading.names]] = 1
 
     shared, columns = _shared_terms(ids)
     matrix, names = np.zeros((2, len(articles), columns[-1] + 1 if len(columns) else 0), np.float32)
@@ -43,7 +43,7 @@ def affinities(index: Index, articles: Sequence[str], reports: Sequence[Report])
     needed = np.interp(np.log(lengths), np.log([*COSINE_BY_TERMS]), np.log([*COSINE_BY_TERMS.values()]))
     scale = np.exp(-needed / 2).astype(np.float32)
     limits = np.where(present @ present.T < 2, ONE_TERM_AFFINITY, MAX_AFFINITY)
-    limits[rivals(reports, names @ present.T)] = RIVAL_AFFINITY
+    limits[rivals(headings, names @ present.T)] = RIVAL_AFFINITY
     np.fill_diagonal(limits, 0)
     return np.minimum(cosines * scale * scale[:, None], limits, dtype=np.float32), cosines
 

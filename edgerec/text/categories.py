@@ -8,7 +8,7 @@ import msgspec
 import numpy as np
 from numpy.typing import NDArray
 
-from edgerec.state import Kept, Stateful
+from edgerec.domain.state import Kept, Stateful
 from edgerec.text.index import Ids, Weights
 
 FEATURES = 1 << 16

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from edgerec.state import Kept, Stateful
+from edgerec.domain.state import Kept, Stateful
 
 MAX_NEIGHBOURS = 8
 MIN_SIMILARITY = 0.05

@@ -11,7 +11,7 @@ import msgspec
 import numpy as np
 from numpy.typing import NDArray
 
-from edgerec.state import Kept, Stateful
+from edgerec.domain.state import Kept, Stateful
 
 INDEXED_TERMS = 40
 # A search reads this many postings, the newest of each term.

@@ -8,13 +8,13 @@ from zlib import crc32
 import msgspec
 from sortedcontainers import SortedList
 
-from edgerec.state import Kept, Stateful
+from edgerec.domain.state import Kept, Stateful
 from edgerec.text.categories import Classifier
 from edgerec.text.entities import Recogniser
 from edgerec.text.graph import Graph
+from edgerec.text.headings import heading_of
 from edgerec.text.index import Index
 from edgerec.text.markup import strip_html
-from edgerec.text.reports import report_on
 from edgerec.text.stories import Stories
 from edgerec.text.terms import Terms
 from edgerec.text.topics import Rule, Topics
@@ -103,17 +103,17 @@ class Library(Stateful):
             self.remove(self._by_age[0][1])
         is_redated = self._index_age(article)
 
-        report = report_on(terms, entities, language)
+        heading = heading_of(terms, entities, language)
         checksum = crc32(terms.weights.tobytes(), crc32(terms.ids.tobytes()))
         is_changed = self.checksums.get(article) != checksum
         moved: Sequence[str] = ()
-        if is_changed or is_redated or report != self.clusters.reports[article]:
+        if is_changed or is_redated or heading != self.clusters.reports[article]:
             self.checksums[article] = checksum
             self.index.put(article, terms.ids, terms.weights)
             similar = self.index.similar(article, CANDIDATES)
             self.graph.unlink(article)
             self.graph.link(article, similar)
-            moved = self.clusters.place(article, report, [other for other, _ in similar])
+            moved = self.clusters.place(article, heading, [other for other, _ in similar])
 
         analysis = self.analyses[article] = Analysis(
             keywords=terms.keywords(self.index.terms(article)[1]),

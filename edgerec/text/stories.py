@@ -9,12 +9,12 @@ from collections.abc import Callable, Sequence
 
 import numpy as np
 
-from edgerec.state import Kept, Stateful
+from edgerec.domain.state import Kept, Stateful
+from edgerec.domain.times import DAY
 from edgerec.text.affinity import affinities
 from edgerec.text.cuts import Nodes, sparsest_cut, strength
+from edgerec.text.headings import Heading
 from edgerec.text.index import Index, Weights
-from edgerec.text.reports import Report
-from edgerec.times import DAY
 
 WINDOW = 3 * DAY
 MIN_TERMS = 2
@@ -34,7 +34,8 @@ MOVE_MARGIN = 1.5
 
 class Stories(Stateful):
     members: Kept[dict[str, list[str]]]
-    reports: Kept[dict[str, Report]]
+    # Each article's heading; a snapshot holds them under this name.
+    reports: Kept[dict[str, Heading]]
     founded: Kept[int]
 
     def __init__(self, index: Index, publish_time: Callable[[str], int]) -> None:
@@ -45,12 +46,12 @@ class Stories(Stateful):
         self._index, self._publish_time = index, publish_time
         self._moved: list[str] = []
 
-    def place(self, article: str, report: Report, similar: Sequence[str]) -> list[str]:
+    def place(self, article: str, heading: Heading, similar: Sequence[str]) -> list[str]:
         """Places a new or changed article. Returns the articles whose story may have changed."""
         self._moved = []
-        self.reports[article] = report
+        self.reports[article] = heading
         former = self.story_of.get(article)
-        samples = self._neighbourhood(article, similar) if report.term_count >= MIN_TERMS else {}
+        samples = self._neighbourhood(article, similar) if heading.term_count >= MIN_TERMS else {}
         if not samples:
             self._stand_alone(article)
             return self._moved

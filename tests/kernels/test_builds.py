@@ -37,12 +37,14 @@ def test_every_kernel_is_compiled_from_its_present_source():
 def test_the_kernels_pass_with_every_bounds_check_on(tmp_path):
     build = python("setup.py", "build", "-b", tmp_path, "--build-lib", tmp_path / "lib", EDGEREC_CHECK_BOUNDS=1)
     assert build.returncode == 0, build.stderr
-    assert_tests_pass_on(tmp_path / "lib", "tests/kernels", "tests/test_golden.py", "tests/test_blend.py")
+    assert_tests_pass_on(
+        tmp_path / "lib", "tests/kernels", "tests/recommend/test_golden.py", "tests/recommend/test_blend.py"
+    )
 
 
 def test_the_kernels_give_the_same_uncompiled(tmp_path):
     shutil.copytree(ROOT / "edgerec", tmp_path / "edgerec", ignore=shutil.ignore_patterns("*.so"))
-    assert_tests_pass_on(tmp_path, "tests/test_golden.py", "tests/test_strategies.py")
+    assert_tests_pass_on(tmp_path, "tests/recommend/test_golden.py", "tests/recommend/test_strategies.py")
 
 
 @pytest.mark.parametrize(

@@ -5,14 +5,14 @@ import random
 from array import array
 
 import pytest
-from kit import T0, article_columns, reloaded
+from support.kit import T0, article_columns, reloaded
 
+from edgerec.domain.times import DAY, HOUR, MINUTE
 from edgerec.kernels import vectors
 from edgerec.kernels.keymap import KeyMap
 from edgerec.kernels.lru import LruOrder
 from edgerec.kernels.ragged import RaggedRows
 from edgerec.kernels.readers import ACTIONS, ReaderColumns
-from edgerec.times import DAY, HOUR, MINUTE
 
 pytestmark = pytest.mark.parametrize("seed", range(4))
 

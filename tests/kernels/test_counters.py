@@ -4,12 +4,12 @@ import random
 from collections import Counter
 
 import pytest
-from kit import T0, Allowing, article_columns, reloaded
+from support.kit import T0, Allowing, article_columns, reloaded
 
+from edgerec.domain.times import DAY, HOUR, MAX_SKEW, MINUTE
 from edgerec.kernels.articles import Mask
 from edgerec.kernels.counters import DecayedCounter, WindowCounter
 from edgerec.kernels.ranking import Ranking
-from edgerec.times import DAY, HOUR, MAX_SKEW, MINUTE
 
 seeds = pytest.mark.parametrize("seed", range(8))
 ALL = 10**6

@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 import pytest
-from kit import reloaded
+from support.kit import reloaded
 
 from edgerec.kernels.batch import INPUT_BOUND, Batch
 from edgerec.recommend.blend.model import Model

@@ -4,8 +4,9 @@ import random
 from collections import Counter
 
 import pytest
-from kit import T0, Allowing, article_columns
+from support.kit import T0, Allowing, article_columns
 
+from edgerec.domain.times import HOUR, SECOND
 from edgerec.kernels.clock import TrafficClock
 from edgerec.kernels.context import Context, key_kind
 from edgerec.kernels.counting import ActiveCounts, TableWriter
@@ -13,7 +14,6 @@ from edgerec.kernels.covisitation import ROW_WIDTH, CovisitationTable
 from edgerec.kernels.readers import ReaderColumns
 from edgerec.kernels.retrieval import Retrieval, TableReader
 from edgerec.kernels.view_counts import ViewCounts
-from edgerec.times import HOUR, SECOND
 
 seeds = pytest.mark.parametrize("seed", range(4))
 

@@ -3,11 +3,11 @@
 import random
 
 import pytest
-from kit import T0, Site
+from support.kit import T0, Site
 
-from edgerec.events import Erasure, Interest, reader_hash
+from edgerec.domain.events import Erasure, Interest, reader_hash
+from edgerec.domain.times import DAY, HOUR
 from edgerec.recommend import STRATEGIES
-from edgerec.times import DAY, HOUR
 
 SETTINGS = [
     {"max_articles": 1, "max_readers": 1, "view_window": 1, "history_length": 2, "bot_reads": 1, "still_read": 0},

@@ -16,8 +16,8 @@ from textual.screen import ModalScreen
 from textual.widgets import ContentSwitcher, Footer, Static
 
 from edgerec.client import Client
-from edgerec.errors import UserError
-from edgerec.terminal import plain, printable
+from edgerec.domain.errors import UserError
+from edgerec.reports.terminal import plain, printable
 from edgerec_tui import status
 from edgerec_tui.dialogs import Help, Jump
 from edgerec_tui.frames import Choice, Frame, Player, Source, fetch_frame

@@ -8,7 +8,7 @@ from rich.console import Group, RenderableType
 from rich.table import Table
 from rich.text import Text
 
-from edgerec.terminal import plain
+from edgerec.reports.terminal import plain
 from edgerec_tui.frames import Report
 from edgerec_tui.palette import Palette
 

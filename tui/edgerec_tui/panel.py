@@ -9,7 +9,7 @@ from textual.containers import Horizontal, Vertical
 from textual.content import Content
 from textual.widget import Widget
 
-from edgerec.terminal import printable
+from edgerec.reports.terminal import printable
 from edgerec_tui.drawing import Canvas, Drawing
 from edgerec_tui.frames import Frame, Report
 from edgerec_tui.palette import Palette

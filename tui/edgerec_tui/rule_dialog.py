@@ -9,7 +9,7 @@ from textual.content import Content
 from textual.screen import ModalScreen
 from textual.widgets import Input, OptionList
 
-from edgerec.terminal import printable
+from edgerec.reports.terminal import printable
 
 LIFT = "lift"
 CHOICES = {

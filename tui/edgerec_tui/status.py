@@ -4,7 +4,7 @@ from datetime import datetime, timedelta
 
 from rich.text import Text
 
-from edgerec.terminal import plain
+from edgerec.reports.terminal import plain
 from edgerec_tui.frames import Frame, Player
 from edgerec_tui.palette import Palette
 from edgerec_tui.panel import Page

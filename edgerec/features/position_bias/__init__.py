@@ -9,14 +9,14 @@ from math import sqrt
 import numpy as np
 
 from edgerec.catalogue import Catalogue
-from edgerec.config import PublisherSettings
-from edgerec.events import Click, Shown
+from edgerec.domain.events import Click, Shown
+from edgerec.domain.settings import PublisherSettings
+from edgerec.domain.state import Kept, Stateful
+from edgerec.domain.times import HOUR, MINUTE
 from edgerec.features.position_bias.exposure import BANDS, Entries, Exposure, cell_of
 from edgerec.features.position_bias.fitting import Fit, Reals, fit
 from edgerec.kernels.keys import context_key
 from edgerec.kernels.ranking import Ranking
-from edgerec.state import Kept, Stateful
-from edgerec.times import HOUR, MINUTE
 
 # A fit is due once the lists shown, or the clicks, have grown by this share; or after this time and
 # number of events. Either way its cost is spread over many events.

@@ -11,8 +11,8 @@ import numpy as np
 from msgspec import Struct
 from numpy.typing import NDArray
 
-from edgerec.state import Kept, Stateful
-from edgerec.times import HOUR
+from edgerec.domain.state import Kept, Stateful
+from edgerec.domain.times import HOUR
 
 HISTORY_HOURS = 24
 MAX_ENTRIES_PER_HOUR = 20_000

@@ -9,15 +9,15 @@ from contextlib import closing
 from pathlib import Path
 from typing import NamedTuple
 
-from edgerec.errors import BadInput, UserError, quoted
-from edgerec.events import AnyEvent
+from edgerec.domain.errors import BadInput, UserError, quoted
+from edgerec.domain.events import AnyEvent
+from edgerec.domain.times import SECOND
 from edgerec.formats import values
 from edgerec.formats.capture import headers
 from edgerec.formats.capture.ordering import ReorderBuffer, time_of
 from edgerec.formats.capture.read_ahead import read_ahead
 from edgerec.formats.capture.reading import Batch, Problems, ReadOptions, Report
 from edgerec.formats.capture.sources import Source, find_sources
-from edgerec.times import SECOND
 
 __all__ = ["Capture", "Problems", "ReadOptions"]
 READ_AHEAD_BYTES = 2**20

@@ -6,7 +6,7 @@ from decimal import Decimal
 
 import msgspec
 
-from edgerec.errors import BadInput, quoted
+from edgerec.domain.errors import BadInput, quoted
 from edgerec.formats import values
 
 _PROSE = ("title", "text")

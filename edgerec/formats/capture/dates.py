@@ -6,9 +6,9 @@ from functools import lru_cache
 
 from dateutil import parser
 
-from edgerec.errors import BadInput, quoted
+from edgerec.domain.errors import BadInput, quoted
+from edgerec.domain.times import SECOND, from_datetime, parse_time
 from edgerec.formats.capture.reading import DateOrder, ReadOptions
-from edgerec.times import SECOND, from_datetime, parse_time
 
 TIME_FIELDS = ("time", "published_at", "expires_at")
 

@@ -5,7 +5,7 @@ import re
 from collections.abc import Mapping
 from dataclasses import dataclass
 
-from edgerec.errors import UserError, quoted
+from edgerec.domain.errors import UserError, quoted
 from edgerec.formats.native import EVENT_TYPES
 
 FIELDS = sorted({"type", *(name for kind in EVENT_TYPES.values() for name in kind.__struct_fields__)} - {"strategy"})

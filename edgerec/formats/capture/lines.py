@@ -7,7 +7,7 @@ import zlib
 from collections.abc import Callable, Iterator
 from typing import Any, NamedTuple
 
-from edgerec.errors import BadInput, UserError
+from edgerec.domain.errors import BadInput, UserError
 from edgerec.formats import values
 from edgerec.formats.capture.reading import ReadOptions, Report
 

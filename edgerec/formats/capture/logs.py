@@ -4,15 +4,15 @@ from collections.abc import Iterable, Iterator
 
 import msgspec
 
-from edgerec.errors import BadInput
-from edgerec.events import AnyEvent
+from edgerec.domain.errors import BadInput
+from edgerec.domain.events import AnyEvent
+from edgerec.domain.times import parse_time
 from edgerec.formats import values
 from edgerec.formats.capture import orp_logs
 from edgerec.formats.capture.dates import with_times_read
 from edgerec.formats.capture.lines import Chunk
 from edgerec.formats.capture.reading import Batch, ReadOptions, Report
 from edgerec.formats.native import Decoder, parse_event
-from edgerec.times import parse_time
 
 _JOURNAL_START = '{"seq":'
 _decode_journal_line = msgspec.json.Decoder(AnyEvent).decode

@@ -5,7 +5,7 @@ from bisect import bisect_right
 from operator import attrgetter, itemgetter
 from typing import NamedTuple
 
-from edgerec.events import AnyEvent
+from edgerec.domain.events import AnyEvent
 from edgerec.formats.capture.reading import Batch
 
 MAX_EVENTS = 100_000

@@ -2,11 +2,11 @@
 
 from msgspec.structs import replace
 
-from edgerec.config import Limits
-from edgerec.errors import BadInput, quoted
-from edgerec.events import AnyEvent
+from edgerec.domain.errors import BadInput, quoted
+from edgerec.domain.events import AnyEvent
+from edgerec.domain.settings import Limits
+from edgerec.domain.times import parse_time
 from edgerec.formats import orp, values
-from edgerec.times import parse_time
 
 _IDOMAAR_FIELDS = 4
 

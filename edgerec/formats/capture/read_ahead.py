@@ -10,8 +10,8 @@ from typing import TypeVar
 
 import msgspec
 
-from edgerec.errors import UserError
-from edgerec.events import AnyEvent
+from edgerec.domain.errors import UserError
+from edgerec.domain.events import AnyEvent
 
 Progress = TypeVar("Progress")
 # A packet is decoded just before it is used, so its events are still in the processor's cache.

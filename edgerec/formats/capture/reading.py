@@ -6,10 +6,10 @@ from dataclasses import dataclass, field
 from datetime import UTC, tzinfo
 from typing import Literal, NamedTuple
 
-from edgerec.config import Limits
-from edgerec.errors import BadInput, UserError
-from edgerec.events import AnyEvent
-from edgerec.times import DAY
+from edgerec.domain.errors import BadInput, UserError
+from edgerec.domain.events import AnyEvent
+from edgerec.domain.settings import Limits
+from edgerec.domain.times import DAY
 
 DateOrder = Literal["day-first", "month-first"]
 

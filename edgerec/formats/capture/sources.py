@@ -11,7 +11,7 @@ from typing import cast
 
 from msgspec.structs import replace
 
-from edgerec.errors import UserError
+from edgerec.domain.errors import UserError
 from edgerec.formats.capture import headers, logs
 from edgerec.formats.capture.lines import Chunk, read_chunks
 from edgerec.formats.capture.reading import Batch, ReadOptions, Report

@@ -6,8 +6,9 @@ from dataclasses import replace
 from itertools import repeat
 from typing import Any
 
-from edgerec.errors import BadInput
-from edgerec.events import AnyEvent, View
+from edgerec.domain.errors import BadInput
+from edgerec.domain.events import AnyEvent, View
+from edgerec.domain.times import parse_time
 from edgerec.formats.capture.cells import plain_column, read_cell
 from edgerec.formats.capture.dates import read_time
 from edgerec.formats.capture.headers import Header
@@ -15,7 +16,6 @@ from edgerec.formats.capture.lines import Chunk
 from edgerec.formats.capture.logs import parse_fields
 from edgerec.formats.capture.reading import Batch, ReadOptions, Report
 from edgerec.formats.capture.rows import Rows, RowSplitter
-from edgerec.times import parse_time
 
 DEFAULT_PUBLISHER = "default"
 

@@ -4,13 +4,13 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 
-from edgerec.config import FeedIds, Limits
-from edgerec.errors import BadInput, quoted
-from edgerec.events import AnyEvent
+from edgerec.catalogue.addresses import without_tracking
+from edgerec.domain.errors import BadInput, quoted
+from edgerec.domain.events import AnyEvent
+from edgerec.domain.settings import FeedIds, Limits
 from edgerec.formats.feeds import json_feed, sitemap, syndication
 from edgerec.formats.feeds.entry import Entry
 from edgerec.formats.native import parse_event
-from edgerec.urls import without_tracking
 
 _is_sitemap = re.compile(rb"<(\w+:)?(urlset|sitemapindex)[\s>]").search
 

@@ -6,10 +6,10 @@ from datetime import datetime
 
 from dateutil import parser
 
-from edgerec.config import Limits
-from edgerec.errors import BadInput, quoted
+from edgerec.domain.errors import BadInput, quoted
+from edgerec.domain.settings import Limits
+from edgerec.domain.times import from_datetime, iso, parse_time
 from edgerec.text import strip_html
-from edgerec.times import from_datetime, iso, parse_time
 
 # Some sites write an RSS date in their own language.
 _MONTHS = {

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 import msgspec
 
-from edgerec.errors import BadInput
+from edgerec.domain.errors import BadInput
 from edgerec.formats.feeds.entry import Entry
 
 

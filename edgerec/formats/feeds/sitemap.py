@@ -5,7 +5,7 @@ from xml.etree.ElementTree import Element, ParseError
 
 from defusedxml import ElementTree
 
-from edgerec.errors import BadInput
+from edgerec.domain.errors import BadInput
 from edgerec.formats.feeds.entry import Entry
 
 

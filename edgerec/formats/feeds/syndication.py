@@ -8,7 +8,7 @@ from xml.sax import SAXException
 
 import feedparser
 
-from edgerec.errors import BadInput
+from edgerec.domain.errors import BadInput
 from edgerec.formats.feeds.entry import Entry
 from edgerec.text import strip_html
 

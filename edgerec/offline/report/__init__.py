@@ -7,14 +7,14 @@ from datetime import date
 from edgerec.analytics.hours import SCOPES, Measure
 from edgerec.analytics.patterns import Report
 from edgerec.analytics.tally import leaders
-from edgerec.clock import wall_time
-from edgerec.config import Config, overridden
+from edgerec.domain.clock import wall_time
+from edgerec.domain.errors import BadInput
+from edgerec.domain.events import AnyEvent
+from edgerec.domain.settings import Config, overridden
+from edgerec.domain.times import DAY, Span, to_datetime
 from edgerec.engine import Engine, reports
 from edgerec.engine.admission import Admission
 from edgerec.engine.publisher import Publisher
-from edgerec.errors import BadInput
-from edgerec.events import AnyEvent
-from edgerec.times import DAY, Span, to_datetime
 
 LONGEST = Span(400 * DAY)
 # How many of an hour's counts are given for drawing its curve.

@@ -11,7 +11,7 @@ from matplotlib.figure import Figure
 
 from edgerec.analytics.patterns import Report
 from edgerec.offline.report.tables import continuity_groups
-from edgerec.terminal import percent, printable
+from edgerec.reports.terminal import percent, printable
 
 GREY = "#b8b8b8"
 LABEL_WIDTH = 17

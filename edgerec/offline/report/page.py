@@ -5,7 +5,7 @@ from jinja2 import Environment, PackageLoader
 from edgerec.analytics.patterns import Report
 from edgerec.offline.report.figures import draw_all
 from edgerec.offline.report.tables import introduction, tables
-from edgerec.terminal import printable
+from edgerec.reports.terminal import printable
 
 # Each takes a few seconds to draw.
 PUBLISHERS_WITH_FIGURES = 10

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from itertools import groupby
 
 from edgerec.analytics.patterns import Report
-from edgerec.terminal import DASH, decimal, interval, percent
+from edgerec.reports.terminal import DASH, decimal, interval, percent
 
 _LONGEST_PATH = 9
 

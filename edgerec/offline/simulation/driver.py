@@ -7,13 +7,13 @@ from itertools import count
 from time import monotonic
 from typing import BinaryIO
 
-from edgerec.clock import wall_time
-from edgerec.errors import BadInput, UserError
-from edgerec.events import AnyEvent, Served, Shown
+from edgerec.domain.clock import wall_time
+from edgerec.domain.errors import BadInput, UserError
+from edgerec.domain.events import AnyEvent, Served, Shown
+from edgerec.domain.times import SECOND
 from edgerec.offline.replay import BATCH, BATCH_SECONDS
 from edgerec.offline.simulation.world import Script, World
 from edgerec.offline.targets import Target
-from edgerec.times import SECOND
 
 
 class CaptureFile:

@@ -11,9 +11,10 @@ from dataclasses import dataclass
 from math import cos, exp2, pi
 from random import Random
 
-from edgerec.events import AnyEvent, ArticleUpdate, Click, Engage, Request, Served, Shown, View
+from edgerec.domain.events import AnyEvent, ArticleUpdate, Click, Engage, Served, Shown, View
+from edgerec.domain.requests import Request
+from edgerec.domain.times import DAY, HOUR, MINUTE, SECOND
 from edgerec.offline.simulation.headlines import TOPICS, headline
-from edgerec.times import DAY, HOUR, MINUTE, SECOND
 
 # The name is the label: it is on every event, and so on every screen and report.
 PUBLISHER = "simulated-news"

@@ -9,7 +9,8 @@ from collections.abc import Iterable, Iterator, Sequence
 from math import log
 
 from edgerec.catalogue import Catalogue
-from edgerec.config import PublisherSettings
+from edgerec.domain.settings import PublisherSettings
+from edgerec.domain.state import Kept, Stateful
 from edgerec.features import Features
 from edgerec.features.blend_inputs import INPUTS, NEXT_SLOW, PRIORS
 from edgerec.kernels.articles import Mask
@@ -23,7 +24,6 @@ from edgerec.kernels.rmsprop import Matrix
 from edgerec.readers import Readers
 from edgerec.recommend.blend.candidate_sources import nominations
 from edgerec.recommend.blend.model import Model
-from edgerec.state import Kept, Stateful
 
 CANDIDATES = 48
 # Of a view that one of our own lists brought about.

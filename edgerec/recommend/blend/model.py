@@ -10,10 +10,10 @@ from math import sqrt
 
 import numpy as np
 
+from edgerec.domain.state import Kept, Stateful
 from edgerec.kernels.batch import HIDDEN, Batch
 from edgerec.kernels.network import Network
 from edgerec.kernels.rmsprop import Matrix, approach, scale_step
-from edgerec.state import Kept, Stateful
 
 STEPS_PER_UPDATE = 8
 FIRST_RATE = 0.06

@@ -12,10 +12,11 @@ from time import monotonic
 
 import msgspec
 
-from edgerec.clock import wall_time
+from edgerec.domain.clock import wall_time
+from edgerec.domain.errors import BadInput, UserError
+from edgerec.domain.events import AnyEvent, Served
+from edgerec.domain.times import SECOND
 from edgerec.engine import Engine
-from edgerec.errors import BadInput, UserError
-from edgerec.events import AnyEvent, Served
 from edgerec.store.folder import DataFolder, replacing
 from edgerec.store.log import Unavailable
 from edgerec.store.recorder import CATCH_UP_SECONDS
@@ -24,9 +25,8 @@ from edgerec.store.shared.answers import OwnAnswers
 from edgerec.store.shared.broker import FAILURES, Broker, describe
 from edgerec.store.shared.follower import Follower
 from edgerec.store.shared.peers import News, Peers
-from edgerec.store.shared.shelf import Shelf
+from edgerec.store.shared.snapshot_store import SnapshotStore
 from edgerec.store.shared.writer import IN_DOUBT, RETRY_SECONDS, Writer
-from edgerec.times import SECOND
 
 log = logging.getLogger(__name__)
 
@@ -42,12 +42,12 @@ class SharedLog:
         self.snapshots = 0
         self._folder, self._engine = folder, engine
         self._broker = Broker(engine.config)
-        self._shelf, self._answers = Shelf(self._broker, folder, engine), OwnAnswers(engine.config)
-        self._follower = Follower(self._broker, self._shelf, engine, self._answers)
+        self._snapshots, self._answers = SnapshotStore(self._broker, folder, engine), OwnAnswers(engine.config)
+        self._follower = Follower(self._broker, self._snapshots, engine, self._answers)
         self._writer, self._peers = Writer(self._broker, self._on_stored), Peers(engine.config)
         self._sharing = asyncio.Lock()
         self._scrubbed = 0
-        self._chores_failure: str | None = None
+        self._checkpoint_failure: str | None = None
         self._tasks: list[asyncio.Task[None]] = []
 
     async def open(self) -> str:
@@ -87,11 +87,11 @@ class SharedLog:
 
     @property
     def longest_pause(self) -> float:
-        return self._shelf.forker.longest_pause
+        return self._snapshots.forker.longest_pause
 
     def problems(self) -> list[str]:
         failure = self._follower.failure or self._writer.recent_failure
-        return list(filter(None, (failure, self._chores_failure, self._peers.problem())))
+        return list(filter(None, (failure, self._checkpoint_failure, self._peers.problem())))
 
     async def record(self, events: Sequence[AnyEvent], size: int, sync: bool = False) -> None:
         """When JetStream syncs is its own setting."""
@@ -112,7 +112,7 @@ class SharedLog:
         erasure, deadline = self._follower.last_erasure, monotonic() + ERASURE_SECONDS
         while self._scrubbed < erasure:
             if monotonic() > deadline:
-                return self._chores_failure or "it is taking long"
+                return self._checkpoint_failure or "it is taking long"
             await asyncio.sleep(CHECK_SECONDS)
         return None
 
@@ -127,7 +127,7 @@ class SharedLog:
         marker, (first, last) = self._folder.path / "moved-to-log", await self._broker.extent()
         has_own_data = any(self._folder.journal.iterdir()) or any(self._folder.snapshots.iterdir())
         if has_own_data and not marker.exists():
-            if last or await self._shelf.stored():
+            if last or await self._snapshots.stored():
                 raise UserError(
                     f"{self._folder.path} holds a lone server's data, and the shared log is in use already: "
                     "start this replica with an empty --data-dir"
@@ -137,19 +137,19 @@ class SharedLog:
             with replacing(marker) as file:
                 file.write(b"This folder's journal and snapshots were copied to the shared log, and may be removed.\n")
             log.info("moved the state in %s to the shared log", self._folder.path)
-        elif (position := await self._shelf.load(at_least=0)) is not None:
+        elif (position := await self._snapshots.load(at_least=0)) is not None:
             self._follower.position = position
             if position > (await self._broker.extent())[1]:
                 raise UserError(
                     f"the newest snapshot is at message {position}, past the stream's end: restore the stream"
                 )
-        elif await self._shelf.has_snapshot_of_ours():
+        elif await self._snapshots.has_snapshot_of_ours():
             raise UserError("the stored snapshots of this replica's publishers are damaged, or cover only some of them")
-        elif await self._shelf.stored():
-            # Every crew stores a snapshot as soon as it is ready, so these publishers are new.
+        elif await self._snapshots.stored():
+            # Every group stores a snapshot as soon as it is ready, so these publishers are new.
             self._follower.position = max(first - 1, 0)
         # An erasure that a crash cut short is finished now.
-        self._follower.last_erasure = self._shelf.last_erasure
+        self._follower.last_erasure = self._snapshots.last_erasure
 
     async def _on_stored(self, number: int) -> None:
         self._follower.hear_of(number)
@@ -196,21 +196,23 @@ class SharedLog:
             if not self.is_ready or follower.failure or not (is_due or erasure > self._scrubbed):
                 continue
             try:
-                # Another replica of this crew may have done it already.
+                # Another replica of this group may have done it already.
                 wanted = max(erasure, self.position if is_due else 0)
-                if await self._shelf.own_position() < wanted:
+                if await self._snapshots.own_position() < wanted:
                     await self._snapshot()
                 done_at, work = monotonic(), follower.work_seconds
-                self._chores_failure = await self._shelf.drop_all_before(erasure) if erasure > self._scrubbed else None
-                self._scrubbed = self._scrubbed if self._chores_failure else erasure
+                self._checkpoint_failure = (
+                    await self._snapshots.drop_all_before(erasure) if erasure > self._scrubbed else None
+                )
+                self._scrubbed = self._scrubbed if self._checkpoint_failure else erasure
             except FAILURES as error:
-                self._chores_failure = f"cannot store a snapshot: {describe(error)}"
-            if self._chores_failure:
+                self._checkpoint_failure = f"cannot store a snapshot: {describe(error)}"
+            if self._checkpoint_failure:
                 await asyncio.sleep(SHARE_SECONDS)
 
     async def _snapshot(self) -> None:
         async with self._follower.applying:
-            position, child = self.position, self._shelf.freeze(self.position)
+            position, child = self.position, self._snapshots.freeze(self.position)
             erasure = self._follower.last_erasure
-        await self._shelf.upload(child, position, erasure)
+        await self._snapshots.upload(child, position, erasure)
         self.snapshots += 1

@@ -7,8 +7,8 @@ from collections.abc import Callable
 from msgspec.structs import replace
 
 from edgerec.analytics.contest import Contest
-from edgerec.config import Config
-from edgerec.events import AnyEvent, Click, Credit, Erasure, Served, ServedCounts, reader_hash
+from edgerec.domain.events import AnyEvent, Click, Credit, Erasure, Served, ServedCounts, reader_hash
+from edgerec.domain.settings import Config
 
 MAX_WAITING = 20_000
 _PER_EVENT = 200

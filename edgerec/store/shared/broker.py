@@ -20,9 +20,9 @@ from nats.aio.msg import Msg
 from nats.js import api
 from nats.js import errors as jetstream
 
-from edgerec.config import Config, LogSettings
-from edgerec.errors import UserError
-from edgerec.times import MINUTE, SECOND
+from edgerec.domain.errors import UserError
+from edgerec.domain.settings import Config, LogSettings
+from edgerec.domain.times import MINUTE, SECOND
 
 log = logging.getLogger(__name__)
 

@@ -7,13 +7,13 @@ from time import monotonic
 
 import msgspec
 
-from edgerec.clock import Turn
+from edgerec.domain.clock import Turn
+from edgerec.domain.events import AnyEvent, Erasure
 from edgerec.engine import Engine
-from edgerec.events import AnyEvent, Erasure
 from edgerec.store.recovery import apply_logged
 from edgerec.store.shared.answers import OwnAnswers
 from edgerec.store.shared.broker import FAILURES, Broker, describe
-from edgerec.store.shared.shelf import Shelf
+from edgerec.store.shared.snapshot_store import SnapshotStore
 
 log = logging.getLogger(__name__)
 
@@ -24,7 +24,7 @@ _decode = msgspec.msgpack.Decoder(list[AnyEvent]).decode
 
 
 class Follower:
-    def __init__(self, broker: Broker, shelf: Shelf, engine: Engine, answers: OwnAnswers) -> None:
+    def __init__(self, broker: Broker, snapshots: SnapshotStore, engine: Engine, answers: OwnAnswers) -> None:
         # Numbers of messages: the last one applied, the last known to exist, and the last with an erasure.
         self.position = self.last = self.last_erasure = 0
         self.has_caught_up = False
@@ -34,7 +34,7 @@ class Follower:
         self.work_seconds = 0.0
         # Held while a message is half applied.
         self.applying = asyncio.Lock()
-        self._broker, self._shelf, self._engine, self._answers = broker, shelf, engine, answers
+        self._broker, self._snapshots, self._engine, self._answers = broker, snapshots, engine, answers
         self._publishers = set(engine.config.log.publishers)
         self._level_at = monotonic()
         self._wake, self._moved = asyncio.Event(), asyncio.Condition()
@@ -113,7 +113,7 @@ class Follower:
         if self.position >= last:
             raise TimeoutError
         async with self.applying:
-            position = await self._shelf.load(at_least=max(first - 1, self.position + 1))
+            position = await self._snapshots.load(at_least=max(first - 1, self.position + 1))
         if position is None:
             self._lose(
                 f"the shared log no longer reaches back to message {self.position + 1}, and no snapshot covers the "

@@ -8,7 +8,7 @@ import msgspec
 from msgspec.structs import replace
 
 from edgerec import __version__
-from edgerec.config import Config, PublisherSettings
+from edgerec.domain.settings import Config, PublisherSettings
 
 FORGET_AFTER_SECONDS = 5
 _DEFAULTS = ""

@@ -8,9 +8,9 @@ from time import monotonic
 
 import msgspec
 
-from edgerec.clock import Turn
-from edgerec.errors import BadInput
-from edgerec.events import AnyEvent
+from edgerec.domain.clock import Turn
+from edgerec.domain.errors import BadInput
+from edgerec.domain.events import AnyEvent
 from edgerec.store.log import Unavailable
 from edgerec.store.recorder import MAX_QUEUED_BYTES
 from edgerec.store.shared.broker import FAILURES, Broker, describe

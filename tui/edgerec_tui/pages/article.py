@@ -3,7 +3,7 @@
 from rich.console import Group
 from rich.text import Text
 
-from edgerec.terminal import DASH, describe_rule, percent, plain
+from edgerec.reports.terminal import DASH, describe_rule, percent, plain
 from edgerec_tui.drawing import Canvas, Drawing, bar, grid, hour_chart, in_view, name_of, note
 from edgerec_tui.frames import Frame
 from edgerec_tui.panel import Page, Row

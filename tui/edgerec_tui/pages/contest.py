@@ -3,7 +3,7 @@
 from rich.console import Group, RenderableType
 from rich.text import Text
 
-from edgerec.terminal import DASH, decimal, interval, percent, plain
+from edgerec.reports.terminal import DASH, decimal, interval, percent, plain
 from edgerec_tui.drawing import Canvas, Drawing, bar, grid, note
 from edgerec_tui.frames import Frame, Report
 from edgerec_tui.panel import Page, Row

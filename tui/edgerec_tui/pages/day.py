@@ -5,7 +5,7 @@ from collections import Counter
 from rich.console import Group
 from rich.text import Text
 
-from edgerec.terminal import DASH
+from edgerec.reports.terminal import DASH
 from edgerec_tui.drawing import Canvas, Drawing, grid, name_of, note
 from edgerec_tui.frames import Frame, Report
 from edgerec_tui.panel import Page, Row

@@ -2,7 +2,7 @@
 
 from rich.text import Text
 
-from edgerec.terminal import DASH, percent
+from edgerec.reports.terminal import DASH, percent
 from edgerec_tui.drawing import Canvas, Drawing, bar, grid, hour_chart, name_of, note
 from edgerec_tui.frames import Frame, Report
 from edgerec_tui.pages.contest import teams

@@ -4,7 +4,7 @@ from datetime import timedelta
 
 from rich.text import Text
 
-from edgerec.terminal import DASH, decimal, percent, plain
+from edgerec.reports.terminal import DASH, decimal, percent, plain
 from edgerec_tui.drawing import Canvas, Drawing, grid, note
 from edgerec_tui.frames import Frame
 from edgerec_tui.panel import Page, Row

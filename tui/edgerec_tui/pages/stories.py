@@ -1,6 +1,6 @@
 """Articles on one event, together."""
 
-from edgerec.terminal import plain
+from edgerec.reports.terminal import plain
 from edgerec_tui.drawing import Canvas, Drawing, bar, grid, in_view, name_of, note
 from edgerec_tui.frames import Frame, Report
 from edgerec_tui.panel import Page, Row

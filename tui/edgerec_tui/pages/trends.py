@@ -2,7 +2,7 @@
 
 from rich.text import Text
 
-from edgerec.terminal import percent, plain
+from edgerec.reports.terminal import percent, plain
 from edgerec_tui.drawing import Canvas, Drawing, bar, grid, in_view, name_of, note, sparkline
 from edgerec_tui.frames import Frame, Report
 from edgerec_tui.panel import Page, Row

@@ -1,0 +1,65 @@
+"""A request for a list, and its answer. A request is journalled, so its fields keep their names."""
+
+from operator import attrgetter
+
+from msgspec import Struct
+
+
+class Request(Struct, frozen=True, kw_only=True, omit_defaults=True, gc=False):
+    """What should this reader open next?"""
+
+    reader: str | None = None
+    article: str | None = None
+    limit: int = 6
+    strategy: str | None = None
+    exclude: tuple[str, ...] = ()
+    widget: str | None = None
+    category: str | None = None
+    device: str | None = None
+    region: str | None = None
+    referrer: str | None = None
+    team: str | None = None
+    # One section's feed: only articles with this label.
+    tag: str | None = None
+    explain: bool = False
+    # ORP can carry no other kind of id.
+    numeric_ids: bool = False
+    # The widget can draw only articles with a title and a web address.
+    drawable: bool = False
+    # Tells apart anonymous requests that are alike in all else, for whatever is left to chance.
+    seed: int = 0
+
+
+class Offer(Struct, omit_defaults=True, gc=False):
+    """One slot of an answer."""
+
+    id: str
+    score: float
+    reason: str
+    title: str | None
+    url: str | None
+    image: str | None
+    # The strategy had no evidence for it.
+    filler: bool = False
+    signals: dict[str, float] | None = None
+    # The other articles of its story.
+    sources: list[dict[str, str | None]] | None = None
+
+
+_id_of = attrgetter("id")
+
+
+class Answer(Struct, frozen=True, gc=False):
+    """`filler` counts the offers that did not come from the strategy."""
+
+    strategy: str
+    offers: list[Offer]
+    filler: int = 0
+    # The label of the experiment's arm, if there is one.
+    arm: str | None = None
+    # Where a list explores: the chance that each slot had of holding what it holds.
+    probabilities: tuple[float, ...] | None = None
+
+    @property
+    def ids(self) -> tuple[str, ...]:
+        return tuple(map(_id_of, self.offers))

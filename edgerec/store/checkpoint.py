@@ -1,0 +1,83 @@
+"""A checkpoint: a snapshot, then compaction, which scrubs erased readers, gzips segments and expires old ones.
+
+Nothing is removed that recovery from either of the two newest snapshots would need. Every step is
+atomic, so a checkpoint may be killed at any moment.
+"""
+
+import shutil
+import zlib
+from contextlib import suppress
+from itertools import pairwise
+
+from edgerec.domain.clock import wall_time
+from edgerec.domain.times import SECOND
+from edgerec.engine import Engine
+from edgerec.store.folder import DataFolder, replacing, sync_path
+from edgerec.store.scrubbing import scrub
+from edgerec.store.segments import Segment, is_answer, list_segments, repacking
+from edgerec.store.snapshots import list_snapshots, write_snapshot
+
+SNAPSHOTS_KEPT = 2
+# How many erasures each publisher has had, and the event up to which the journal is sealed.
+Erasures = tuple[dict[str, int], int]
+
+
+def checkpoint(folder: DataFolder, engine: Engine, position: int, erasures: Erasures | None = None) -> None:
+    """`position` is the number of the last event that the engine holds."""
+    try:
+        _snapshot(folder, engine, position)
+        if erasures:
+            for old in (
+                *(each.path for each in list_snapshots(folder.snapshots)[:-1]),
+                *folder.snapshots.glob("*.damaged"),
+            ):
+                old.unlink()
+            scrub(folder, engine, *erasures)
+        for segment in list_segments(folder.journal)[:-1]:
+            if not segment.is_packed:
+                with segment.open() as lines, repacking(segment) as packed:
+                    shutil.copyfileobj(lines, packed, 2**20)
+    finally:
+        # On a full disk, this is the step that helps.
+        _expire(folder, engine)
+
+
+def _snapshot(folder: DataFolder, engine: Engine, position: int) -> None:
+    if position > max((snapshot.position for snapshot in list_snapshots(folder.snapshots)), default=0):
+        # A power cut must not leave the snapshot ahead of the journal.
+        for segment in list_segments(folder.journal)[-1:]:
+            sync_path(segment.path)
+        write_snapshot(folder.snapshots, engine, position)
+    for snapshot in list_snapshots(folder.snapshots)[:-SNAPSHOTS_KEPT]:
+        snapshot.path.unlink()
+
+
+def _expire(folder: DataFolder, engine: Engine) -> None:
+    settings, snapshots = engine.config.storage, list_snapshots(folder.snapshots)
+    needed_from = snapshots[-SNAPSHOTS_KEPT].position + 1 if len(snapshots) >= SNAPSHOTS_KEPT else 1
+    segments = list_segments(folder.journal)
+    spare = [segment for segment, following in pairwise(segments) if following.first <= needed_from]
+    excess = sum(segment.path.stat().st_size for segment in segments) - settings.journal_bytes
+
+    # Our own answers go first, so that they never push readers' events off the disk.
+    marker = folder.journal / ".thinned"
+    thinned = int(marker.read_text()) if marker.exists() else 0
+    for segment in spare:
+        if excess > 0 and segment.is_packed and segment.first > thinned:
+            excess -= _drop_answers(segment)
+            with replacing(marker) as file:
+                file.write(b"%d" % segment.first)
+    for segment in spare:
+        status = segment.path.stat()
+        if excess <= 0 and status.st_mtime * SECOND > wall_time() - settings.journal_age:
+            break
+        segment.path.unlink()
+        excess -= status.st_size
+
+
+def _drop_answers(segment: Segment) -> int:
+    """Returns the bytes saved. A segment that cannot be rewritten is left as it is."""
+    size = segment.path.stat().st_size
+    with suppress(OSError, EOFError, zlib.error), segment.open() as lines, repacking(segment) as packed:
+        packed.write(b"".join([line for line in lines if not is_answer(line)]))
+    return size - segment.path.stat().st_size

@@ -1,0 +1,102 @@
+"""Decides when a checkpoint is due, and takes it in a forked child."""
+
+import asyncio
+import logging
+import shutil
+from contextlib import suppress
+from time import monotonic
+
+from edgerec.domain.times import SECOND
+from edgerec.engine import Engine
+from edgerec.store.checkpoint import checkpoint
+from edgerec.store.folder import DataFolder
+from edgerec.store.forking import Forker
+from edgerec.store.log import Unavailable
+from edgerec.store.recorder import Recorder
+from edgerec.store.scrubbing import erasure_counts, scrubbed_counts
+from edgerec.store.snapshots import list_snapshots
+
+log = logging.getLogger(__name__)
+
+CHECK_SECONDS = 0.2
+RETRY_SECONDS = 10
+# With less free space than this, or than a tenth of the disk, answers are no longer journalled.
+RESERVE_BYTES = 2**30
+
+
+class Checkpointer:
+    def __init__(self, folder: DataFolder, engine: Engine, recorder: Recorder) -> None:
+        self.snapshots = 0
+        self.forker = Forker(folder)
+        self.failure: str | None = None
+        self._folder, self._engine, self._recorder = folder, engine, recorder
+        # What the recorder had got to at the last snapshot.
+        self._position = max((snapshot.position for snapshot in list_snapshots(folder.snapshots)), default=0)
+        self._work = 0.0
+        self._done_at = monotonic()
+        self._scrubbed = scrubbed_counts(folder)
+        self._round_over = asyncio.Condition()
+        self._closing = asyncio.Event()
+        self._task = asyncio.create_task(self._run())
+
+    async def close(self) -> None:
+        """Takes a last snapshot, so that the next start is quick."""
+        self._closing.set()
+        await self._task
+        if self._recorder.position > self._position or self._has_erasures():
+            await self._checkpoint()
+
+    async def scrubbed(self) -> str | None:
+        """Waits until every erasure so far is off the disk. Returns why not, if the checkpoint fails."""
+        wanted = erasure_counts(self._engine)
+        async with self._round_over:
+            while any(count > self._scrubbed.get(name, 0) for name, count in wanted.items()):
+                await self._round_over.wait()
+                if self.failure:
+                    return self.failure
+        return None
+
+    def _has_erasures(self) -> bool:
+        return any(count > self._scrubbed.get(name, 0) for name, count in erasure_counts(self._engine).items())
+
+    async def _run(self) -> None:
+        while not self._closing.is_set():
+            with suppress(OSError):
+                disk = await asyncio.to_thread(shutil.disk_usage, self._folder.path)
+                self._recorder.is_short_of_space = disk.free < min(RESERVE_BYTES, disk.total / 10)
+            if self._is_due():
+                await self._checkpoint()
+            with suppress(TimeoutError):
+                await asyncio.wait_for(self._closing.wait(), CHECK_SECONDS)
+
+    def _is_due(self) -> bool:
+        settings, waited = self._engine.config.storage, monotonic() - self._done_at
+        if self.failure:
+            return waited >= RETRY_SECONDS
+        return (
+            self._has_erasures()
+            or (self._recorder.work_seconds - self._work) * SECOND >= settings.snapshot_work
+            or self._recorder.position - self._position >= settings.snapshot_events
+            or waited * SECOND >= settings.snapshot_every
+        )
+
+    async def _checkpoint(self) -> None:
+        cause = None
+        try:
+            await self._do_round()
+        except (OSError, Unavailable) as error:
+            cause = getattr(error, "strerror", None) or str(error)
+            log.error("cannot take a snapshot: %s", cause)
+        if self.failure and not cause:
+            log.info("snapshots can be taken again")
+        self.failure, self._done_at = cause and f"cannot take a snapshot: {cause}", monotonic()
+        async with self._round_over:
+            self._round_over.notify_all()
+
+    async def _do_round(self) -> None:
+        erasures = (erasure_counts(self._engine), await self._recorder.seal()) if self._has_erasures() else None
+        position, work = self._recorder.position, self._recorder.work_seconds
+        await self.forker.finish(self.forker.start(lambda: checkpoint(self._folder, self._engine, position, erasures)))
+        self.snapshots += position > self._position
+        self._position, self._work = position, work
+        self._scrubbed = erasures[0] if erasures else self._scrubbed

@@ -1,0 +1,120 @@
+"""Every route with every kind of key, and the surface that needs none."""
+
+import secrets
+
+import pytest
+from support.servers import serving
+
+from edgerec.server.app import ROUTES
+
+ORIGIN = "https://news.example"
+KEYS = {
+    f"{name}-{right}": f"{name}-{right}-0123456789abcdef" for name in ("news", "rival") for right in ("read", "write")
+}
+PUBLISHERS = {
+    name: {f"{right}_key": KEYS[f"{name}-{right}"] for right in ("read", "write")} for name in ("news", "rival")
+}
+WRITES = {"POST /v1/events", "POST /v1/rules", "DELETE /v1/rules/{id}", "DELETE /v1/readers/{id}"}
+OPERATORS = {"/v1/publishers", "/v1/server", "/metrics", "/openapi.json"}
+
+
+async def test_every_route_with_no_key_a_wrong_key_and_another_publishers_key(tmp_path):
+    async with serving(tmp_path, publishers=PUBLISHERS) as api:
+        keys = {"none": None, "wrong": "wröng", "orp": api.service.tokens.orp, **KEYS}
+        for route in ROUTES:
+            path, admitted = route.path.format(orp_token=api.token, id=1) + "?publisher=news", set()
+            for name, key in keys.items():
+                headers = {"Origin": ORIGIN} | ({"Authorization": f"Bearer {key}"} if key else {})
+                if (await api.call(route.method, path, headers))[0] not in (401, 403):
+                    admitted.add(name)
+            if route.path in ("/healthz", "/readyz"):
+                assert admitted == set(keys)
+            elif route.path in OPERATORS or not route.path.startswith("/v1"):
+                assert admitted == set(), route
+            else:
+                assert admitted == {"news-write" if f"{route.method} {route.path}" in WRITES else "news-read"}, route
+
+
+async def test_a_write_key_cannot_name_another_publisher_in_the_body(tmp_path):
+    async with serving(tmp_path, publishers=PUBLISHERS) as api:
+        auth, view = {"Authorization": f"Bearer {KEYS['rival-write']}"}, {"type": "view", "article": "a"}
+        assert (await api.call("POST", "/v1/events", auth, json=view | {"publisher": "news"}))[0] == 403
+        rule = {"kind": "block", "article": "a", "publisher": "news"}
+        assert (await api.call("POST", "/v1/rules?publisher=rival", auth, json=rule))[0] == 400
+        assert (await api.call("POST", "/v1/events", auth, json=view))[0] == 200
+        assert list(api.service.engine.publishers) == ["rival"]
+
+
+@pytest.fixture
+async def page(tmp_path):
+    async with serving(tmp_path, defaults={"origins": [ORIGIN]}, publishers={"closed": {"origins": []}}) as api:
+        await api.send(
+            *(
+                {"type": "article", "article": id, "title": id, "url": f"http://www.news.example/{id}?utm_source=rss"}
+                for id in "ab"
+            )
+        )
+
+        async def page(route, body, publisher="news", **headers):
+            headers = {"Origin": ORIGIN, **{name.replace("_", "-"): value for name, value in headers.items()}}
+            return await api.call("POST", f"/page/{route}?publisher={publisher}", headers, json=body)
+
+        page.api, page.news = api, api.service.engine.publishers["news"]
+        yield page
+
+
+def view(article="a", **fields):
+    return {"type": "view", "article": article, **fields}
+
+
+async def test_only_listed_origins_are_answered(page):
+    assert (await page("recommend", {}))[0] == 200
+    assert page.api.headers["Access-Control-Allow-Origin"] == ORIGIN
+    assert (await page("recommend", {}, Origin="https://news.example.evil"))[0] == 403
+    assert (await page("recommend", {}, publisher="closed"))[0] == 403
+
+
+async def test_a_page_creates_nothing_and_sets_nothing_but_its_readers_own_doings(page):
+    for publisher, event in (("new", view()), ("news", view("new")), ("news", {"type": "article", "article": "a"})):
+        assert (await page("events", event, publisher))[1]["accepted"] == 0
+    forged = view(f"{ORIGIN}/b/", time=1, category="spam", team=7, publisher="other", previous="new", device="x")
+    assert (await page("events", forged))[1]["accepted"] == 1
+    assert (list(page.api.service.engine.publishers), list(page.news.catalogue)) == (["news"], ["a", "b"])
+    assert (page.news.catalogue.get("b").category, len(page.news.totals.periods)) == (None, 1)
+    assert not (await page.api.get("/v1/hours", by="views", scope="contest"))["hours"][-1]["total"]
+    assert (await page.api.get("/healthz"))["unknown_views"] == 2
+
+
+async def test_a_list_for_a_page_explains_nothing(page):
+    _, reply = await page("recommend", {"article": "a", "explain": True})
+    assert [set(article) for article in reply["articles"]] == [{"id", "title", "url", "image", "reason"}]
+    await page.api.send({"type": "article", "article": "b", "title": ""})
+    assert (await page("recommend", {"article": "a"}))[1]["articles"] == []
+    assert (await page("recommend", {"limit": 21}))[0] == 400
+
+
+@pytest.mark.parametrize("reader", ["ann", "a" * 40, "someone.with.a.long.name@news.example", 2**80])
+async def test_a_reader_id_must_be_long_and_random(page, reader):
+    assert (await page("recommend", {"reader": reader}))[0] == 400
+    assert (await page("events", view(reader=reader)))[1]["accepted"] == 0
+
+
+async def test_privacy_control_and_crawlers(page):
+    await page("events", view(reader=secrets.token_hex(16)), Sec_GPC="1")
+    await page("events", view(), User_Agent="Mozilla/5.0 (compatible; Googlebot/2.1)")
+    await page("events", view(), User_Agent="Mozilla/5.0 (Linux; Android 10; CUBOT X30)")
+    assert (len(page.news.readers.numbers), page.news.totals.counts["views"]) == (0, 2)
+    assert page.api.service.vitals.rejections["crawler"] == 1
+
+
+async def test_one_script_cannot_own_the_top(page):
+    statuses = []
+    for number in range(150):
+        # Our proxy adds the real address on the right of whatever the script claims.
+        claimed = f"192.0.2.{number}, 2001:db8::{number:x}"
+        statuses.append((await page("events", view(reader=secrets.token_hex(16)), X_Forwarded_For=claimed))[0])
+    for number in range(4):
+        await page("events", view("b"), X_Forwarded_For=f"198.51.100.{number}")
+    assert 429 in statuses
+    counted = await page.api.get("/v1/recommend", strategy="most-impressed")
+    assert {each["id"]: each["score"] for each in counted["articles"]} == {"b": 4, "a": 3}
