@@ -13,6 +13,7 @@ from aiohttp import web
 from aiohttp.test_utils import TestServer
 from nats.js.api import ObjectMeta
 from support.cluster import NATS_SERVER, Cluster
+from support.failover import run_failover
 from support.kit import FOLDERS, T0
 from support.messages import RSS, message, recommended
 from support.needs import need
