@@ -6,12 +6,13 @@ import msgspec
 
 from edgerec.domain.errors import BadInput
 from edgerec.domain.events import AnyEvent
-from edgerec.domain.times import parse_time
+from edgerec.domain.times import LEAST_MILLISECONDS, SECOND, parse_time
 from edgerec.formats import values
 from edgerec.formats.capture import orp_logs
-from edgerec.formats.capture.dates import with_times_read
 from edgerec.formats.capture.lines import Chunk
 from edgerec.formats.capture.reading import Batch, ReadOptions, Report
+from edgerec.formats.dates import parse_date
+from edgerec.formats.fields import TIME_FIELDS
 from edgerec.formats.native import Decoder, parse_event
 
 _JOURNAL_START = '{"seq":'
@@ -61,7 +62,16 @@ def parse_fields(fields: dict[str, object], options: ReadOptions) -> AnyEvent:
         if not options.publisher:
             raise BadInput("missing field", "`publisher` is missing: name one with --publisher")
         fields["publisher"] = options.publisher
-    return parse_event(with_times_read(fields, options), options.limits)
+    for name in TIME_FIELDS:
+        if isinstance(text := fields.get(name), str):
+            fields[name] = epoch_time(text, options) if text.strip() else None
+    return parse_event(fields, options.limits)
+
+
+def epoch_time(text: str, options: ReadOptions) -> float:
+    """The time as native JSON holds it. Before 1973 that is seconds, as milliseconds would be taken for them."""
+    time = parse_date(text, options.timezone, options.date_order)
+    return time if time >= LEAST_MILLISECONDS else time / SECOND
 
 
 def _journal_event(line: str) -> AnyEvent:

@@ -4,14 +4,13 @@ from collections import Counter
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from datetime import UTC, tzinfo
-from typing import Literal, NamedTuple
+from typing import NamedTuple
 
 from edgerec.domain.errors import BadInput, UserError
 from edgerec.domain.events import AnyEvent
 from edgerec.domain.settings import Limits
 from edgerec.domain.times import DAY
-
-DateOrder = Literal["day-first", "month-first"]
+from edgerec.formats.dates import DateOrder
 
 EXAMPLES_PER_KIND = 5
 

@@ -10,12 +10,12 @@ from edgerec.domain.errors import BadInput
 from edgerec.domain.events import AnyEvent, View
 from edgerec.domain.times import parse_time
 from edgerec.formats.capture.cells import plain_column, read_cell
-from edgerec.formats.capture.dates import read_time
 from edgerec.formats.capture.headers import Header
 from edgerec.formats.capture.lines import Chunk
-from edgerec.formats.capture.logs import parse_fields
+from edgerec.formats.capture.logs import epoch_time, parse_fields
 from edgerec.formats.capture.reading import Batch, ReadOptions, Report
 from edgerec.formats.capture.rows import Rows, RowSplitter
+from edgerec.formats.dates import parse_date
 
 DEFAULT_PUBLISHER = "default"
 
@@ -47,7 +47,7 @@ class Table:
     def _is_row(self, cells: list[str]) -> bool:
         if len(cells) >= self._named_width:
             with suppress(BadInput):
-                return bool(read_time(cells[self._places["time"]].strip(' "'), self._options))
+                return bool(epoch_time(cells[self._places["time"]].strip(' "'), self._options))
         return False
 
     def _row_by_row(self, rows: Rows) -> list[AnyEvent]:
@@ -114,7 +114,7 @@ class Table:
         if plain_column(cells, self._options.limits.label_length) != cells:
             return None
         try:
-            times = [read_time(cell, self._options) for cell in cells]
+            times = [parse_date(cell, self._options.timezone, self._options.date_order) for cell in cells]
             parse_time(min(times))
             parse_time(max(times))
         except BadInput:
