@@ -2,6 +2,5 @@
 
 from edgerec.text.library import Analysis, Library
 from edgerec.text.markup import strip_html
-from edgerec.text.topics import Rule, TopicRule
 
-__all__ = ["Analysis", "Library", "Rule", "TopicRule", "strip_html"]
+__all__ = ["Analysis", "Library", "strip_html"]

@@ -8,6 +8,7 @@ from zlib import crc32
 import msgspec
 from sortedcontainers import SortedList
 
+from edgerec.domain.settings import Topic
 from edgerec.domain.state import Kept, Stateful
 from edgerec.text.categories import Classifier
 from edgerec.text.entities import Recogniser
@@ -17,11 +18,10 @@ from edgerec.text.index import Index
 from edgerec.text.markup import strip_html
 from edgerec.text.stories import Stories
 from edgerec.text.terms import Terms
-from edgerec.text.topics import Rule, Topics
+from edgerec.text.topics import Topics
 from edgerec.text.words import guess_language, language_code, normalised
 
 MAX_MARKUP = 24_000
-MAX_TAGS_READ = 1000
 MAX_TITLE = 300
 MAX_TEXT = 3500
 MAX_LANGUAGES = 32
@@ -57,7 +57,7 @@ class Library(Stateful):
         self,
         publish_time: Callable[[str], int],
         gazetteer: Mapping[str, Sequence[str]] = _NOTHING,
-        topics: Mapping[str, Rule] = _NOTHING,
+        topics: Mapping[str, Topic] = _NOTHING,
         language: str = "",
         capacity: int = 20_000,
     ) -> None:
@@ -185,11 +185,7 @@ class Library(Stateful):
 
 
 def _plain(markup: str, limit: int) -> str:
-    markup = markup[: min(MAX_MARKUP, 8 * limit)]
-    for opening in "<&":
-        if markup.count(opening) > MAX_TAGS_READ:
-            markup = opening.join(markup.split(opening, MAX_TAGS_READ)[:-1])
-    text = strip_html(markup)
+    text = strip_html(markup[: min(MAX_MARKUP, 8 * limit)])
     if len(text) > limit:
         # At a space if one is near, so that half a word does not become a keyword.
         text = text[: max(text.rfind(" ", 0, limit + 1), limit - 40)]

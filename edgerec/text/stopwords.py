@@ -1,4 +1,7 @@
-"""Words that carry no subject, by language. They also tell languages apart."""
+"""Words that carry no subject, by language. They also tell languages apart.
+
+The packaged lists score lower, and drop subjects such as "world" and "fire": docs/text.md has the figures.
+"""
 
 # ruff: noqa: RUF001
 

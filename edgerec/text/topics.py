@@ -1,10 +1,8 @@
 """Narrow topics, by rules over stemmed words and phrases."""
 
-from collections.abc import Mapping, Sequence
-from typing import Protocol
+from collections.abc import Mapping
 
-import msgspec
-
+from edgerec.domain.settings import Topic
 from edgerec.text.words import split, stem
 
 MAX_LANGUAGES = 32
@@ -12,25 +10,10 @@ MAX_LANGUAGES = 32
 _Phrases = list[tuple[str, str]]
 
 
-class Rule(Protocol):
-    @property
-    def any(self) -> Sequence[str]: ...
-    @property
-    def all(self) -> Sequence[str]: ...
-    @property
-    def none(self) -> Sequence[str]: ...
-
-
-class TopicRule(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
+class Topics:
     """An article needs one of `any`, each of `all` and nothing of `none`. With neither of the first two, none fits."""
 
-    any: tuple[str, ...] = ()
-    all: tuple[str, ...] = ()
-    none: tuple[str, ...] = ()
-
-
-class Topics:
-    def __init__(self, rules: Mapping[str, Rule]) -> None:
+    def __init__(self, rules: Mapping[str, Topic]) -> None:
         self._rules = {topic: rule for topic, rule in rules.items() if rule.any or rule.all}
         self._stemmed: dict[str, dict[str, list[_Phrases]]] = {}
 

@@ -12,9 +12,10 @@ from hypothesis import strategies as st
 from support import text_scores
 from support.kit import DatedLibrary, reloaded
 
+from edgerec.domain.settings import Topic
 from edgerec.domain.state import dump
 from edgerec.domain.times import HOUR
-from edgerec.text import TopicRule, categories, strip_html
+from edgerec.text import categories, strip_html
 
 SPORT = "goal striker league match coach penalty stadium keeper".split()
 MONEY = "shares profit market bank investor dividend bond merger".split()
@@ -36,11 +37,29 @@ def saved(library):
         ('<a title="a > b" href=x>link</a><br/>next', "link\nnext"),
         ("1 < 2 and 3 > 2, AT&T", "1 < 2 and 3 > 2, AT&T"),
         ('cut <img src="', "cut"),
-        ("a&#" + "9" * 5000 + ";b\ud800", "ab"),
+        ("a&#" + "9" * 5000 + ";b\ud800", "a\ufffdb"),
+        ("<div>One<ul><li>two<li>three</ul>four<img src=x alt=y></div>", "One\ntwo\nthree\nfour"),
+        ('<iframe src="x"><p>No frames</p></iframe><svg><style>a{}</style></svg>Yes', "Yes"),
+        ("wages<prices &amp; rents", "wages<prices & rents"),
     ],
 )
 def test_html_is_stripped(markup, plain):
     assert strip_html(markup) == plain
+
+
+@pytest.mark.parametrize(
+    "text", ["Inflation: when wages<prices everyone loses", "If a<b and c>d", "Write to <ann@news.example>", "x <y> z"]
+)
+def test_plain_text_with_a_bracket_stays_whole(text):
+    assert strip_html(text) == text
+
+
+def test_a_title_with_a_bracket_is_analysed_whole():
+    assert {"wages", "prices", "loses"} <= set(analysed("Inflation: when wages<prices everyone loses").keywords)
+
+
+def test_only_the_first_tags_are_read():
+    assert strip_html("<p>word" * 5000).split() == ["word"] * 1000
 
 
 def test_keywords_are_readable_words_and_stable_phrases():
@@ -108,9 +127,9 @@ def test_the_publishers_gazetteer_resolves_aliases(title):
 
 def test_topics_follow_their_rules():
     topics = {
-        "cloud": TopicRule(any=("cloud computing", "data centre"), none=("weather",)),
-        "deals": TopicRule(all=("merger", "approve")),
-        "empty": TopicRule(),
+        "cloud": Topic(any=("cloud computing", "data centre"), none=("weather",)),
+        "deals": Topic(all=("merger", "approve")),
+        "empty": Topic(),
     }
     assert analysed("Mergers of data centres approved", topics=topics).topics == ("cloud", "deals")
     assert analysed("Weather hits data centres after merger", topics=topics).topics == ()
@@ -217,7 +236,7 @@ ODD_TEXT = st.text() | st.lists(st.sampled_from([*PIECES, "\n"])).map(" ".join)
 
 @given(ODD_TEXT, ODD_TEXT, st.sampled_from([None, "en", "de", "ru", "xx"]))
 def test_any_text_is_analysed_and_saved(title, text, language):
-    library = DatedLibrary({"place": ["漢"]}, {"topic": TopicRule(any=("bank", ""))})
+    library = DatedLibrary({"place": ["漢"]}, {"topic": Topic(any=("bank", ""))})
     for article in "ab":
         analysis = library.add(article, 0, title, text, language=language, vector={"1": float("nan"), "2": -1})
     assert len(analysis.keywords) <= 10 and len(analysis.entities) <= 10
