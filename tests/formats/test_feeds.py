@@ -73,6 +73,62 @@ def test_what_is_no_feed_is_refused(data):
         parsed(data)
 
 
+@pytest.mark.parametrize(
+    ("data", "cause"),
+    [
+        (b"<html></html>", "root element is 'html'"),
+        (SITEMAP[:-5], "as XML: unclosed token: line 2"),
+        (JSON_FEED[:-1], "as JSON: .*truncated"),
+        (b'{"items": [{"title": 5}]}', r"items\[0\].title"),
+        (b"<sitemapindex/>", "index of sitemaps"),
+        (RSS.decode().encode("utf-16")[:-30], "cut off"),
+    ],
+)
+def test_a_refusal_names_its_cause(data, cause):
+    with pytest.raises(BadInput, match=cause):
+        parsed(data)
+
+
+@pytest.mark.parametrize("sample", [RSS, SITEMAP, JSON_FEED], ids=["rss", "sitemap", "json"])
+@pytest.mark.parametrize("word", ["old", "öld"])
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-16-le", "utf-16-be"])
+def test_a_feed_with_a_byte_order_mark_reads_the_same(sample, word, encoding):
+    text = sample.decode().replace("old", word).replace("Dam", word).replace("a < b", word)
+    clean = parsed(text.encode())
+    assert word in repr(clean.events)
+    assert parsed(f"\ufeff{text}".encode(encoding)) == clean
+
+
+@pytest.mark.parametrize("sample", [RSS, SITEMAP], ids=["rss", "sitemap"])
+@pytest.mark.parametrize(("encoding", "above"), [("UTF-16", ""), ("windows-1251", ""), ("windows-1251", "\r\n")])
+def test_the_declared_encoding_is_obeyed(sample, encoding, above):
+    text = sample.decode().replace("old", "щит").replace("Dam", "щит")
+    declared = f'{above}<?xml version="1.0" encoding="{encoding}"?>{text}'
+    assert parsed(declared.encode(encoding)) == parsed(text.encode())
+
+
+def test_a_mark_and_a_blank_line_above_the_declaration_do_no_harm():
+    assert parsed(b'\xef\xbb\xbf\n<?xml version="1.0"?>' + SITEMAP) == parsed(SITEMAP)
+
+
+def test_the_servers_charset_is_obeyed():
+    data = RSS.decode().replace("Dam", "Щит").encode("koi8-r")
+    (event,) = parse_feed(data, "news", FeedIds(), Limits(), "text/xml; charset=koi8-r").events
+    assert event.title == "Щит & flood"
+
+
+def test_a_feed_that_quotes_a_sitemap_is_still_a_feed():
+    (event,) = parsed(RSS.replace(b"<description>", b"<description><![CDATA[<urlset >]]>")).events
+    assert event.article == "g1"
+
+
+def test_a_bracket_in_a_title_or_a_description_is_kept():
+    text = b"Inflation: when wages&lt;prices everyone loses"
+    data = RSS.replace(b"Dam &amp; flood", text).replace(b"&lt;p&gt;Water &lt;b&gt;rose&lt;/b&gt;.&lt;/p&gt;", text)
+    (event,) = parsed(data).events
+    assert event.title == event.text == "Inflation: when wages<prices everyone loses"
+
+
 @pytest.mark.parametrize("sample", [RSS, SITEMAP, JSON_FEED])
 def test_damaged_feeds_give_articles_or_a_reason(sample):
     rng, read = random.Random(0), 0

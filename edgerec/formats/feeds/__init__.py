@@ -1,8 +1,12 @@
 """RSS, Atom, JSON Feed and sitemaps as `article` events. The content decides the format."""
 
 import re
+from codecs import BOM_UTF8
 from collections.abc import Iterator
 from dataclasses import dataclass, field
+from xml.etree.ElementTree import ParseError
+
+from msgspec import DecodeError
 
 from edgerec.catalogue.addresses import without_tracking
 from edgerec.domain.errors import BadInput, quoted
@@ -11,8 +15,6 @@ from edgerec.domain.settings import FeedIds, Limits
 from edgerec.formats.feeds import json_feed, sitemap, syndication
 from edgerec.formats.feeds.entry import Entry
 from edgerec.formats.native import parse_event
-
-_is_sitemap = re.compile(rb"<(\w+:)?(urlset|sitemapindex)[\s>]").search
 
 
 @dataclass
@@ -37,14 +39,20 @@ def parse_feed(
 
 
 def _entries(data: bytes, content_type: str, url: str) -> Iterator[Entry]:
-    if data[:2] in (b"\xff\xfe", b"\xfe\xff"):
-        raise BadInput("bad feed", "it is in UTF-16: save it as UTF-8")
-    data = data.removeprefix(b"\xef\xbb\xbf").lstrip()
-    if data.startswith(b"{"):
+    """Each parser decodes the bytes itself. feedparser comes last, as it also takes XML that is not well-formed."""
+    # Templates leave a mark and blank lines above the XML declaration, where XML allows nothing.
+    data = data.removeprefix(BOM_UTF8).lstrip()
+    try:
         return json_feed.entries(data)
-    if _is_sitemap(data[:4096]):
+    except (DecodeError, UnicodeError, RecursionError) as error:
+        causes = f"as JSON: {error}"
+    try:
         return sitemap.entries(data)
-    return syndication.entries(data, content_type, url)
+    except (ParseError, ValueError, LookupError) as error:
+        causes += f"; as XML: {error}"
+    if (entries := syndication.entries(data, content_type, url)) is None:
+        raise BadInput("bad feed", f"it is not RSS, Atom, JSON Feed or a sitemap ({causes})")
+    return entries
 
 
 def _article_id(entry: Entry, ids: FeedIds, pattern: re.Pattern[str] | None) -> str:

@@ -1,11 +1,11 @@
 """JSON Feed, versions 1 and 1.1."""
 
 import html
+import json
 from collections.abc import Iterator
 
 import msgspec
 
-from edgerec.domain.errors import BadInput
 from edgerec.formats.feeds.entry import Entry
 
 
@@ -31,10 +31,8 @@ class _Feed(msgspec.Struct):
 
 
 def entries(data: bytes) -> Iterator[Entry]:
-    try:
-        feed = msgspec.json.decode(data, type=_Feed)
-    except (msgspec.DecodeError, UnicodeError, RecursionError) as error:
-        raise BadInput("bad feed", f"it is not a JSON Feed: {error}") from None
+    """Raises DecodeError, UnicodeError or RecursionError if it is not a JSON Feed."""
+    feed = msgspec.json.decode(data.decode(json.detect_encoding(data)), type=_Feed)
     return (
         Entry(
             id=None if item.id is None else str(item.id),

@@ -1,21 +1,22 @@
 """Sitemaps, with Google's news and image extensions."""
 
 from collections.abc import Iterator
-from xml.etree.ElementTree import Element, ParseError
+from xml.etree.ElementTree import Element
 
 from defusedxml import ElementTree
 
-from edgerec.domain.errors import BadInput
+from edgerec.domain.errors import BadInput, quoted
 from edgerec.formats.feeds.entry import Entry
 
 
 def entries(data: bytes) -> Iterator[Entry]:
-    try:
-        root = ElementTree.fromstring(data)
-    except (ParseError, ValueError, LookupError) as error:
-        raise BadInput("bad feed", f"the sitemap is not valid XML: {error}") from None
-    if root.tag.endswith("sitemapindex"):
+    """Raises ParseError, ValueError or LookupError if it is not a sitemap."""
+    root = ElementTree.fromstring(data)
+    name = root.tag.rpartition("}")[2]
+    if name == "sitemapindex":
         raise BadInput("bad feed", "it is an index of sitemaps, which is not followed: name the sitemaps that it lists")
+    if name != "urlset":
+        raise ValueError(f"its root element is {quoted(name)}")
     return map(_entry, root.iterfind("{*}url"))
 
 

@@ -13,17 +13,19 @@ from edgerec.formats.feeds.entry import Entry
 from edgerec.text import strip_html
 
 
-def entries(data: bytes, content_type: str, url: str) -> Iterator[Entry]:
-    # A stream, since feedparser would take bare text for a file's name or an address.
-    headers = {"content-type": content_type} if "charset" in content_type else {}
+def entries(data: bytes, content_type: str, url: str) -> Iterator[Entry] | None:
+    """None if it is neither."""
+    # With no charset at all, feedparser would put UTF-8 before a byte-order mark.
+    headers = {"content-type": content_type if "charset" in content_type else "application/xml; charset=unknown-8bit"}
     try:
+        # A stream, since feedparser would take bare text for a file's name or an address.
         parsed = feedparser.parse(
             io.BytesIO(data), response_headers=headers, sanitize_html=False, resolve_relative_uris=False
         )
     except (ValueError, OverflowError, LookupError, AssertionError) as error:
         raise BadInput("bad feed", f"the feed cannot be parsed: {error}") from None
     if not parsed.get("version"):
-        raise BadInput("bad feed", "it is not RSS, Atom, JSON Feed or a sitemap")
+        return None
     is_cut_off = not data.rstrip(b"\0 \t\r\n").endswith(b">") or not parsed.entries
     if isinstance(parsed.get("bozo_exception"), SAXException) and is_cut_off:
         raise BadInput("bad feed", f"the XML is cut off or broken: {parsed.bozo_exception}")
