@@ -110,6 +110,7 @@ def test_what_cannot_be_read_is_an_error_at_once(save, tmp_path):
         (tmp_path / "absent", ReadOptions(), "No such file"),
         (tmp_path, ReadOptions(), "holds no files"),
         (tmp_path, ReadOptions(encoding="klingon"), "--encoding"),
+        (tmp_path, ReadOptions(publisher="p" * 513), "--publisher.*id_length"),
     ]:
         with pytest.raises(UserError, match=message):
             Capture([path], options)
@@ -123,7 +124,7 @@ def test_what_cannot_be_read_is_an_error_at_once(save, tmp_path):
         (b"[" + native(T) + b"]", "JSON array"),
         (b'{\n  "type": "view"\n}', "indented JSON"),
         (native(T).decode().encode("utf-16"), "--encoding"),
-        (b"PK\x03\x04", "zip"),
+        (b"PK\x03\x04\x14\0", "save a workbook as CSV"),
         (gzip.compress(native(T), mtime=0)[:12], "cut off"),
     ],
 )
@@ -249,7 +250,9 @@ def large_capture(tmp_path):
     return Capture([tmp_path / "a.jsonl"], ReadOptions(publisher="p"))
 
 
-def test_reading_ahead_gives_the_same_events_problems_and_notes(tmp_path):
+def test_reading_ahead_gives_the_same_events_problems_and_notes(tmp_path, monkeypatch):
+    # Were it all one message, the child could send it and exit before it is looked for.
+    monkeypatch.setattr(sys.modules[read_ahead.__module__], "MESSAGE_BYTES", 1000)
     here, ahead = large_capture(tmp_path), large_capture(tmp_path)
     events = ahead.read_ahead()
     first = next(events)

@@ -8,7 +8,7 @@ from edgerec.domain.errors import UserError
 from edgerec.domain.events import ArticleUpdate, Click, Engage, Shown, View
 from edgerec.domain.settings import Limits
 from edgerec.formats.capture import Capture, ReadOptions, lines
-from edgerec.formats.capture.tables import Table
+from edgerec.formats.capture.tables import TableReader
 
 T = 1_707_904_800_000  # 2024-02-14 10:00 UTC
 CLEAN = f"time,article,reader\n{T},11,ann\n{T + 1000},12,\n"
@@ -137,10 +137,12 @@ def test_rows_of_every_type(read):
     ]
 
 
-def test_utf16_needs_its_option(read):
-    assert read(CLEAN.encode("utf-16"), encoding="utf-16")[0] == VIEWS
+@pytest.mark.parametrize("encoding", ["utf-16", "utf-16-le", "cp1252"])
+def test_another_encoding_needs_its_option(read, encoding):
+    saved = f"time\tarticle\r\n{T}\tköln\r\n".encode(encoding)
+    assert read(saved, encoding=encoding)[0] == [View(publisher="p", time=T, article="köln")]
     with pytest.raises(UserError, match="--encoding"):
-        read(CLEAN.encode("utf-16"))
+        read(saved)
 
 
 def test_bad_rows_are_counted_by_line(read):
@@ -157,18 +159,32 @@ def test_bad_rows_are_counted_by_line(read):
 
 @pytest.mark.parametrize("chunk", [7, 2**16])
 @pytest.mark.parametrize("last_title", ["plain", 'closes"', '"quoted"'])
-def test_a_stray_quote_costs_one_line(read, monkeypatch, chunk, last_title):
+def test_every_line_that_a_stray_quote_takes_is_counted(read, monkeypatch, chunk, last_title):
     monkeypatch.setattr(lines, "CHUNK_CHARACTERS", chunk)
-    titles = ['"two\n\nlines, ""quoted"""', '"stray', "plain", last_title]
+    titles = ['"two\n\nlines, ""quoted"""', '"stray', "plain", last_title, '"One" line', "after"]
     rows = [f"article,{T},{number},{title}\n" for number, title in enumerate(titles)]
     events, capture = read("type,time,article,title\n" + "".join(rows))
-    assert [event.article for event in events] == ["0", "2", "3"]
-    assert events[0].title == 'two\n\nlines, "quoted"'
-    assert bad_lines(capture) == [(5, "stray quote")]
+    assert [(event.article, event.title) for event in events] == [("0", 'two\n\nlines, "quoted"'), ("5", "after")]
+    assert capture.problems.counts == {"stray quote": 4}
+    first = capture.problems.examples["stray quote"][0]
+    assert first.line == 5 and f"lines 5 to {8 if last_title == 'plain' else 7} are skipped" in first.reason
+
+
+def test_a_quote_that_never_closes_is_reported_with_its_extent(read):
+    events, capture = read(CLEAN + f'{T},13,"bob\n' + f"{T},14,eve\n" * 9)
+    assert (events, capture.problems.total) == (VIEWS, 10)
+    assert "lines 4 to 13 are skipped" in capture.problems.examples["stray quote"][0].reason
+
+
+def test_a_cell_of_several_lines_may_stand_before_the_time(read):
+    (event,), _ = read(f'type,text,article,time\narticle,"one\ntwo, three",1,{T}\n')
+    assert event.text == "one\ntwo, three"
 
 
 IDS = st.sampled_from(["a", "7"] * 8 + ["", " b ", "NULL", "7.0", "1 000", "1E+12", "x" * 9, "a.b", '"a\nb"', "-1"])
-TIMES = st.sampled_from([str(T)] * 8 + ["", "0" * 13, "17", "45000", "2024-02-14", "1960-01-01", "6000-01-01"])
+TIMES = st.sampled_from(
+    [str(T)] * 8 + ["", "0" * 13, "17", "45000", "2024-02-14", "1960-01-01", "6000-01-01", "1 Jan 9999"]
+)
 
 
 @given(st.lists(st.tuples(TIMES, IDS, IDS, IDS, st.sampled_from(["", "", "", "-1", "4"])), max_size=3))
@@ -176,6 +192,6 @@ def test_checking_by_column_agrees_with_checking_by_row(read, rows):
     text = f"time,publisher,article,reader,team\n{T},p,a,r,\n" + "\n".join(map(",".join, rows)) + "\n"
     quick, by_column = read(text, limits=Limits(id_length=8))
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(Table, "_plain_views", lambda *_: None)
+        patch.setattr(TableReader, "_views_by_column", lambda *_: None)
         slow, by_row = read(text, limits=Limits(id_length=8))
     assert (quick, by_column.problems.examples) == (slow, by_row.problems.examples)

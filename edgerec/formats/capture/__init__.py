@@ -9,14 +9,14 @@ from contextlib import closing
 from pathlib import Path
 from typing import NamedTuple
 
-from edgerec.domain.errors import BadInput, UserError, quoted
+from edgerec.domain.errors import UserError, quoted
 from edgerec.domain.events import AnyEvent
 from edgerec.domain.times import SECOND
 from edgerec.formats import values
 from edgerec.formats.capture import headers
 from edgerec.formats.capture.ordering import ReorderBuffer, time_of
 from edgerec.formats.capture.read_ahead import read_ahead
-from edgerec.formats.capture.reading import Batch, Problems, ReadOptions, Report
+from edgerec.formats.capture.reading import Batch, Diagnostics, Problems, ReadOptions
 from edgerec.formats.capture.sources import Source, find_sources
 
 __all__ = ["Capture", "Problems", "ReadOptions"]
@@ -73,7 +73,7 @@ class Capture:
     def __iter__(self) -> Iterator[AnyEvent]:
         """Reads on in the source that is furthest behind, so only overlapping files are open at once."""
         buffer = self._buffer
-        streams = [self._read(source, Report(self.problems, self._remarks)) for source in self._sources]
+        streams = [self._read(source, Diagnostics(self.problems, self._remarks)) for source in self._sources]
         ahead: dict[int, Batch] = {}
         queue: list[tuple[int, int]] = []
 
@@ -101,12 +101,12 @@ class Capture:
             for stream in streams:
                 stream.close()
 
-    def _read(self, source: Source, report: Report) -> Generator[Batch, None, None]:
-        yield from source.read(self._options, report, self._now)
+    def _read(self, source: Source, diagnostics: Diagnostics) -> Generator[Batch, None, None]:
+        yield from source.read(self._options, diagnostics, self._now)
 
     def _peek(self, source: Source) -> Batch | None:
         """Its lines will be read again, so what is wrong with them is not counted yet."""
-        with closing(self._read(source, Report(Problems(), Counter()))) as stream:
+        with closing(self._read(source, Diagnostics(Problems(), Counter()))) as stream:
             batch = next(stream, None)
         if batch:
             source.bytes_read = 0
@@ -122,8 +122,7 @@ def _check_options(options: ReadOptions) -> None:
     headers.check_fields(options.columns)
     try:
         "".encode(options.encoding)
-        values.identifier("--publisher", options.publisher or "", options.limits)
     except (LookupError, ValueError):
         raise UserError(f"--encoding: {quoted(options.encoding)} is not an encoding such as utf-16") from None
-    except BadInput as error:
-        raise UserError(str(error)) from None
+    if len(options.publisher or "") > options.limits.id_length:
+        raise UserError(str(values.over_limit("the length of `--publisher`", "id_length", options.limits)))

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Sequence
 from decimal import Decimal
+from typing import Any
 
 import msgspec
 
@@ -11,6 +12,7 @@ from edgerec.formats import values
 
 _PROSE = ("title", "text")
 _FRACTIONS = ("seconds", "weight")
+_WORDS = ("type", "action")
 _LISTS = ("articles", "tags")
 # "NA" is not here, as it is also a region.
 _ABSENT = frozenset(("", "-", "NULL", "null", "\\N", "NaN", "nan", "N/A", "n/a", "#N/A", "None"))
@@ -18,9 +20,9 @@ _REWRITTEN_NUMBER = re.compile(
     r"""^(?: (?P<whole>-?[0-9]+)[.,]00?  # Not three zeros, which may be thousands.
            | (?P<grouped>[1-9][0-9]{0,2}(?:[, \xa0\u202f][0-9]{3})+)
            | [0-9](?:[.,][0-9]+)?[Ee]\+[0-9]{1,2} )$""",
-    re.MULTILINE | re.VERBOSE,
+    re.VERBOSE,
 )
-_NUMBER_MARKS = ".,+ \xa0\u202f"
+_SPACE_OR_NUMBER_MARK = re.compile(r"[\s.,+]")
 _DECIMAL_COMMA = re.compile(r"-?[0-9]+,[0-9]{1,2}")
 _LIST_SEPARATOR = re.compile(r"[,;|]")
 
@@ -35,7 +37,7 @@ def read_cell(name: str, cell: str) -> object:
         raise values.bad_field(name, cell, "on one line (is there a stray quote?)")
     if name in _LISTS:
         return _list(name, cell)
-    if name in ("type", "action"):
+    if name in _WORDS:
         return cell.lower()
     if name in _FRACTIONS:
         return cell.replace(",", ".") if _DECIMAL_COMMA.fullmatch(cell) else cell
@@ -44,22 +46,11 @@ def read_cell(name: str, cell: str) -> object:
     return cell
 
 
-def plain_column(cells: Sequence[str], longest: int) -> list[str | None] | None:
-    """What `read_cell` gives for a whole column of ids, or None if a cell needs a closer look.
-
-    Equal cells share one string, which is checked once.
-    """
-    distinct = set(cells)
-    ids = list(map(str.strip, distinct))
-    joined = "\n".join(ids)
-    if joined.count("\n") >= len(ids) or max(map(len, ids)) > longest:
-        return None
-    if any(mark in joined for mark in _NUMBER_MARKS) and _REWRITTEN_NUMBER.search(joined):
-        return None
-    read = dict(zip(distinct, ids, strict=True))
-    if not _ABSENT.isdisjoint(ids):
-        read = {cell: id for cell, id in read.items() if id not in _ABSENT}
-    return list(map(read.get, cells))
+def read_distinct(name: str, cells: Sequence[str]) -> dict[str, Any]:
+    """`read_cell` for each distinct cell of a column. Ids with no space or mark of a number stay as they are."""
+    read: dict[str, Any] = {cell: cell for cell in set(cells)}
+    is_plain = name not in (*_LISTS, *_WORDS) and not _SPACE_OR_NUMBER_MARK.search("".join(read))
+    return read | {cell: read_cell(name, cell.strip()) for cell in (_ABSENT.intersection(read) if is_plain else read)}
 
 
 def _digits(name: str, cell: str) -> str:

@@ -7,21 +7,13 @@ import zlib
 from collections.abc import Callable, Iterator
 from typing import Any, NamedTuple
 
-from edgerec.domain.errors import BadInput, UserError
+from edgerec.domain.errors import BadInput
 from edgerec.formats import values
-from edgerec.formats.capture.reading import ReadOptions, Report
+from edgerec.formats.capture.reading import Diagnostics, ReadOptions
 
 CHUNK_CHARACTERS = 2**16
 
 _GZIP = b"\x1f\x8b"
-_OTHER_CONTAINERS = {
-    b"PK\x03\x04": "a zip file or an Excel workbook",
-    b"\xd0\xcf\x11\xe0": "an Excel workbook",
-    b"PAR1": "a Parquet file",
-    b"\xfd7zXZ": "compressed with xz",
-    b"\x28\xb5\x2f\xfd": "compressed with zstd",
-    b"BZh9": "compressed with bzip2",
-}
 # An undecodable byte arrives as a lone surrogate, and UTF-16 that is read as UTF-8 is full of NULs.
 _NOT_TEXT = re.compile("[\0\ud800-\udfff]")
 
@@ -59,11 +51,8 @@ class _UntilDamage(io.RawIOBase):
 
 
 def read_chunks(
-    file: io.BufferedReader, options: ReadOptions, report: Report, on_read: Callable[[], None]
+    file: io.BufferedReader, options: ReadOptions, diagnostics: Diagnostics, on_read: Callable[[], None]
 ) -> Iterator[Chunk]:
-    for mark, container in _OTHER_CONTAINERS.items():
-        if file.peek(8).startswith(mark):
-            raise UserError(f"{report.file} is {container}: give CSV or JSON Lines, plain or gzipped")
     source = _UntilDamage(file, on_read)
     stream = io.TextIOWrapper(io.BufferedReader(source), options.encoding, errors="surrogateescape")
     longest = options.limits.body_bytes
@@ -76,19 +65,19 @@ def read_chunks(
             unfinished = lines.pop()[: longest + 1]
             if lines:
                 suspect = len(text) > longest or "\0" in text or not text.isascii()
-                yield _screened(number, lines, options, report) if suspect else Chunk(number, lines)
+                yield _screened(number, lines, options, diagnostics) if suspect else Chunk(number, lines)
                 number += len(lines)
     except UnicodeError:
-        report.bad_line(number, _wrong_encoding(options, "the file from here on"))
+        diagnostics.bad_line(number, _wrong_encoding(options, "the file from here on"))
         return
     if source.damage:
         reason = f"the file is cut off or damaged, and nothing from here on is read ({source.damage})"
-        report.bad_line(number, BadInput("damaged file", reason))
+        diagnostics.bad_line(number, BadInput("damaged file", reason))
     elif unfinished:
-        yield _screened(number, [unfinished], options, report)
+        yield _screened(number, [unfinished], options, diagnostics)
 
 
-def _screened(first_line: int, lines: list[str], options: ReadOptions, report: Report) -> Chunk:
+def _screened(first_line: int, lines: list[str], options: ReadOptions, diagnostics: Diagnostics) -> Chunk:
     for index, line in enumerate(lines):
         if len(line) > options.limits.body_bytes:
             error = values.over_limit("the length of the line", "body_bytes", options.limits)
@@ -98,14 +87,12 @@ def _screened(first_line: int, lines: list[str], options: ReadOptions, report: R
             # Joining files with `cat` leaves their byte-order marks in the middle.
             lines[index] = line.removeprefix("\ufeff")
             continue
-        report.bad_line(first_line + index, error)
+        diagnostics.bad_line(first_line + index, error)
         lines[index] = ""
     return Chunk(first_line, lines)
 
 
 def _wrong_encoding(options: ReadOptions, what: str) -> BadInput:
     name = options.encoding.removesuffix("-sig")
-    return BadInput(
-        "bad encoding",
-        f"{what} is not {name} text: name the file's encoding with --encoding, such as utf-16 or cp1252",
-    )
+    fix = "give --encoding, such as utf-16 or cp1252; save a workbook as CSV, and unpack any archive but gzip"
+    return BadInput("bad encoding", f"{what} is not {name} text: {fix}")

@@ -52,10 +52,10 @@ class Problems:
     def total(self) -> int:
         return self.counts.total()
 
-    def add(self, kind: str, reason: str, file: str = "", line: int = 0) -> None:
-        self.counts[kind] += 1
-        if self.counts[kind] <= EXAMPLES_PER_KIND:
-            self.examples.setdefault(kind, []).append(Example(file, line, reason))
+    def add(self, kind: str, reason: str, file: str = "", line: int = 0, count: int = 1) -> None:
+        self.counts[kind] += count
+        if len(examples := self.examples.setdefault(kind, [])) < EXAMPLES_PER_KIND:
+            examples.append(Example(file, line, reason))
 
     def take(self) -> "Problems":
         """Moves all so far to a new record."""
@@ -69,8 +69,8 @@ class Problems:
             self.examples[kind] = [*self.examples.get(kind, ()), *examples][:EXAMPLES_PER_KIND]
 
 
-class Report:
-    """Where the readers of one source say what they met. A remark is counted, and is not a fault."""
+class Diagnostics:
+    """Collects the bad lines and the remarks of one source. A remark is counted, and is not a fault."""
 
     def __init__(self, problems: Problems, remarks: Counter[str]) -> None:
         self.file = ""
@@ -78,8 +78,8 @@ class Report:
         self._problems = problems
         self._remarks = remarks
 
-    def bad_line(self, line: int, error: BadInput) -> None:
-        self._problems.add(error.kind, str(error), self.file, line)
+    def bad_line(self, line: int, error: BadInput, count: int = 1) -> None:
+        self._problems.add(error.kind, str(error), self.file, line, count)
         first = self.first_problem
         if first is None or (first.file == self.file and line < first.line):
             self.first_problem = Example(self.file, line, str(error))

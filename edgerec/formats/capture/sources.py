@@ -14,8 +14,8 @@ from msgspec.structs import replace
 from edgerec.domain.errors import UserError
 from edgerec.formats.capture import headers, logs
 from edgerec.formats.capture.lines import Chunk, read_chunks
-from edgerec.formats.capture.reading import Batch, ReadOptions, Report
-from edgerec.formats.capture.tables import Table
+from edgerec.formats.capture.reading import Batch, Diagnostics, ReadOptions
+from edgerec.formats.capture.tables import TableReader
 
 STDIN = Path("-")
 JOURNAL_FOLDER = "journal"
@@ -38,31 +38,31 @@ class Source:
         self.size = sum(self._sizes)
         self.bytes_read = 0
 
-    def read(self, options: ReadOptions, report: Report, now: int) -> Iterator[Batch]:
+    def read(self, options: ReadOptions, diagnostics: Diagnostics, now: int) -> Iterator[Batch]:
         """Yields no empty batch, and no event without a time."""
         is_empty = True
-        for batch in _with_times(self._batches(options, report), report, now):
+        for batch in _with_times(self._batches(options, diagnostics), diagnostics, now):
             is_empty = False
             yield batch
         is_journal = self._files[0].absolute().parent.name == JOURNAL_FOLDER
-        if is_empty and (report.first_problem or not is_journal):
-            raise report.nothing_usable("there is no event in it")
+        if is_empty and (diagnostics.first_problem or not is_journal):
+            raise diagnostics.nothing_usable("there is no event in it")
 
-    def _batches(self, options: ReadOptions, report: Report) -> Iterator[Batch]:
+    def _batches(self, options: ReadOptions, diagnostics: Diagnostics) -> Iterator[Batch]:
         start = 0
         for path, size in zip(self._files, self._sizes, strict=True):
-            report.file = "standard input" if path == STDIN else str(path)
+            diagnostics.file = "standard input" if path == STDIN else str(path)
             try:
                 with _open(path) as file:
 
                     def note_progress(start: int = start, size: int = size) -> None:
                         self.bytes_read = start + (size and min(file.tell(), size))
 
-                    chunks = read_chunks(file, options, report, note_progress)
+                    chunks = read_chunks(file, options, diagnostics, note_progress)
                     is_segment = len(self._files) > 1
-                    yield from (logs.read_log if is_segment else _read_any)(chunks, options, report)
+                    yield from (logs.read_log if is_segment else _read_any)(chunks, options, diagnostics)
             except OSError as error:
-                raise UserError(f"cannot read {report.file}: {error.strerror}") from None
+                raise UserError(f"cannot read {diagnostics.file}: {error.strerror}") from None
             self.bytes_read = start = start + size
 
 
@@ -112,25 +112,25 @@ def _open(path: Path) -> AbstractContextManager[io.BufferedReader]:
         return _gzipped(path).open("rb")
 
 
-def _read_any(chunks: Iterator[Chunk], options: ReadOptions, report: Report) -> Iterator[Batch]:
+def _read_any(chunks: Iterator[Chunk], options: ReadOptions, diagnostics: Diagnostics) -> Iterator[Batch]:
     preamble: list[Chunk] = []
     candidates: list[headers.Header] = []
     for chunk in chunks:
         if not preamble and _JSON_DOCUMENT.match("\n".join(chunk.lines)):
             fix = "convert it with `jq -c '.[]'` for an array, or `jq -c .` for objects"
-            raise UserError(f"{report.file} is a JSON array or indented JSON, not one event a line: {fix}")
+            raise UserError(f"{diagnostics.file} is a JSON array or indented JSON, not one event a line: {fix}")
         for index, line in enumerate(chunk.lines):
             if not line.strip():
                 continue
             if logs.is_record(line):
                 rest = Chunk(chunk.first_line + index, chunk.lines[index:])
-                return logs.read_log(chain(preamble, [rest], chunks), options, report)
+                return logs.read_log(chain(preamble, [rest], chunks), options, diagnostics)
             header = headers.as_header(line, options.columns)
             if not header.missing():
-                headers.check_header(header, options.columns, report.file)
-                report.remark("lines above a table's header that are left out", len(candidates))
+                headers.check_header(header, options.columns, diagnostics.file)
+                diagnostics.remark("lines above a table's header that are left out", len(candidates))
                 rest = Chunk(chunk.first_line + index + 1, chunk.lines[index + 1 :])
-                return Table(header, options, report).read(chain([rest], chunks))
+                return TableReader(header, options, diagnostics).read(chain([rest], chunks), rest.first_line)
             if line.startswith(("#", "null")):
                 continue
             preamble.append(Chunk(chunk.first_line + index, [line]))
@@ -140,14 +140,14 @@ def _read_any(chunks: Iterator[Chunk], options: ReadOptions, report: Report) -> 
         if len(candidates) > MAX_PREAMBLE:
             break
     # An unreadable header is a likelier cause than a missing column.
-    if report.first_problem and (not preamble or report.first_problem.line < preamble[0].first_line):
-        raise report.nothing_usable("")
+    if diagnostics.first_problem and (not preamble or diagnostics.first_problem.line < preamble[0].first_line):
+        raise diagnostics.nothing_usable("")
     if candidates:
-        headers.check_header(max(candidates, key=headers.Header.likelihood), options.columns, report.file)
+        headers.check_header(max(candidates, key=headers.Header.likelihood), options.columns, diagnostics.file)
     return iter(())
 
 
-def _with_times(batches: Iterator[Batch], report: Report, now: int) -> Iterator[Batch]:
+def _with_times(batches: Iterator[Batch], diagnostics: Diagnostics, now: int) -> Iterator[Batch]:
     """An event with no time takes that of the one before it, or at the start that of the first with one."""
     batches = (batch for batch in batches if batch.events)
     waiting: list[Batch] = []
@@ -166,7 +166,7 @@ def _with_times(batches: Iterator[Batch], report: Report, now: int) -> Iterator[
             else:
                 batch.events[index] = replace(event, time=latest)
                 given = "a neighbour's" if has_times else "the time of reading"
-                report.remark(f"events that have no time and are given {given}")
+                diagnostics.remark(f"events that have no time and are given {given}")
         yield batch
 
 

@@ -1,122 +1,142 @@
-"""CSV and TSV: each row is a native event, and passes the same checks."""
+"""Reads CSV and TSV. Each row is a native event, and passes the same checks."""
 
-from collections.abc import Iterable, Iterator
+import csv
+from collections import deque
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
-from itertools import repeat
+from itertools import chain, repeat
 from typing import Any
 
 from edgerec.domain.errors import BadInput
 from edgerec.domain.events import AnyEvent, View
-from edgerec.domain.times import parse_time
-from edgerec.formats.capture.cells import plain_column, read_cell
+from edgerec.formats.capture.cells import read_cell, read_distinct
 from edgerec.formats.capture.headers import Header
 from edgerec.formats.capture.lines import Chunk
 from edgerec.formats.capture.logs import epoch_time, parse_fields
-from edgerec.formats.capture.reading import Batch, ReadOptions, Report
-from edgerec.formats.capture.rows import Rows, RowSplitter
+from edgerec.formats.capture.reading import Batch, Diagnostics, ReadOptions
 from edgerec.formats.dates import parse_date
 
 DEFAULT_PUBLISHER = "default"
 
-# The fields of a view whose only check is their length.
+# Each row's cells, by the number of its first line.
+_Rows = dict[int, list[str]]
+# The fields of a view that are valid at any length up to a limit.
 _PLAIN_FIELDS = ("publisher", "event_id", "article", "reader", "previous", "category", "device", "region", "referrer")
-# Epoch milliseconds from 2001 to 2286, which need no reading.
+# Epoch milliseconds from 2001 to 2286, which need no parsing.
 _PLAIN_TIMES = range(10**12, 10**13)
 
 
-class Table:
-    def __init__(self, header: Header, options: ReadOptions, report: Report) -> None:
+class TableReader:
+    def __init__(self, header: Header, options: ReadOptions, diagnostics: Diagnostics) -> None:
         self._header = header
         self._places = {name: places[0] for name, places in header.places.items()}
         self._named_width = max(at for at, name in enumerate(header.names, 1) if name)
-        self._report = report
+        self._diagnostics = diagnostics
         self._is_unnamed = not options.publisher and "publisher" not in self._places
         self._options = replace(options, publisher=DEFAULT_PUBLISHER) if self._is_unnamed else options
+        # The csv module's limit is for the whole process, and is shorter than an article may be.
+        csv.field_size_limit(max(csv.field_size_limit(), min(options.limits.body_bytes, 2**31 - 1)))
 
-    def read(self, chunks: Iterable[Chunk]) -> Iterator[Batch]:
-        """`chunks` start below the header."""
-        longest = self._options.limits.body_bytes
-        for rows in RowSplitter(self._header.delimiter, longest, self._is_row, self._report).split(chunks):
-            events = self._plain_views(rows.cells) or self._row_by_row(rows)
+    def read(self, chunks: Iterable[Chunk], first_line: int) -> Iterator[Batch]:
+        """`chunks` start below the header, at `first_line`."""
+        for rows, characters in self._rows(chunks, first_line):
+            events = self._views_by_column(rows) or list(self._events_by_row(rows))
             if self._is_unnamed:
                 remark = f'rows that name no publisher and are given "{DEFAULT_PUBLISHER}" (see --publisher)'
-                self._report.remark(remark, len(events))
-            yield Batch(events, rows.characters)
+                self._diagnostics.remark(remark, len(events))
+            yield Batch(events, characters)
 
-    def _is_row(self, cells: list[str]) -> bool:
-        if len(cells) >= self._named_width:
-            with suppress(BadInput):
-                return bool(epoch_time(cells[self._places["time"]].strip(' "'), self._options))
-        return False
+    def _rows(self, chunks: Iterable[Chunk], first_line: int) -> Iterator[tuple[_Rows, int]]:
+        """The rows that begin in each chunk, and the chunk's size."""
+        begun: deque[tuple[int, int]] = deque()
 
-    def _row_by_row(self, rows: Rows) -> list[AnyEvent]:
-        events = []
-        for number, row in zip(rows.line_numbers, rows.cells, strict=True):
+        def begin(chunk: Chunk) -> list[str]:
+            begun.append((chunk.first_line + len(chunk.lines), chunk.characters))
+            return [line + "\n" for line in chunk.lines]
+
+        lines = chain.from_iterable(map(begin, chunks))
+        reader = csv.reader(lines, delimiter=self._header.delimiter, skipinitialspace=True, strict=True)
+        rows: _Rows = {}
+        start = first_line
+        while True:
+            try:
+                row = next(reader)
+            except StopIteration:
+                return
+            except csv.Error:
+                row = None
+            end = first_line + reader.line_num
+            if row is None or (end > start + 1 and self._holds_several_rows(row)):
+                extent = f", so lines {start} to {end - 1} are skipped" if end > start + 1 else ""
+                reason = f'a quoted cell does not end where it should{extent}: write a quote inside a cell as ""'
+                self._diagnostics.bad_line(start, BadInput("stray quote", reason), end - start)
+            elif row:
+                rows[start] = row
+            start = end
+            while begun and end >= begun[0][0]:
+                yield rows, begun.popleft()[1]
+                rows = {}
+
+    def _holds_several_rows(self, row: list[str]) -> bool:
+        """Two stray quotes make a valid cell of all that is between them, which would hide those rows."""
+        found = 0
+        for line in self._header.delimiter.join(row).split("\n"):
+            if len(cells := line.split(self._header.delimiter)) >= self._named_width:
+                with suppress(BadInput):
+                    found += bool(epoch_time(cells[self._places["time"]].strip(' "'), self._options))
+        return found > 1
+
+    def _events_by_row(self, rows: _Rows) -> Iterator[AnyEvent]:
+        for number, row in rows.items():
             cells = [cell.strip() for cell in row]
             if any(cells) and cells != self._header.names:
                 try:
-                    events.append(self._event(cells))
+                    yield self._event(cells)
                 except BadInput as error:
-                    self._report.bad_line(number, error)
-        return events
+                    self._diagnostics.bad_line(number, error)
 
     def _event(self, cells: list[str]) -> AnyEvent:
         width = len(self._header.names)
         if len(cells) < self._named_width or any(cells[width:]):
             raise BadInput("wrong cell count", f"the row has {len(cells)} cells, and the header has {width}")
         fields = {name: read_cell(name, cells[at]) for name, at in self._places.items()}
-        fields["type"] = fields.get("type") or "view"
-        return parse_fields(fields, self._options)
+        return parse_fields(fields | {"type": fields.get("type") or "view"}, self._options)
 
-    def _plain_views(self, rows: list[list[str]]) -> list[AnyEvent] | None:
-        """Checks whole columns at once, which is several times quicker. None leaves it to `_row_by_row`."""
-        rows = list(filter(None, rows))
-        if set(map(len, rows)) != {len(self._header.names)}:
+    def _views_by_column(self, rows: _Rows) -> list[AnyEvent] | None:
+        """None unless all are valid views. A row of G1 takes 1.4 µs this way, and 7.7 µs by row."""
+        if set(map(len, rows.values())) != {len(self._header.names)}:
             return None
-        limits, columns = self._options.limits, list(zip(*rows, strict=True))
-        longest = min(limits.id_length, limits.label_length)
-        fields: dict[str, Any] = {"publisher": [self._options.publisher] * len(rows)}
-        for name, at in self._places.items():
-            if name in _PLAIN_FIELDS:
-                fields[name] = plain_column(columns[at], longest)
-            elif name == "time":
-                fields[name] = self._times(list(map(str.strip, columns[at])))
-            elif not set(map(str.strip, columns[at])) <= ({"", "view"} if name == "type" else {""}):
-                return None
-        if None in fields.values() or not all(fields["publisher"]) or not all(fields.get("article", [None])):
-            return None
-        each_row: Iterator[Any] = zip(
-            *(fields.get(name) or repeat(None) for name in ("time", *_PLAIN_FIELDS)), strict=False
-        )
-        return [
-            View(
-                time=time,
-                publisher=publisher,
-                event_id=event_id,
-                article=article,
-                reader=reader,
-                previous=previous,
-                category=category,
-                device=device,
-                region=region,
-                referrer=referrer,
-            )
-            for time, publisher, event_id, article, reader, previous, category, device, region, referrer in each_row
-        ]
-
-    def _times(self, cells: list[str]) -> list[int] | None:
-        digits = "".join(cells)
-        if digits.isascii() and digits.isdigit() and set(map(len, cells)) == {len(str(_PLAIN_TIMES.start))}:
-            times = list(map(int, cells))
-            if min(times) in _PLAIN_TIMES:
-                return times
-        if plain_column(cells, self._options.limits.label_length) != cells:
-            return None
+        columns = list(zip(*rows.values(), strict=True))
+        cells = {name: columns[at] for name, at in self._places.items()}
         try:
-            times = [parse_date(cell, self._options.timezone, self._options.date_order) for cell in cells]
-            parse_time(min(times))
-            parse_time(max(times))
+            times = self._times(cells.pop("time"))
+            read = {name: read_distinct(name, column) for name, column in cells.items()}
+            # All are valid if views with the longest value of each column, and the first and last times, are.
+            longest = {name: max(filter(None, read[name].values()), key=len, default=None) for name in read}
+            for extreme in (min(times), max(times)):
+                parse_fields(longest | {"type": "view", "time": extreme}, self._options)
         except BadInput:
             return None
-        return times
+        kinds = set(read.pop("type", {}).values())
+        says_more = kinds - {None, "view"} or any(longest[name] for name in read if name not in _PLAIN_FIELDS)
+        if says_more or any(None in read[name].values() for name in ("publisher", "article") if name in read):
+            return None
+        fields = {"publisher": repeat(self._options.publisher)} | {
+            name: map(read[name].get, cells[name]) for name in read
+        }
+        views: Iterator[Any] = zip(times, *(fields.get(name, repeat(None)) for name in _PLAIN_FIELDS), strict=False)
+        return [
+            View(time=time, publisher=publisher, event_id=event_id, article=article, reader=reader, previous=previous,
+                 category=category, device=device, region=region, referrer=referrer)
+            for time, publisher, event_id, article, reader, previous, category, device, region, referrer in views
+        ]  # fmt: skip
+
+    def _times(self, cells: Sequence[str]) -> list[int]:
+        with suppress(ValueError):
+            times = list(map(int, cells))
+            if min(times) in _PLAIN_TIMES and max(times) in _PLAIN_TIMES:
+                return times
+        zone, order = self._options.timezone, self._options.date_order
+        read = {cell: parse_date(text or "", zone, order) for cell, text in read_distinct("time", cells).items()}
+        return [read[cell] for cell in cells]
