@@ -76,6 +76,7 @@ def test_what_is_no_feed_is_refused(data):
 @pytest.mark.parametrize(
     ("data", "cause"),
     [
+        (b"\r\n", "it is empty"),
         (b"<html></html>", "root element is 'html'"),
         (SITEMAP[:-5], "as XML: unclosed token: line 2"),
         (JSON_FEED[:-1], "as JSON: .*truncated"),
@@ -109,6 +110,10 @@ def test_the_declared_encoding_is_obeyed(sample, encoding, above):
 
 def test_a_mark_and_a_blank_line_above_the_declaration_do_no_harm():
     assert parsed(b'\xef\xbb\xbf\n<?xml version="1.0"?>' + SITEMAP) == parsed(SITEMAP)
+
+
+def test_a_source_is_one_name_however_it_is_spaced():
+    assert parsed(RSS.replace(b"Daily", "The\xa0Daily\n Post".encode())).events[0].source == "The Daily Post"
 
 
 def test_the_servers_charset_is_obeyed():

@@ -42,6 +42,8 @@ def _entries(data: bytes, content_type: str, url: str) -> Iterator[Entry]:
     """Each parser decodes the bytes itself. feedparser comes last, as it also takes XML that is not well-formed."""
     # Templates leave a mark and blank lines above the XML declaration, where XML allows nothing.
     data = data.removeprefix(BOM_UTF8).lstrip()
+    if not data:
+        raise BadInput("bad feed", "it is empty")
     try:
         return json_feed.entries(data)
     except (DecodeError, UnicodeError, RecursionError) as error:

@@ -36,7 +36,7 @@ class Entry:
             # Several are labels; only a lone one is surely the section.
             "category": tags[0] if len(tags) == 1 else None,
             "tags": tags[: limits.list_length] or None,
-            "source": self.source and self.source.strip()[: limits.id_length],
+            "source": " ".join((self.source or "").split())[: limits.id_length],
             "language": self.language,
             "published_at": _date(self.published) if self.published else None,
             # A change says only that the article existed by then.
