@@ -29,7 +29,7 @@ Ids = NDArray[np.uint32]
 Weights = NDArray[np.float32]
 
 
-class Entry(msgspec.Struct, array_like=True, gc=False):
+class TermVector(msgspec.Struct, array_like=True, gc=False):
     slot: int
     ids: bytes
     weights: bytes
@@ -40,7 +40,7 @@ class Entry(msgspec.Struct, array_like=True, gc=False):
 
 
 class Index(Stateful):
-    entries: Kept[OrderedDict[str, Entry]]
+    entries: Kept[OrderedDict[str, TermVector]]
 
     def __init__(self) -> None:
         self.entries = OrderedDict()
@@ -57,7 +57,7 @@ class Index(Stateful):
         if not self._free_slots:
             self._free_slots.append(len(self._articles))
             self._articles.append("")
-        entry = Entry(heappop(self._free_slots), ids.tobytes(), weights.astype(np.float16).tobytes())
+        entry = TermVector(heappop(self._free_slots), ids.tobytes(), weights.astype(np.float16).tobytes())
         self._articles[entry.slot] = article
         self._reweigh_stalest()
         self.entries[article] = entry
@@ -118,7 +118,7 @@ class Index(Stateful):
         for at, term in enumerate(terms.tolist()):
             self._shards[term % SHARDS][term] = packed[bounds[at] : bounds[at + 1]]
 
-    def _weighed(self, entry: Entry) -> tuple[Ids, Weights]:
+    def _weighed(self, entry: TermVector) -> tuple[Ids, Weights]:
         ids = np.frombuffer(entry.ids, np.uint32)
         return ids, _unit(np.frombuffer(entry.weights, np.float16) * self.idf(ids))
 
@@ -130,7 +130,7 @@ class Index(Stateful):
             self.entries.move_to_end(stalest)
             self._post(self.entries[stalest])
 
-    def _post(self, entry: Entry) -> None:
+    def _post(self, entry: TermVector) -> None:
         ids, weights = self._weighed(entry)
         heaviest = np.argsort(-weights, kind="stable")[:INDEXED_TERMS]
         postings = np.empty(len(heaviest), _POSTING)
@@ -141,7 +141,7 @@ class Index(Stateful):
             shard = self._shards[term % SHARDS]
             shard.setdefault(term, bytearray()).extend(entry.postings[at * _SIZE : (at + 1) * _SIZE])
 
-    def _unpost(self, entry: Entry) -> None:
+    def _unpost(self, entry: TermVector) -> None:
         for at, term in enumerate(np.frombuffer(entry.indexed_ids, np.uint32).tolist()):
             shard = self._shards[term % SHARDS]
             postings, own = shard[term], entry.postings[at * _SIZE : (at + 1) * _SIZE]

@@ -8,7 +8,7 @@ from edgerec.domain.errors import UserError
 from edgerec.domain.events import ArticleUpdate, Click, Engage, Shown, View
 from edgerec.domain.settings import Limits
 from edgerec.formats.capture import Capture, ReadOptions, lines
-from edgerec.formats.capture.tables import TableReader
+from edgerec.formats.capture.tables import CsvReader
 
 T = 1_707_904_800_000  # 2024-02-14 10:00 UTC
 CLEAN = f"time,article,reader\n{T},11,ann\n{T + 1000},12,\n"
@@ -192,6 +192,6 @@ def test_checking_by_column_agrees_with_checking_by_row(read, rows):
     text = f"time,publisher,article,reader,team\n{T},p,a,r,\n" + "\n".join(map(",".join, rows)) + "\n"
     quick, by_column = read(text, limits=Limits(id_length=8))
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(TableReader, "_views_by_column", lambda *_: None)
+        patch.setattr(CsvReader, "_views_by_column", lambda *_: None)
         slow, by_row = read(text, limits=Limits(id_length=8))
     assert (quick, by_column.problems.examples) == (slow, by_row.problems.examples)

@@ -16,8 +16,8 @@ from edgerec.formats import values
 from edgerec.formats.capture import headers
 from edgerec.formats.capture.ordering import ReorderBuffer, time_of
 from edgerec.formats.capture.read_ahead import read_ahead
-from edgerec.formats.capture.reading import Batch, Diagnostics, Problems, ReadOptions
-from edgerec.formats.capture.sources import Source, find_sources
+from edgerec.formats.capture.reading import Diagnostics, EventBatch, Problems, ReadOptions
+from edgerec.formats.capture.sources import CaptureSource, find_sources
 
 __all__ = ["Capture", "Problems", "ReadOptions"]
 READ_AHEAD_BYTES = 2**20
@@ -74,7 +74,7 @@ class Capture:
         """Reads on in the source that is furthest behind, so only overlapping files are open at once."""
         buffer = self._buffer
         streams = [self._read(source, Diagnostics(self.problems, self._remarks)) for source in self._sources]
-        ahead: dict[int, Batch] = {}
+        ahead: dict[int, EventBatch] = {}
         queue: list[tuple[int, int]] = []
 
         def read_batch(index: int) -> None:
@@ -101,10 +101,10 @@ class Capture:
             for stream in streams:
                 stream.close()
 
-    def _read(self, source: Source, diagnostics: Diagnostics) -> Generator[Batch, None, None]:
+    def _read(self, source: CaptureSource, diagnostics: Diagnostics) -> Generator[EventBatch, None, None]:
         yield from source.read(self._options, diagnostics, self._now)
 
-    def _peek(self, source: Source) -> Batch | None:
+    def _peek(self, source: CaptureSource) -> EventBatch | None:
         """Its lines will be read again, so what is wrong with them is not counted yet."""
         with closing(self._read(source, Diagnostics(Problems(), Counter()))) as stream:
             batch = next(stream, None)
@@ -113,7 +113,7 @@ class Capture:
         return batch
 
 
-def _start_of(batch: Batch) -> int:
+def _start_of(batch: EventBatch) -> int:
     start: int = min(map(time_of, batch.events))
     return start
 

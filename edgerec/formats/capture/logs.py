@@ -10,7 +10,7 @@ from edgerec.domain.times import LEAST_MILLISECONDS, SECOND, parse_time
 from edgerec.formats import values
 from edgerec.formats.capture import orp_logs
 from edgerec.formats.capture.lines import Chunk
-from edgerec.formats.capture.reading import Batch, Diagnostics, ReadOptions
+from edgerec.formats.capture.reading import Diagnostics, EventBatch, ReadOptions
 from edgerec.formats.dates import parse_date
 from edgerec.formats.fields import TIME_FIELDS
 from edgerec.formats.native import Decoder, parse_event
@@ -23,7 +23,7 @@ def is_record(line: str) -> bool:
     return line.lstrip().startswith("{") or orp_logs.is_tabbed(line)
 
 
-def read_log(chunks: Iterable[Chunk], options: ReadOptions, diagnostics: Diagnostics) -> Iterator[Batch]:
+def read_log(chunks: Iterable[Chunk], options: ReadOptions, diagnostics: Diagnostics) -> Iterator[EventBatch]:
     decoder = Decoder(options.limits)
     for chunk in chunks:
         events: list[AnyEvent] = []
@@ -38,7 +38,7 @@ def read_log(chunks: Iterable[Chunk], options: ReadOptions, diagnostics: Diagnos
             events += found
             if not found:
                 diagnostics.remark("ORP lines that carry no event, such as error notifications")
-        yield Batch(events, chunk.characters)
+        yield EventBatch(events, chunk.characters)
 
 
 def _parse_line(line: str, decoder: Decoder, options: ReadOptions) -> list[AnyEvent]:

@@ -6,7 +6,7 @@ from operator import attrgetter, itemgetter
 from typing import NamedTuple
 
 from edgerec.domain.events import AnyEvent
-from edgerec.formats.capture.reading import Batch
+from edgerec.formats.capture.reading import EventBatch
 
 MAX_EVENTS = 100_000
 MAX_CHARACTERS = 2**26
@@ -34,7 +34,7 @@ class ReorderBuffer:
         # Events that came after a newer one had left.
         self.late = 0
 
-    def add(self, source: int, batch: Batch) -> None:
+    def add(self, source: int, batch: EventBatch) -> None:
         events = sorted(batch.events, key=time_of)
         run = _Run(events[0].time, (source, self._batches), events, batch.characters // len(events))
         heapq.heappush(self._runs, run)

@@ -28,14 +28,14 @@ class ReadOptions:
     limits: Limits = field(default_factory=Limits)
 
 
-class Batch(NamedTuple):
+class EventBatch(NamedTuple):
     """Events in file order, and the length of the text they came from, which stands for their size."""
 
     events: list[AnyEvent]
     characters: int
 
 
-class Example(NamedTuple):
+class BadLine(NamedTuple):
     file: str
     line: int
     reason: str
@@ -46,7 +46,7 @@ class Problems:
 
     def __init__(self) -> None:
         self.counts: Counter[str] = Counter()
-        self.examples: dict[str, list[Example]] = {}
+        self.examples: dict[str, list[BadLine]] = {}
 
     @property
     def total(self) -> int:
@@ -55,7 +55,7 @@ class Problems:
     def add(self, kind: str, reason: str, file: str = "", line: int = 0, count: int = 1) -> None:
         self.counts[kind] += count
         if len(examples := self.examples.setdefault(kind, [])) < EXAMPLES_PER_KIND:
-            examples.append(Example(file, line, reason))
+            examples.append(BadLine(file, line, reason))
 
     def take(self) -> "Problems":
         """Moves all so far to a new record."""
@@ -74,7 +74,7 @@ class Diagnostics:
 
     def __init__(self, problems: Problems, remarks: Counter[str]) -> None:
         self.file = ""
-        self.first_problem: Example | None = None
+        self.first_problem: BadLine | None = None
         self._problems = problems
         self._remarks = remarks
 
@@ -82,7 +82,7 @@ class Diagnostics:
         self._problems.add(error.kind, str(error), self.file, line, count)
         first = self.first_problem
         if first is None or (first.file == self.file and line < first.line):
-            self.first_problem = Example(self.file, line, str(error))
+            self.first_problem = BadLine(self.file, line, str(error))
 
     def remark(self, text: str, count: int = 1) -> None:
         if count:

@@ -14,8 +14,8 @@ from msgspec.structs import replace
 from edgerec.domain.errors import UserError
 from edgerec.formats.capture import headers, logs
 from edgerec.formats.capture.lines import Chunk, read_chunks
-from edgerec.formats.capture.reading import Batch, Diagnostics, ReadOptions
-from edgerec.formats.capture.tables import TableReader
+from edgerec.formats.capture.reading import Diagnostics, EventBatch, ReadOptions
+from edgerec.formats.capture.tables import CsvReader
 
 STDIN = Path("-")
 JOURNAL_FOLDER = "journal"
@@ -27,7 +27,7 @@ MAX_UNTIMED_CHARACTERS = 2**23
 _JSON_DOCUMENT = re.compile(r'\s*(\[\s*[{\]]|\{[ \t]*\n\s*")')
 
 
-class Source:
+class CaptureSource:
     """One stream of events: a file, or the segments of a journal one after another."""
 
     def __init__(self, files: list[Path]) -> None:
@@ -38,7 +38,7 @@ class Source:
         self.size = sum(self._sizes)
         self.bytes_read = 0
 
-    def read(self, options: ReadOptions, diagnostics: Diagnostics, now: int) -> Iterator[Batch]:
+    def read(self, options: ReadOptions, diagnostics: Diagnostics, now: int) -> Iterator[EventBatch]:
         """Yields no empty batch, and no event without a time."""
         is_empty = True
         for batch in _with_times(self._batches(options, diagnostics), diagnostics, now):
@@ -48,7 +48,7 @@ class Source:
         if is_empty and (diagnostics.first_problem or not is_journal):
             raise diagnostics.nothing_usable("there is no event in it")
 
-    def _batches(self, options: ReadOptions, diagnostics: Diagnostics) -> Iterator[Batch]:
+    def _batches(self, options: ReadOptions, diagnostics: Diagnostics) -> Iterator[EventBatch]:
         start = 0
         for path, size in zip(self._files, self._sizes, strict=True):
             diagnostics.file = "standard input" if path == STDIN else str(path)
@@ -66,10 +66,10 @@ class Source:
             self.bytes_read = start = start + size
 
 
-def find_sources(path: Path) -> list[Source]:
+def find_sources(path: Path) -> list[CaptureSource]:
     try:
         if path == STDIN or not path.is_dir():
-            return [Source([path])]
+            return [CaptureSource([path])]
         if (path / JOURNAL_FOLDER).is_dir():
             path /= JOURNAL_FOLDER
         files = sorted(file for file in path.iterdir() if not file.name.startswith(".") and not file.is_dir())
@@ -77,7 +77,7 @@ def find_sources(path: Path) -> list[Source]:
         streams = [_segments(files)] if is_journal else [[file] for file in files]
         if not any(streams):
             raise UserError(f"the folder {path} holds no files to read")
-        return [Source(stream) for stream in streams]
+        return [CaptureSource(stream) for stream in streams]
     except OSError as error:
         raise UserError(f"cannot read {path}: {error.strerror}") from None
 
@@ -112,7 +112,7 @@ def _open(path: Path) -> AbstractContextManager[io.BufferedReader]:
         return _gzipped(path).open("rb")
 
 
-def _read_any(chunks: Iterator[Chunk], options: ReadOptions, diagnostics: Diagnostics) -> Iterator[Batch]:
+def _read_any(chunks: Iterator[Chunk], options: ReadOptions, diagnostics: Diagnostics) -> Iterator[EventBatch]:
     preamble: list[Chunk] = []
     candidates: list[headers.Header] = []
     for chunk in chunks:
@@ -130,7 +130,7 @@ def _read_any(chunks: Iterator[Chunk], options: ReadOptions, diagnostics: Diagno
                 headers.check_header(header, options.columns, diagnostics.file)
                 diagnostics.remark("lines above a table's header that are left out", len(candidates))
                 rest = Chunk(chunk.first_line + index + 1, chunk.lines[index + 1 :])
-                return TableReader(header, options, diagnostics).read(chain([rest], chunks), rest.first_line)
+                return CsvReader(header, options, diagnostics).read(chain([rest], chunks), rest.first_line)
             if line.startswith(("#", "null")):
                 continue
             preamble.append(Chunk(chunk.first_line + index, [line]))
@@ -147,10 +147,10 @@ def _read_any(chunks: Iterator[Chunk], options: ReadOptions, diagnostics: Diagno
     return iter(())
 
 
-def _with_times(batches: Iterator[Batch], diagnostics: Diagnostics, now: int) -> Iterator[Batch]:
+def _with_times(batches: Iterator[EventBatch], diagnostics: Diagnostics, now: int) -> Iterator[EventBatch]:
     """An event with no time takes that of the one before it, or at the start that of the first with one."""
     batches = (batch for batch in batches if batch.events)
-    waiting: list[Batch] = []
+    waiting: list[EventBatch] = []
     latest = characters = 0
     for batch in batches:
         waiting.append(batch)
@@ -170,6 +170,6 @@ def _with_times(batches: Iterator[Batch], diagnostics: Diagnostics, now: int) ->
         yield batch
 
 
-def _drained(batches: list[Batch]) -> Iterator[Batch]:
+def _drained(batches: list[EventBatch]) -> Iterator[EventBatch]:
     while batches:
         yield batches.pop(0)

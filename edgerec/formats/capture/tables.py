@@ -14,7 +14,7 @@ from edgerec.formats.capture.cells import read_cell, read_distinct
 from edgerec.formats.capture.headers import Header
 from edgerec.formats.capture.lines import Chunk
 from edgerec.formats.capture.logs import epoch_time, parse_fields
-from edgerec.formats.capture.reading import Batch, Diagnostics, ReadOptions
+from edgerec.formats.capture.reading import Diagnostics, EventBatch, ReadOptions
 from edgerec.formats.dates import parse_date
 
 DEFAULT_PUBLISHER = "default"
@@ -27,7 +27,7 @@ _PLAIN_FIELDS = ("publisher", "event_id", "article", "reader", "previous", "cate
 _PLAIN_TIMES = range(10**12, 10**13)
 
 
-class TableReader:
+class CsvReader:
     def __init__(self, header: Header, options: ReadOptions, diagnostics: Diagnostics) -> None:
         self._header = header
         self._places = {name: places[0] for name, places in header.places.items()}
@@ -38,14 +38,14 @@ class TableReader:
         # The csv module's limit is for the whole process, and is shorter than an article may be.
         csv.field_size_limit(max(csv.field_size_limit(), min(options.limits.body_bytes, 2**31 - 1)))
 
-    def read(self, chunks: Iterable[Chunk], first_line: int) -> Iterator[Batch]:
+    def read(self, chunks: Iterable[Chunk], first_line: int) -> Iterator[EventBatch]:
         """`chunks` start below the header, at `first_line`."""
         for rows, characters in self._rows(chunks, first_line):
             events = self._views_by_column(rows) or list(self._events_by_row(rows))
             if self._is_unnamed:
                 remark = f'rows that name no publisher and are given "{DEFAULT_PUBLISHER}" (see --publisher)'
                 self._diagnostics.remark(remark, len(events))
-            yield Batch(events, characters)
+            yield EventBatch(events, characters)
 
     def _rows(self, chunks: Iterable[Chunk], first_line: int) -> Iterator[tuple[_Rows, int]]:
         """The rows that begin in each chunk, and the chunk's size."""
@@ -104,7 +104,7 @@ class TableReader:
         return parse_fields(fields | {"type": fields.get("type") or "view"}, self._options)
 
     def _views_by_column(self, rows: _Rows) -> list[AnyEvent] | None:
-        """None unless all are valid views. A row of G1 takes 1.4 µs this way, and 7.7 µs by row."""
+        """None unless all are valid views. A row of G1 takes 1.5 µs this way, and 7.7 µs by row."""
         if set(map(len, rows.values())) != {len(self._header.names)}:
             return None
         columns = list(zip(*rows.values(), strict=True))
@@ -112,19 +112,19 @@ class TableReader:
         try:
             times = self._times(cells.pop("time"))
             read = {name: read_distinct(name, column) for name, column in cells.items()}
-            # All are valid if views with the longest value of each column, and the first and last times, are.
+            # The validator checks each column's extremes: if they pass, all between them do.
             longest = {name: max(filter(None, read[name].values()), key=len, default=None) for name in read}
             for extreme in (min(times), max(times)):
                 parse_fields(longest | {"type": "view", "time": extreme}, self._options)
         except BadInput:
             return None
-        kinds = set(read.pop("type", {}).values())
-        says_more = kinds - {None, "view"} or any(longest[name] for name in read if name not in _PLAIN_FIELDS)
-        if says_more or any(None in read[name].values() for name in ("publisher", "article") if name in read):
+        has_other_types = set(read.pop("type", {}).values()) - {None, "view"}
+        has_other_fields = any(longest[name] for name in read if name not in _PLAIN_FIELDS)
+        has_gaps = any(None in read[name].values() for name in ("publisher", "article") if name in read)
+        if has_other_types or has_other_fields or has_gaps:
             return None
-        fields = {"publisher": repeat(self._options.publisher)} | {
-            name: map(read[name].get, cells[name]) for name in read
-        }
+        fields: dict[str, Iterator[Any]] = {name: map(read[name].get, cells[name]) for name in read}
+        fields.setdefault("publisher", repeat(self._options.publisher))
         views: Iterator[Any] = zip(times, *(fields.get(name, repeat(None)) for name in _PLAIN_FIELDS), strict=False)
         return [
             View(time=time, publisher=publisher, event_id=event_id, article=article, reader=reader, previous=previous,
