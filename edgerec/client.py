@@ -1,14 +1,15 @@
 """Talks to a running server, for the dashboard and the command line."""
 
-from collections.abc import Mapping
-from typing import Any, Self
-from urllib.parse import quote
+from typing import Self
+from urllib.parse import quote, urlencode
 
 import aiohttp
-import orjson
+import msgspec
 from yarl import URL
 
 from edgerec.domain.errors import UserError, quoted
+from edgerec.domain.requests import Request
+from edgerec.reports.calls import Call, R, Refusal
 
 TIMEOUT_SECONDS, CONNECT_SECONDS = 30, 10
 
@@ -24,8 +25,8 @@ class Busy(UserError):
 class Refused(UserError):
     """The server found fault with what was sent."""
 
-    def __init__(self, reply: dict[str, Any], status: int) -> None:
-        super().__init__(reply["error"])
+    def __init__(self, reply: Refusal, status: int) -> None:
+        super().__init__(reply.error)
         self.reply, self.status = reply, status
 
 
@@ -48,31 +49,28 @@ class Client:
     async def __aexit__(self, *_: object) -> None:
         await self._session.close()
 
-    async def get(self, path: str, **query: str | int) -> dict[str, Any]:
-        return await self.call("GET", path, query)
-
-    async def call(
-        self, method: str, path: str, query: Mapping[str, str | int] | None = None, body: bytes | None = None
-    ) -> dict[str, Any]:
-        """`id` in the query fills `{id}` in the path."""
-        query = dict(query or {})
+    async def call(self, call: Call[R], body: object = None) -> R:
+        """`body` is sent as JSON."""
+        method, path, query = call.method(), call.path(), msgspec.to_builtins(call)
+        query |= {name: value for name, value in query.pop("request", {}).items() if name not in Request.INTERNAL}
         if "{id}" in path:
-            path = path.replace("{id}", quote(str(query.pop("id")), safe=""))
-        address = URL(self.url + path, encoded=True).with_query(query)
+            path = path.replace("{id}", quote(query.pop("id"), safe=""))
+        address = URL(f"{self.url}{path}?{urlencode(query, doseq=True)}", encoded=True)
+        data = None if body is None else msgspec.json.encode(body)
         try:
-            async with self._session.request(method, address, data=body, allow_redirects=False) as response:
-                reply = orjson.loads(await response.read())
+            async with self._session.request(method, address, data=data, allow_redirects=False) as response:
+                content = await response.read()
+            if response.status == 200:
+                answer: R = msgspec.json.decode(content, type=call.reply_type())
+                return answer
+            refusal = msgspec.json.decode(content, type=Refusal)
         except (aiohttp.ClientError, TimeoutError):
             raise UserError(f"no answer from {self.url}: is `edgerec serve` running there?") from None
-        except orjson.JSONDecodeError:
-            reply = None
-        if not isinstance(reply, dict) or (not response.ok and "error" not in reply):
-            raise UserError(f"{self.url} answered with status {response.status}, and not as edgerec does")
+        except msgspec.DecodeError:
+            raise UserError(f"{self.url} answered with status {response.status}, and not as edgerec does") from None
         if response.status == 401:
             raise UserError(f"{self.url} refused the token: set EDGEREC_TOKEN, --data-dir or --token-file")
         if response.status == 503:
             wait = response.headers.get("Retry-After", "")
-            raise Busy(f"{self.url}: {reply['error']}", int(wait) if wait.isdecimal() else 1)
-        if not response.ok:
-            raise Refused(reply, response.status)
-        return reply
+            raise Busy(f"{self.url}: {refusal.error}", int(wait) if wait.isdecimal() else 1)
+        raise Refused(refusal, response.status)

@@ -1,5 +1,6 @@
 """Views and clicks of each article in each hour of the publisher's time zone."""
 
+from collections.abc import Iterator
 from datetime import tzinfo
 from typing import Literal
 
@@ -51,6 +52,10 @@ class Hours(Stateful):
 
     def tally(self, start: int, measure: Measure, scope: Scope) -> Tally:
         return self.tallies.get(start, {}).get(series_name(measure, scope)) or Tally()
+
+    def summaries(self) -> Iterator[object]:
+        """Summarises the tallies that have changed, one at a time."""
+        return map(Tally.summary, [each for hour in self.tallies.values() for each in hour.values() if not each.cached])
 
     def starts(self, now: int) -> list[int]:
         """Every hour from the first with traffic to the present one, empty hours too.

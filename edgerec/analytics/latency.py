@@ -2,10 +2,17 @@
 
 from collections import defaultdict
 from math import log
+from typing import TypedDict
 
 # Buckets are 2 % wide, which is the error of a percentile.
 _GROWTH = 1.02
 _PER_LOG = 1 / log(_GROWTH)
+
+
+class Percentiles(TypedDict):
+    p50_ms: float | None
+    p90_ms: float | None
+    p99_ms: float | None
 
 
 class Latency:
@@ -29,5 +36,5 @@ class Latency:
                 return float(f"{_GROWTH**bucket / 1e6:.3g}")
         return None
 
-    def summary(self) -> dict[str, float | None]:
-        return {f"p{percent}_ms": self.milliseconds(percent / 100) for percent in (50, 90, 99)}
+    def summary(self) -> Percentiles:
+        return Percentiles(p50_ms=self.milliseconds(0.5), p90_ms=self.milliseconds(0.9), p99_ms=self.milliseconds(0.99))

@@ -37,10 +37,6 @@ class Totals(Stateful):
     def restored(self) -> None:
         self.counts = dict.fromkeys(COUNTERS, 0) | self.counts
 
-    @property
-    def traffic(self) -> int:
-        return self.counts["views"] + self.counts["clicks"] + self.counts["shown"] + self.counts["engagements"]
-
     def add_answers(self, requests: int, slots: int, filler: int) -> None:
         self.counts["requests"] += requests
         self.counts["slots"] += slots

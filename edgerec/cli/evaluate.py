@@ -2,21 +2,21 @@
 
 from typing import Annotated
 
-import orjson
 from rich import box
 from rich.console import Console
 from rich.table import Table
 from typer import Option
 
 from edgerec.cli import options
-from edgerec.cli.progress import CaptureProgress, print_problems, problems_as_json
+from edgerec.cli.progress import CaptureProgress, print_json, print_problems
 from edgerec.domain.errors import BadInput, UserError
 from edgerec.domain.times import Span
 from edgerec.engine import Engine
 from edgerec.formats.capture import Capture, ReadOptions
-from edgerec.offline.evaluate import Evaluation, Figures
+from edgerec.offline.evaluate import Evaluation, EvaluationReport
+from edgerec.offline.fold import Fold
 from edgerec.recommend import STRATEGIES, find_strategy
-from edgerec.reports.terminal import DASH, percent
+from edgerec.reports.terminal import DASH, decimal, percent
 
 USUAL_BASELINE = "most-impressed"
 
@@ -42,43 +42,46 @@ def evaluate(
         raise UserError(str(error)) from None
     settings = options.configured(config)
     capture = Capture(files, reading)
-    evaluation, progress = (
-        Evaluation(Engine(settings, "lists"), names, every, warm_up_span),
-        CaptureProgress(capture, "Evaluating"),
-    )
+    progress = CaptureProgress(capture, "Evaluating")
+    fold = Fold(Engine(settings, "lists"), progress.on_progress)
+    evaluation = Evaluation(fold, names, every, warm_up_span)
     with progress.bar:
-        evaluation.run(capture.read_ahead(), progress.on_refusal, progress.on_progress)
+        evaluation.run(capture.read_ahead(), progress.on_refusal)
     if not evaluation.cases:
         raise UserError(
-            f"nothing to score in {evaluation.events:,} events: after the warm-up of {warm_up}, no reader opened "
+            f"nothing to score in {fold.applied:,} events: after the warm-up of {warm_up}, no reader opened "
             "a second article within 30 minutes; check the reader column, or try --warm-up 0"
         )
-    figures = evaluation.figures(baseline)
+    report = evaluation.report(baseline)
     if as_json:
-        print(orjson.dumps(figures | problems_as_json(capture)).decode())
+        print_json(report, capture)
     else:
         console = Console(highlight=False)
-        _print_tables(figures, console)
+        _print_tables(report, console)
         print_problems(capture, console)
 
 
-def _print_tables(figures: Figures, console: Console) -> None:
+def _print_tables(report: EvaluationReport, console: Console) -> None:
     console.print(
-        f"[bold]Next-read task[/]: {figures['cases']:,} cases by {figures['readers']:,} readers, "
-        f"from {figures['events']:,} events.\n± is half the 95 % interval, from resampling readers."
+        f"[bold]Next-read task[/]: {report.cases:,} cases by {report.readers:,} readers, "
+        f"from {report.events:,} events.\n± is half the 95 % interval, from resampling readers."
     )
-    quality = _table("Hit rate@6", "MRR@6", f"Hit rate vs\n{figures['baseline']}")
+    quality = _table("Hit rate@6", "MRR@6", f"Hit rate vs\n{report.baseline}")
     details = _table("First\nvisit", "Later\nvisit", "News-\nREEL", "Cover-\nage", "Filler", "p50\nms", "p99\nms")
-    for name, row in sorted(figures["strategies"].items(), key=lambda entry: -entry[1]["hit_rate"]):
-        gain = DASH if name == figures["baseline"] else _estimate(row, "hit_rate_gain", sign="+")
-        quality.add_row(name, _estimate(row, "hit_rate"), _estimate(row, "mrr"), gain)
+    for name, row in sorted(report.strategies.items(), key=lambda entry: -entry[1].hit_rate):
+        gain = DASH if name == report.baseline else _estimate(row.hit_rate_gain, row.hit_rate_gain_interval, "+")
+        quality.add_row(
+            name, _estimate(row.hit_rate, row.hit_rate_interval), _estimate(row.mrr, row.mrr_interval), gain
+        )
         details.add_row(
             name,
-            *(DASH if row[key] is None else f"{row[key]:.3f}" for key in ("hit_rate_first_time", "hit_rate_returning")),
-            f"{row['newsreel_score']:.4f}",
-            percent(row["coverage"]),
-            percent(row["filler_share"], 0),
-            *(f"{row['latency'][key]:.2f}" for key in ("p50_ms", "p99_ms")),
+            decimal(row.hit_rate_first_time, 3),
+            decimal(row.hit_rate_returning, 3),
+            decimal(row.newsreel_score, 4),
+            percent(row.coverage),
+            percent(row.filler_share, 0),
+            decimal(row.latency["p50_ms"]),
+            decimal(row.latency["p99_ms"]),
         )
     console.print(quality, details)
     console.print("First and later visit are hit rates. NewsREEL is the contest's offline score.")
@@ -92,6 +95,5 @@ def _table(*headers: str) -> Table:
     return table
 
 
-def _estimate(row: Figures, key: str, sign: str = "") -> str:
-    interval = row[f"{key}_interval"]
-    return f"{row[key]:{sign}.3f}" + (f" ±{(interval[1] - interval[0]) / 2:.3f}" if interval else "")
+def _estimate(value: float, interval: list[float] | None, sign: str = "") -> str:
+    return f"{value:{sign}.3f}" + (f" ±{(interval[1] - interval[0]) / 2:.3f}" if interval else "")

@@ -7,7 +7,6 @@ from pathlib import Path
 from typing import Annotated, Any
 
 import msgspec
-import orjson
 import typer
 from rich import box
 from rich.console import Console
@@ -19,9 +18,16 @@ from edgerec.cli.progress import messages
 from edgerec.client import Client, Refused
 from edgerec.domain.errors import UserError, quoted
 from edgerec.domain.events import Served
+from edgerec.domain.requests import Request
+from edgerec.domain.rules import RuleKind
 from edgerec.formats.capture import Capture, ReadOptions
 from edgerec.formats.rules import KINDS
-from edgerec.reports.terminal import describe_rule, plain, printable
+from edgerec.reports.calls import Call, R
+from edgerec.reports.operations import GetPublishers
+from edgerec.reports.readers import DeleteReader, GetReader
+from edgerec.reports.rules import DeleteRule, GetRules, GetWhy, PostRule, WrittenRule
+from edgerec.reports.stats import GetStats
+from edgerec.reports.terminal import plain, printable
 from edgerec.store.segments import list_segments
 
 # An erasure that waits may have a long journal to scrub.
@@ -44,18 +50,11 @@ class Newsroom:
     data_dir: Path
     as_json: bool
 
-    def call(self, method: str, path: str, body: object = None, **query: object) -> dict[str, Any]:
-        given = {name: str(value) for name, value in query.items() if value is not None}
-
-        async def call() -> dict[str, Any]:
-            async with self.client:
-                data = None if body is None else orjson.dumps(body)
-                return await self.client.call(method, path, {"publisher": self.publisher, **given}, data)
-
-        return asyncio.run(call())
+    def call(self, call: Call[R], body: object = None) -> R:
+        return asyncio.run(_call(self.client, call, body))
 
     def say(self, reply: object, *lines: str) -> None:
-        print(orjson.dumps(reply).decode() if self.as_json else "\n".join(map(printable, lines)))
+        print(msgspec.json.encode(reply).decode() if self.as_json else "\n".join(map(printable, lines)))
 
 
 def _connect(
@@ -70,15 +69,19 @@ def _connect(
 ) -> Newsroom:
     settings = options.configured(config, data_dir=data_dir)
     client = options.client(settings, to, token_file, data_dir, LONG_TIMEOUT_SECONDS)
-    return Newsroom(client, publisher or asyncio.run(_only_publisher(client)), Path(settings.server.data_dir), as_json)
+    return Newsroom(client, publisher or _only_publisher(client), Path(settings.server.data_dir), as_json)
 
 
-async def _only_publisher(client: Client) -> str:
+async def _call(client: Client, call: Call[R], body: object = None) -> R:
     async with client:
-        names = [entry["name"] for entry in (await client.get("/v1/publishers"))["publishers"]]
+        return await client.call(call, body)
+
+
+def _only_publisher(client: Client) -> str:
+    names = [row.name for row in asyncio.run(_call(client, GetPublishers())).publishers]
     if len(names) != 1:
         raise UserError(f"give --publisher; the server has {', '.join(names[:10]) or 'none yet'}")
-    return str(names[0])
+    return names[0]
 
 
 def _terms(
@@ -91,10 +94,11 @@ def _terms(
     return {"widget": widget, "start": start, "end": end, "author": author or getpass.getuser(), "note": note}
 
 
-def _add(newsroom: Newsroom, terms: dict[str, object], kind: str, **fields: object) -> None:
-    made = newsroom.call("POST", "/v1/rules", {"kind": kind, **terms, **fields})
-    warnings = [f"warning: {made['warning']}"] if "warning" in made else []
-    newsroom.say(made, f"Added rule {made['id']}: {describe_rule(made)}", *warnings)
+def _add(newsroom: Newsroom, terms: dict[str, Any], kind: RuleKind, **fields: Any) -> None:
+    made = newsroom.call(PostRule(publisher=newsroom.publisher), WrittenRule(kind=kind, **terms, **fields))
+    newsroom.say(
+        made, f"Added rule {made.id}: {made.in_a_line()}", *([f"warning: {made.warning}"] if made.warning else [])
+    )
 
 
 with_newsroom = options.supplied(newsroom=_connect)
@@ -175,25 +179,26 @@ def widget_limits(
 @with_newsroom
 def remove(newsroom: Newsroom, rule_id: Annotated[str, Argument(metavar="ID")]) -> None:
     """Lift a rule."""
-    newsroom.say(newsroom.call("DELETE", "/v1/rules/{id}", id=rule_id, author=getpass.getuser()), f"Removed {rule_id}")
+    removal = newsroom.call(DeleteRule(publisher=newsroom.publisher, id=rule_id, author=getpass.getuser()))
+    newsroom.say(removal, f"Removed {rule_id}")
 
 
 @rule.command("list")
 @with_newsroom
 def list_rules(newsroom: Newsroom, history: Annotated[bool, Option("--history", help="Every change.")] = False) -> None:
     """Show the rules."""
-    reply = newsroom.call("GET", "/v1/rules")
-    if newsroom.as_json or not reply["history" if history else "rules"]:
+    reply = newsroom.call(GetRules(publisher=newsroom.publisher))
+    rows: list[tuple[str, str | None, WrittenRule]]
+    if history:
+        rows = [(f"{change.action} {change.time[:16]}", change.author, change.rule) for change in reply.history]
+    else:
+        rows = [("in force" if each.in_force else "not now", each.author, each) for each in reply.rules]
+    if newsroom.as_json or not rows:
         newsroom.say(reply, "There are no rules.")
         return
-    rows = [
-        (each["id"], "in force" if each["in_force"] else "not now", each.get("author"), each) for each in reply["rules"]
-    ]
-    if history:
-        rows = [(e["rule"]["id"], f"{e['action']} {e['time'][:16]}", e["author"], e["rule"]) for e in reply["history"]]
     table = Table("Id", "State", "Author", "Rule", box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False)
-    for rule_id, state, author, each in rows:
-        table.add_row(rule_id, state, plain(author or ""), plain(describe_rule(each)))
+    for state, author, each in rows:
+        table.add_row(plain(each.id or ""), state, plain(author or ""), plain(each.in_a_line()))
     Console().print(table)
 
 
@@ -206,21 +211,21 @@ def why(
     widget: Annotated[str | None, Option(help="In this widget.")] = None,
     device: Annotated[str | None, Option(help="On this device.")] = None,
     strategy: Annotated[str | None, Option(help="By this strategy. [default: the publisher's]")] = None,
-    limit: Annotated[int | None, Option(help="In a list of this length. [default: 6]")] = None,
+    limit: Annotated[int, Option(help="In a list of this length.")] = Request().limit,
 ) -> None:
     """Say why an article is or is not shown."""
-    context = {"reader": reader, "article": page, "widget": widget, "device": device, "strategy": strategy}
-    reply = newsroom.call("GET", "/v1/why/{id}", id=article, limit=limit, **context)
-    newsroom.say(reply, reply["why"], *(f"Rule {each['id']}: {describe_rule(each)}" for each in reply["rules"]))
+    request = Request(reader=reader, article=page, widget=widget, device=device, strategy=strategy, limit=limit)
+    reply = newsroom.call(GetWhy(publisher=newsroom.publisher, id=article, request=request))
+    newsroom.say(reply, reply.why, *(f"Rule {each.id}: {each.in_a_line()}" for each in reply.rules))
 
 
 @with_newsroom
 def export(newsroom: Newsroom, reader: Reader) -> None:
     """Print all that is held on a reader, as JSON. The journal is read too, if the data folder is at hand."""
-    if not newsroom.call("GET", "/v1/stats")["last_event"]:
+    if not newsroom.call(GetStats(publisher=newsroom.publisher)).last_event:
         raise UserError(f"the publisher {quoted(newsroom.publisher)} has had no events: check --publisher")
     try:
-        memory = newsroom.call("GET", "/v1/readers/{id}", id=reader)
+        memory = newsroom.call(GetReader(publisher=newsroom.publisher, id=reader))
     except Refused as refusal:
         if refusal.status != 404:
             raise
@@ -243,6 +248,6 @@ def erase(
     newsroom: Newsroom, reader: Reader, wait: Annotated[bool, Option(help="Until they are off the disk too.")] = True
 ) -> None:
     """Erase a reader from memory, the journal and the snapshots."""
-    reply = newsroom.call("DELETE", "/v1/readers/{id}", id=reader, wait=wait)
-    known = "" if reply["was_in_memory"] else " (Memory held no such reader.)"
+    reply = newsroom.call(DeleteReader(publisher=newsroom.publisher, id=reader, wait=wait))
+    known = "" if reply.was_in_memory else " (Memory held no such reader.)"
     newsroom.say(reply, f"Erased from memory{' and from the disk' if wait else '; the disk follows'}.{known}")

@@ -1,11 +1,11 @@
 """Tells the user how reading a capture is going, and what was wrong with it."""
 
-from typing import Any
-
+import msgspec
 from rich.console import Console
 from rich.progress import BarColumn, Progress, TaskProgressColumn, TextColumn, TimeRemainingColumn
 
 from edgerec.domain.errors import BadInput
+from edgerec.domain.events import AnyEvent
 from edgerec.formats.capture import Capture
 from edgerec.reports.terminal import plain
 
@@ -33,15 +33,16 @@ class CaptureProgress:
     def on_progress(self, played: int) -> None:
         self.bar.update(self._task, completed=self._capture.bytes_read, events=played)
 
-    def on_refusal(self, error: BadInput) -> None:
+    def on_refusal(self, _: AnyEvent, error: BadInput) -> None:
         """The first of a kind is told at once: the same may be in store for every event."""
         if error.kind not in self._capture.problems.counts:
             messages.print(plain(f"Refused: {error}", "yellow"))
         self._capture.problems.add(error.kind, str(error))
 
 
-def problems_as_json(capture: Capture) -> dict[str, Any]:
-    return {"skipped": dict(capture.problems.counts), "notes": capture.notes}
+def print_json(result: msgspec.Struct, capture: Capture) -> None:
+    problems = {"skipped": capture.problems.counts, "notes": capture.notes}
+    print(msgspec.json.encode(msgspec.structs.asdict(result) | problems).decode())
 
 
 def print_problems(capture: Capture, console: Console) -> None:

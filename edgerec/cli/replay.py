@@ -6,19 +6,17 @@ import sys
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager, closing
 from pathlib import Path
-from typing import Annotated, Any, Literal
+from typing import Annotated, Literal
 
-import orjson
 from rich.console import Console
 from rich.table import Table
 from typer import Option, confirm
 
 from edgerec.analytics.latency import Latency
 from edgerec.cli import options
-from edgerec.cli.progress import CaptureProgress, messages, print_problems, problems_as_json
+from edgerec.cli.progress import CaptureProgress, messages, print_json, print_problems
 from edgerec.client import Client
 from edgerec.domain.errors import UserError, quoted
-from edgerec.domain.events import Served
 from edgerec.domain.settings import Config
 from edgerec.domain.times import iso
 from edgerec.engine import Engine
@@ -32,7 +30,6 @@ from edgerec.store.journal import Journal
 from edgerec.store.recovery import recover
 
 Overlap = Literal["ask", "skip", "send"]
-BUSIEST = 6
 
 
 @options.reading_captures
@@ -73,7 +70,7 @@ def replay(
 
     summary = asyncio.run(play())
     if as_json:
-        print(orjson.dumps(_as_json(summary) | problems_as_json(capture)).decode())
+        print_json(summary.report(), capture)
     else:
         _print_summary(summary, capture, Console(highlight=False))
     if not summary.by_type and not summary.already_held:
@@ -128,45 +125,25 @@ async def open_target(
         yield LocalTarget(engine)
 
 
-def _as_json(summary: Summary) -> dict[str, Any]:
-    requests = summary.by_type[Served]
-    return {
-        "events": summary.by_type.total() - requests,
-        "requests": requests,
-        "by_type": {kind.__struct_config__.tag: count for kind, count in summary.by_type.items() if kind is not Served},
-        "short_lists": summary.short_lists,
-        "already_held": summary.already_held,
-        "seconds": round(summary.seconds, 3),
-        "event_latency": summary.event_latency.summary(),
-        "request_latency": summary.request_latency.summary(),
-        "busiest": [
-            {"publisher": publisher, "id": article, "count": count}
-            for (publisher, article), count in summary.attention.most_common(BUSIEST)
-        ],
-    }
-
-
 def _print_summary(summary: Summary, capture: Capture, console: Console) -> None:
-    figures = _as_json(summary)
-    rate = summary.by_type.total() / max(summary.seconds, 1e-6)
+    report, rate = summary.report(), summary.by_type.total() / max(summary.seconds, 1e-6)
     console.print(
-        f"[bold]Replayed {figures['events']:,} events and {figures['requests']:,} requests[/] "
+        f"[bold]Replayed {report.events:,} events and {report.requests:,} requests[/] "
         f"in {summary.seconds:.1f} s ({rate:,.0f} a second); skipped {capture.problems.total:,}"
     )
     rows = Table.grid(padding=(0, 2))
     if summary.by_type:
         rows.add_row("Period", f"{iso(summary.first_time)} to {iso(summary.last_time)}")
-    if figures["events"]:
-        rows.add_row("Events", ", ".join(f"{count:,} {kind}" for kind, count in figures["by_type"].items()))
-        rows.add_row("Event latency", f"{_percentiles(summary.event_latency)}")
-    if figures["requests"]:
+    if report.events:
+        rows.add_row("Events", ", ".join(f"{count:,} {kind}" for kind, count in report.by_type.items()))
+        rows.add_row("Event latency", _percentiles(summary.event_latency))
+    if report.requests:
         rows.add_row("Request latency", _percentiles(summary.request_latency))
-        rows.add_row("Short lists", f"{summary.short_lists:,} (too few eligible articles at the time)")
-    if summary.already_held:
-        rows.add_row("Already held", f"{summary.already_held:,} left out")
-    for rank, entry in enumerate(figures["busiest"]):
-        text = f"{entry['count']:>9,}  {entry['id']}  ({entry['publisher']})"
-        rows.add_row("" if rank else "Busiest articles", plain(text))
+        rows.add_row("Short lists", f"{report.short_lists:,} (too few eligible articles at the time)")
+    if report.already_held:
+        rows.add_row("Already held", f"{report.already_held:,} left out")
+    for rank, each in enumerate(report.busiest):
+        rows.add_row("" if rank else "Busiest articles", plain(f"{each.count:>9,}  {each.id}  ({each.publisher})"))
     console.print(rows)
     print_problems(capture, console)
 

@@ -5,22 +5,26 @@ from importlib.util import find_spec
 from pathlib import Path
 from typing import Annotated
 
-import orjson
 from rich import box
 from rich.console import Console
 from rich.table import Column, Table
 from typer import Option
 
 from edgerec.analytics.hours import Measure
-from edgerec.analytics.patterns import Report
 from edgerec.cli import options
-from edgerec.cli.progress import CaptureProgress, messages, print_problems, problems_as_json
+from edgerec.cli.progress import CaptureProgress, messages, print_json, print_problems
 from edgerec.domain.errors import UserError, quoted
-from edgerec.engine import reports
+from edgerec.domain.settings import overridden
+from edgerec.domain.times import DAY, Span
+from edgerec.engine import Engine
 from edgerec.formats.capture import Capture, ReadOptions
-from edgerec.offline.report import analyse, fold
-from edgerec.offline.report.tables import introduction, tables
+from edgerec.offline.fold import Fold
+from edgerec.reports.capture import Analysis, CaptureReport, analyse
+from edgerec.reports.capture.tables import introduction, tables
+from edgerec.reports.operations import GetPublishers
 from edgerec.reports.terminal import plain
+
+LONGEST = Span(400 * DAY)
 
 
 @options.reading_captures
@@ -39,24 +43,24 @@ def report(
     """Analyse the click patterns of a capture or a data folder."""
     if html:
         _check_page(html)
-    settings = options.configured(config)
+    engine = Engine(overridden(options.configured(config), analytics_for=LONGEST), "reports")
     capture = Capture(files, reading)
     progress = CaptureProgress(capture, "Reading")
     with progress.bar:
-        engine = fold(capture.read_ahead(), settings, progress.on_refusal, progress.on_progress)
-    names = [entry["name"] for entry in reports.publishers(engine)["publishers"] if only in (None, entry["name"])]
+        Fold(engine, progress.on_progress).run(capture.read_ahead(), progress.on_refusal)
+    names = [row.name for row in GetPublishers().answer(engine).publishers if only in (None, row.name)]
     if not names:
         raise UserError(f"the capture has no event of {quoted(only)}" if only else "no event could be read")
     analyses = [analyse(name, engine.publishers[name], by, day and day.date()) for name in names]
 
     if html:
-        from edgerec.offline.report.page import render_page
+        from edgerec.reports.capture.page import render_page
 
         skipped = [f"Skipped {count:,}: {kind}" for kind, count in capture.problems.counts.items()]
         html.write_text(render_page(analyses, skipped), encoding="utf-8")
         messages.print(plain(f"Wrote {html}"))
     if as_json:
-        print(orjson.dumps({"publishers": analyses, **problems_as_json(capture)}).decode())
+        print_json(CaptureReport(analyses), capture)
     elif not html:
         for analysis in analyses:
             _print(analysis, Console(highlight=False))
@@ -73,8 +77,8 @@ def _check_page(html: Path) -> None:
         raise UserError(f"{html} exists and is not a web page: --html takes the name of the page to write")
 
 
-def _print(analysis: Report, console: Console) -> None:
-    console.rule(plain(analysis["publisher"], "bold"), align="left")
+def _print(analysis: Analysis, console: Console) -> None:
+    console.rule(plain(analysis.publisher, "bold"), align="left")
     console.print(plain(introduction(analysis)))
     for table in tables(analysis):
         columns = [

@@ -5,7 +5,7 @@ with a default, but never renamed.
 """
 
 from hashlib import blake2b
-from typing import Literal
+from typing import ClassVar, Literal
 
 from msgspec import Struct
 
@@ -19,6 +19,9 @@ Action = Literal["finish", "like", "share"]
 
 
 class Event(Struct, frozen=True, kw_only=True, omit_defaults=True, gc=False, tag_field="type"):
+    # Fields that the server fills in. A sender cannot claim a click for a strategy: only a signed request id does that.
+    INTERNAL: ClassVar = ("strategy", "arm", "requests", "is_provisional")
+
     publisher: str
     time: int = UNSTAMPED
     event_id: str | None = None
@@ -88,6 +91,8 @@ class Click(Event, frozen=True, kw_only=True, tag="click"):
     team: str | None = None
     strategy: str | None = None
     arm: str | None = None
+    # In a bandit's arm: how many requests of this kind of reader each arm had answered by then.
+    requests: dict[str, int] | None = None
 
 
 class Engage(Event, frozen=True, kw_only=True, tag="engage"):

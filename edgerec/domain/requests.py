@@ -1,12 +1,16 @@
 """A request for a list, and its answer. A request is journalled, so its fields keep their names."""
 
 from operator import attrgetter
+from typing import ClassVar
 
 from msgspec import Struct
 
 
 class Request(Struct, frozen=True, kw_only=True, omit_defaults=True, gc=False):
     """What should this reader open next?"""
+
+    # Fields that the server fills in.
+    INTERNAL: ClassVar = ("numeric_ids", "drawable", "seed")
 
     reader: str | None = None
     article: str | None = None
@@ -30,6 +34,15 @@ class Request(Struct, frozen=True, kw_only=True, omit_defaults=True, gc=False):
     seed: int = 0
 
 
+class StoryMate(Struct, gc=False):
+    """Another article on the same story."""
+
+    id: str
+    title: str | None
+    url: str | None
+    source: str | None
+
+
 class Offer(Struct, omit_defaults=True, gc=False):
     """One slot of an answer."""
 
@@ -43,7 +56,7 @@ class Offer(Struct, omit_defaults=True, gc=False):
     filler: bool = False
     signals: dict[str, float] | None = None
     # The other articles of its story.
-    sources: list[dict[str, str | None]] | None = None
+    sources: list[StoryMate] | None = None
 
 
 _id_of = attrgetter("id")

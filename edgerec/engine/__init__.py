@@ -10,7 +10,7 @@ from collections.abc import Collection
 import msgspec
 
 from edgerec.domain.errors import BadInput, UserError
-from edgerec.domain.events import AnyEvent
+from edgerec.domain.events import AnyEvent, ArticleUpdate
 from edgerec.domain.requests import Answer, Request
 from edgerec.domain.settings import Config
 from edgerec.domain.state import dump, load, split_by_name
@@ -49,6 +49,24 @@ class Engine:
     def publisher(self, name: str) -> Publisher:
         """For reports. One that has sent nothing reads as empty."""
         return self.publishers.get(name) or self._new(name)
+
+    def identify(self, publisher: str, id_or_url: str) -> str:
+        """The id of the article that this names, or the name itself if there is none."""
+        known = self.publishers.get(publisher)
+        return known.catalogue.identify(id_or_url) if known else id_or_url
+
+    def has_article(self, publisher: str, article_id: str) -> bool:
+        return publisher in self.publishers and article_id in self.publishers[publisher].catalogue
+
+    def version_replaced(self, update: ArticleUpdate, is_repeat: bool) -> int | None:
+        """The time of the description that an update would replace, or None if it would add nothing."""
+        if update.publisher not in self.publishers:
+            return 0
+        catalogue = self.publishers[update.publisher].catalogue
+        known = catalogue.description_of(update.article)
+        # Eviction takes an article's link and title, even if a view has brought it back since.
+        is_held = is_repeat and update.article in catalogue and (known.url or known.title)
+        return None if is_held or catalogue.is_up_to_date(update) else known.described_at
 
     def dump(self) -> bytes:
         return msgspec.msgpack.encode({name: dump(publisher) for name, publisher in self.publishers.items()})

@@ -5,8 +5,9 @@ Whatever has passed is applied for good, so a journal opens whole under any late
 
 from msgspec.structs import replace
 
-from edgerec.domain.errors import BadInput, quoted
-from edgerec.domain.events import UNSTAMPED, AnyEvent, ArticleUpdate, Erasure, RuleChange
+from edgerec.domain.errors import BadInput, NotFound, quoted
+from edgerec.domain.events import UNSTAMPED, AnyEvent, ArticleUpdate, Click, Erasure, RuleChange, View, reader_hash
+from edgerec.domain.rules import Rule
 from edgerec.domain.settings import Clock
 from edgerec.domain.times import MAX_SKEW, iso
 from edgerec.engine import Engine
@@ -62,10 +63,48 @@ class Admission:
             self.admit_publisher(publisher)
         newest = self._newest[publisher]
         if time == UNSTAMPED:
-            return self._stamped(event, newest, wall)
-        if time > newest and type(event) not in _TIMELESS:
+            event = self._stamped(event, newest, wall)
+        elif time > newest and type(event) not in _TIMELESS:
             self._newest[publisher] = time
-        return event
+        return self._with_arm(event) if type(event) is Click and self._engine.config.experiments else event
+
+    def without_known_keywords(self, view: View) -> View:
+        """Every ORP impression repeats its article's keywords, and would double the journal."""
+        known = self._engine.publishers.get(view.publisher)
+        return replace(view, vector=None) if known and view.article in known.features.content.library.analyses else view
+
+    def admit_rule(self, name: str, rule: Rule, now: int) -> Rule:
+        """Returns it with its article named by id."""
+        publisher, most = self._engine.publisher(name), self._engine.config.limits.rules
+        if publisher.rules.knows(rule.id):
+            raise BadInput("repeated rule", f"a rule with the id {quoted(rule.id)} has been made already", 409)
+        if len(publisher.rules.by_id) >= most:
+            raise BadInput("over a limit", f"the number of rules is over the limit of {most} (limits.rules)")
+        if rule.end and rule.end <= now:
+            raise BadInput("bad field", f"`end` is in the past: it is now {iso(now, publisher.zone)}")
+        self.admit_publisher(name)
+        return replace(rule, article=rule.article and publisher.catalogue.identify(rule.article))
+
+    def admit_removal(self, name: str, rule_id: str, author: str | None, now: int) -> RuleChange:
+        self.check_served_here(name)
+        if rule_id not in self._engine.publisher(name).rules.by_id:
+            raise NotFound(f"there is no rule {quoted(rule_id)}")
+        return RuleChange(publisher=name, time=now, removes=rule_id, author=author)
+
+    def admit_erasure(self, name: str, reader: str, now: int) -> Erasure:
+        """The journal may hold a reader that memory has long let go, so an unknown one is erased all the same."""
+        self.check_served_here(name)
+        if not self.knows(name):
+            raise NotFound(f"there is no publisher {quoted(name)}")
+        return Erasure(publisher=name, time=now, hash=reader_hash(name, reader))
+
+    def _with_arm(self, click: Click) -> Click:
+        """Writes into a click all that a bandit learns from it, as the `served` events that tell it may be lost."""
+        known = self._engine.publishers.get(click.publisher)
+        earner = known.attributor.earner(click) if known else None
+        if known and earner and earner.arm and (requests := known.experiments.bandit_requests(earner.arm)):
+            return replace(click, strategy=earner.strategy, arm=earner.arm, requests=requests)
+        return click
 
     def _stamped(self, event: AnyEvent, newest: int, wall: int) -> AnyEvent:
         known = self._engine.publishers.get(event.publisher)

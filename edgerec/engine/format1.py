@@ -18,6 +18,7 @@ from edgerec.catalogue import Catalogue, Description
 from edgerec.domain import state
 from edgerec.domain.events import ArticleUpdate
 from edgerec.engine.publisher import Publisher
+from edgerec.experiments.assignment import Experiments
 from edgerec.features.blend_inputs import TABLES, VIEWS_SLOW
 from edgerec.features.content import Content
 from edgerec.features.covisitation import Covisitation
@@ -30,8 +31,16 @@ from edgerec.readers import ACTIONS, Readers
 Parts = dict[str, msgspec.Raw]
 _decode, _encode = msgspec.msgpack.decode, msgspec.msgpack.encode
 _UNCHANGED = (
-    *("now", "is_provisional", "swept_at", "event_ids", "totals", "hours", "ages", "contest", "rules"),
-    *("erased", "erasures", "experiments"),
+    "now",
+    "is_provisional",
+    "swept_at",
+    "event_ids",
+    "totals",
+    "hours",
+    "ages",
+    "rules",
+    "erased",
+    "erasures",
 )
 _CATEGORY_CODES = 1024
 
@@ -58,6 +67,9 @@ def load(publisher: Publisher, saved: bytes | msgspec.Raw) -> None:
     with _parts(saved, "publisher") as parts, _parts(parts.pop("signals"), "signals") as signals:
         for name in filter(parts.__contains__, _UNCHANGED):
             state.load_attribute(publisher, name, parts.pop(name))
+        _load_contest(publisher, parts.pop("contest"))
+        if "experiments" in parts:
+            _load_experiments(publisher.experiments, parts.pop("experiments"))
         _load_catalogue(catalogue, parts.pop("catalogue"))
         _load_readers(publisher.readers, catalogue, parts.pop("readers"))
         for name in ("views", "clicks"):
@@ -89,6 +101,21 @@ def _number(catalogue: Catalogue, article_id: str, time: int = 0) -> int:
 def _array(saved: msgspec.Raw, dtype: str) -> NDArray[Any]:
     shape, cells = _decode(saved)
     return np.frombuffer(cells, dtype).reshape(shape)
+
+
+def _load_contest(publisher: Publisher, saved: msgspec.Raw) -> None:
+    parts = state.split_by_name(saved)
+    state.load_attribute(publisher.attributor, "recent", parts.pop("recent"))
+    state.load(publisher.contest, _encode(parts))
+
+
+def _load_experiments(experiments: Experiments, saved: msgspec.Raw) -> None:
+    parts = _decode(saved)
+    for arms in parts["participants"].values():
+        for sums in arms.values():
+            # Copies of the page and its time, which the reader table holds.
+            del sums[6:8]
+    state.load(experiments, _encode(parts))
 
 
 def _load_catalogue(catalogue: Catalogue, saved: msgspec.Raw) -> None:

@@ -4,11 +4,13 @@ Analytics count every event. Rankings count a reader's repeats of an article onc
 """
 
 from collections import OrderedDict, deque
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from itertools import chain
 from typing import Any, Literal
 from zoneinfo import ZoneInfo
 
+from edgerec.analytics.attribution import Attributor
 from edgerec.analytics.contest import Contest
 from edgerec.analytics.hours import MEASURES, SCOPES, Hours, Measure, series_name
 from edgerec.analytics.totals import Totals
@@ -63,6 +65,7 @@ class Publisher(Stateful):
     totals: Kept[Totals]
     hours: Kept[Hours]
     ages: Kept[AgeTable]
+    attributor: Kept[Attributor]
     contest: Kept[Contest]
     rules: Kept[Rules]
     # How many readers have been erased, and the latest ones' hashes, for scrubbing the disk.
@@ -86,9 +89,9 @@ class Publisher(Stateful):
         self.ages = AgeTable(self.catalogue.columns)
         self.rules = Rules(self.catalogue.columns)
         self.erased, self.erasures = 0, deque(maxlen=ERASURES_REMEMBERED)
-        # A hint that spares an erasure the search for its hash. It changes no outcome.
-        self.about_to_erase: set[str] = set()
-        self.contest = Contest(settings)
+        self._being_erased: list[str] = []
+        self.attributor = Attributor(settings)
+        self.contest = Contest(self.attributor, settings.max_teams)
         self.experiments = Experiments(experiments, settings)
         self._views = ViewRecorder(
             self.readers.columns, self.features.popularity, settings.max_age, self.rules.long_lived
@@ -119,6 +122,20 @@ class Publisher(Stateful):
                 self.features.content.forget(article)
         if self.now - self.swept_at >= SWEEP_EVERY:
             self._sweep()
+
+    @property
+    def traffic(self) -> int:
+        """How many events its readers have caused."""
+        return sum(self.totals.counts[name] for name in ("views", "clicks", "shown", "engagements"))
+
+    @contextmanager
+    def expecting_erasure(self, reader: str) -> Iterator[bool]:
+        """Spares their erasure the search for its hash, and changes no outcome. Yields whether they are in memory."""
+        self._being_erased.append(reader)
+        try:
+            yield reader in self.readers
+        finally:
+            self._being_erased.remove(reader)
 
     def evictions(self) -> dict[str, int]:
         """How many things have been forgotten to stay within a bound, by kind."""
@@ -165,14 +182,16 @@ class Publisher(Stateful):
             self._tally("views", article, view)
             if not catalogue.columns.dated(article):
                 self.totals.counts["undated_views" if known.described_at else "unknown_views"] += 1
-        if self.experiments.participants:
-            self.experiments.on_view(view)
         if not self._ranks:
             return
 
         reader = readers.see(view.reader, time)
         before = self._context_before(reader, article, view, view.region)
-        if vote := self._views.record(article, before, readers.site_key(view.referrer) if reader else 0):
+        visit = readers.visit(reader) if view.reader in self.experiments.participants else None
+        vote = self._views.record(article, before, readers.site_key(view.referrer) if reader else 0)
+        if visit:
+            self.experiments.on_view(readers.ids[reader], visit, readers.visit(reader))
+        if vote:
             if features.feedback.awaited and features.feedback.claim_view(view.reader, view.article, time):
                 self.blend.on_caused_view(article, before, vote)
             else:
@@ -189,14 +208,16 @@ class Publisher(Stateful):
         features = self.features
         article = self.catalogue.see(click.article, click.time)
         self._tally("clicks", article, click)
-        if arm := self.contest.on_click(click):
-            self.experiments.on_click(click.reader, arm)
+        earner = self.attributor.earner(click)
+        self.contest.on_click(earner.strategy if earner else None, click.team)
+        if earner and earner.arm:
+            self.experiments.on_click(earner.arm, click.reader, click.requests)
         reader = self.readers.see(click.reader, click.time)
         if not self._is_first(reader, "click", article, click.time):
             return
         if self._views.may_rank(article, click.time):
             features.popularity.on_click(article, click.time)
-            if shown := features.feedback.on_click(click):
+            if self.attributor.is_marked_ours(click) and (shown := features.feedback.on_click(click)):
                 articles = [self.catalogue.numbers.get(id, 0) for id in shown.articles]
                 context = self._context_before(reader, 0, click, None)
                 self.blend.on_our_click(article, context, articles, features.position_bias.position_rates(shown))
@@ -224,7 +245,8 @@ class Publisher(Stateful):
         self.contest.on_shown(shown)
         if self._ranks:
             self.features.position_bias.on_shown(shown)
-            self.features.feedback.on_shown(shown)
+            if self.attributor.is_marked_ours(shown):
+                self.features.feedback.on_shown(shown)
             # Articles that nobody has read yet become candidates too.
             for article in articles:
                 self.features.covisitation.active.activate(article)
@@ -246,21 +268,26 @@ class Publisher(Stateful):
     def _on_served(self, served: Served) -> None:
         self.totals.add_answers(1, len(served.articles), served.filler)
         if served.strategy:
-            self.contest.on_served(served, served.strategy)
+            self.contest.count_lists(served.strategy, 1)
+            self.attributor.on_served(served, served.strategy)
         if served.arm:
-            self.experiments.on_served(served.arm, served.request.reader, served.request.article, served.time)
+            self._on_served_in_arm(served.arm, served.request.reader, served.time)
 
     def _on_served_counts(self, counts: ServedCounts) -> None:
         self.totals.add_answers(sum(counts.strategies.values()), counts.slots, counts.filler)
         for strategy, count in counts.strategies.items():
             self.contest.count_lists(strategy, count)
-        for request in counts.in_arms:
-            self.experiments.on_served(*request)
+        for arm, reader, _, time in counts.in_arms:
+            self._on_served_in_arm(arm, reader, time)
+
+    def _on_served_in_arm(self, arm: str, reader: str | None, time: int) -> None:
+        self.experiments.on_served(arm, reader, self.readers.is_in_visit(reader, time))
 
     def _on_credit(self, credit: Credit) -> None:
         self.contest.on_credit(credit)
         if credit.arm:
-            self.experiments.on_click(credit.reader, credit.arm)
+            # Between replicas the counts of requests are in the log too, so all read the same here.
+            self.experiments.on_click(credit.arm, credit.reader, self.experiments.bandit_requests(credit.arm))
 
     def _on_rule_change(self, change: RuleChange) -> None:
         self.rules.apply(change)
@@ -268,10 +295,9 @@ class Publisher(Stateful):
     def _on_erasure(self, erasure: Erasure) -> None:
         self.erased += 1
         self.erasures.append(erasure.hash)
-        holders = (self.readers, self.contest, self.features.feedback, self.experiments)
-        for reader in chain(self.about_to_erase, *(holder.reader_ids() for holder in holders)):
+        holders = (self.readers, self.attributor, self.features.feedback, self.experiments)
+        for reader in chain(self._being_erased, *(holder.reader_ids() for holder in holders)):
             if reader_hash(erasure.publisher, reader) == erasure.hash:
-                self.about_to_erase.discard(reader)
                 for holder in holders:
                     holder.forget(reader)
                 return

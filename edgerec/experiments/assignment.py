@@ -13,15 +13,14 @@ from zlib import crc32
 
 from msgspec import Struct
 
-from edgerec.domain.events import View
 from edgerec.domain.requests import Request
 from edgerec.domain.settings import Experiment, PublisherSettings
 from edgerec.domain.state import Kept, Stateful
 from edgerec.domain.times import SECOND
-from edgerec.experiments.bandit import UPDATE_EVERY, Bandit
+from edgerec.experiments.bandit import Bandit
 from edgerec.experiments.chance import draw, draw_for
 from edgerec.experiments.statistics import Ratio
-from edgerec.readers import VISIT_GAP
+from edgerec.readers import Visit
 
 # Each is a sum over readers, against another.
 MEASURES = {
@@ -34,7 +33,7 @@ MAX_PARTICIPANTS = 200_000
 
 
 class Participant(Struct, array_like=True, gc=False):
-    """One reader's sums in one arm, and where they are in their visit."""
+    """One reader's sums in one arm. Their visits are tracked by the reader table."""
 
     requests: int = 0
     clicks: int = 0
@@ -42,21 +41,20 @@ class Participant(Struct, array_like=True, gc=False):
     bounces: int = 0
     pages: int = 0
     seconds: float = 0
-    page: str | None = None
-    page_time: int = 0
+    # The pages of their present visit that these sums hold.
     depth: int = 0
 
-    def open_page(self, page: str | None, time: int) -> None:
-        if time < self.page_time:
+    def count_visit(self) -> None:
+        self.visits, self.bounces, self.pages, self.depth = self.visits + 1, self.bounces + 1, self.pages + 1, 1
+
+    def count_view(self, before: Visit, after: Visit) -> None:
+        if not (self.depth and before.pages) or after.previous_end != before.previous_end:
+            self.count_visit()
             return
-        if time - self.page_time > VISIT_GAP:
-            self.visits, self.bounces, self.pages, self.depth = self.visits + 1, self.bounces + 1, self.pages + 1, 1
-        else:
-            self.seconds += (time - self.page_time) / SECOND
-            if page != self.page:
-                self.bounces -= self.depth == 1
-                self.pages, self.depth = self.pages + 1, self.depth + 1
-        self.page, self.page_time = page, time
+        self.seconds += (after.last_view - before.last_view) / SECOND
+        if after.pages > before.pages:
+            self.bounces -= self.depth == 1
+            self.pages, self.depth = self.pages + 1, self.depth + 1
 
 
 class ArmResults(Struct):
@@ -76,9 +74,11 @@ class Experiments(Stateful):
     results: Kept[dict[str, ArmResults]]
     participants: Kept[OrderedDict[str, dict[str, Participant]]]
     bandits: Kept[dict[str, Bandit]]
+    # By label.
+    requests: Kept[dict[str, int]]
 
     def __init__(self, experiments: dict[str, Experiment], settings: PublisherSettings) -> None:
-        self.results, self.participants, self.bandits = {}, OrderedDict(), {}
+        self.results, self.participants, self.bandits, self.requests = {}, OrderedDict(), {}, {}
         self.running = experiments
         self._settings = {
             (name, arm_name): arm.applied_to(settings)
@@ -101,23 +101,54 @@ class Experiments(Stateful):
 
     def shares(self, name: str, kind: str = "") -> dict[str, float]:
         arms = self.running[name].arms
-        if self.running[name].mode == "bandit":
+        if self._is_bandit(name):
             weights = self.bandits.get(name, Bandit()).shares_for(kind, list(arms))
         else:
             weights = [arm.share for arm in arms.values()]
         return {arm: weight / sum(weights) for arm, weight in zip(arms, weights, strict=True)}
 
-    def on_served(self, label: str, reader: str | None, page: str | None, time: int) -> None:
-        self._count(label, reader, requests=1, page=(page, time))
+    def on_served(self, label: str, reader: str | None, is_in_visit: bool) -> None:
+        """A reader who joins during a visit is counted from their open page on."""
+        self.requests[label] = self.requests.get(label, 0) + 1
+        key = label.rpartition("~")[0]
+        results = self._results(key)
+        if not reader:
+            results.anonymous += 1
+            results.change(Participant(), Participant(requests=1))
+            return
+        own = self.participants[reader] = self.participants.pop(reader, {})
+        results.readers += key not in own
+        participant = own.setdefault(key, Participant())
+        if len(self.participants) > MAX_PARTICIPANTS:
+            self.participants.popitem(last=False)
+        old = copy(participant)
+        participant.requests += 1
+        if is_in_visit and not participant.depth:
+            participant.count_visit()
+        results.change(old, participant)
 
-    def on_click(self, reader: str | None, label: str) -> None:
-        self._count(label, reader, clicks=1)
+    def on_click(self, label: str, reader: str | None, requests: dict[str, int] | None) -> None:
+        """`requests` is the click's own reading of `bandit_requests`. A bandit learns nothing without one."""
+        name, arm, kind = label.split("~")
+        participant = self.participants.get(reader or "", {}).get(f"{name}~{arm}") or Participant(requests=1)
+        old = copy(participant)
+        participant.clicks += 1
+        self._results(f"{name}~{arm}").change(old, participant)
+        if requests and self._is_bandit(name):
+            self.bandits.setdefault(name, Bandit()).on_click(kind, arm, requests, self.running[name].memory)
 
-    def on_view(self, view: View) -> None:
-        for key, participant in self.participants.get(view.reader or "", {}).items():
+    def on_view(self, reader: str, before: Visit, after: Visit) -> None:
+        for key, participant in self.participants[reader].items():
             old = copy(participant)
-            participant.open_page(view.article, view.time)
+            participant.count_view(before, after)
             self.results[key].change(old, participant)
+
+    def bandit_requests(self, label: str) -> dict[str, int] | None:
+        """For each arm of this label's experiment, if that is a bandit: the requests of its kind of reader."""
+        name, _, kind = label.split("~")
+        if not self._is_bandit(name):
+            return None
+        return {arm: self.requests.get(f"{name}~{arm}~{kind}", 0) for arm in self.running[name].arms}
 
     def reader_ids(self) -> Iterator[str]:
         return iter(self.participants)
@@ -125,35 +156,8 @@ class Experiments(Stateful):
     def forget(self, reader: str) -> None:
         self.participants.pop(reader, None)
 
-    def _count(
-        self,
-        label: str,
-        reader: str | None,
-        requests: int = 0,
-        clicks: int = 0,
-        page: tuple[str | None, int] | None = None,
-    ) -> None:
-        name, arm, kind = label.split("~")
-        results = self.results.get(f"{name}~{arm}") or self.results.setdefault(f"{name}~{arm}", ArmResults())
-        if reader and (requests or f"{name}~{arm}" in self.participants.get(reader, ())):
-            own = self.participants[reader] = self.participants.pop(reader, {})
-            results.readers += f"{name}~{arm}" not in own
-            participant = own.setdefault(f"{name}~{arm}", Participant())
-            if len(self.participants) > MAX_PARTICIPANTS:
-                self.participants.popitem(last=False)
-        else:
-            participant, page = Participant(requests=clicks), None
-            results.anonymous += requests
-        old = copy(participant)
-        participant.requests += requests
-        participant.clicks += clicks
-        # A request on an article opens a visit if no view has, but within one only views move it on.
-        if page and page[0] and page[1] - participant.page_time > VISIT_GAP:
-            participant.open_page(*page)
-        results.change(old, participant)
+    def _results(self, key: str) -> ArmResults:
+        return self.results.get(key) or self.results.setdefault(key, ArmResults())
 
-        if name in self.running and self.running[name].mode == "bandit":
-            bandit = self.bandits.get(name) or self.bandits.setdefault(name, Bandit())
-            bandit.add(kind, arm, requests, clicks)
-            if requests and bandit.requests % UPDATE_EVERY == 0:
-                bandit.update(list(self.running[name].arms), self.running[name].memory)
+    def _is_bandit(self, name: str) -> bool:
+        return name in self.running and self.running[name].mode == "bandit"

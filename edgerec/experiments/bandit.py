@@ -1,4 +1,8 @@
-"""Thompson sampling with forgetting: each arm's share of traffic is its chance of being the best."""
+"""Thompson sampling with forgetting: each arm's share of traffic is its chance of being the best.
+
+It learns from clicks alone, which are durable, and never from `served` events, which a crash may lose. Each click
+carries the arms' counts of requests so far.
+"""
 
 import numpy as np
 from msgspec import Struct
@@ -19,23 +23,31 @@ class Bandit(Struct):
     # By kind of reader and arm. A kind that is not here goes with everyone.
     shares: dict[str, dict[str, float]] = {}
     requests: int = 0
+    # By kind of reader and arm: the counts that the last click carried.
+    readings: dict[str, dict[str, int]] = {}
 
     def shares_for(self, kind: str, arms: list[str]) -> list[float]:
         shares = self.shares.get(kind) or self.shares.get(EVERYONE, {})
         return [shares.get(arm, 1 / len(arms)) for arm in arms]
 
-    def add(self, kind: str, arm: str, requests: int, clicks: int) -> None:
-        for group in (EVERYONE, kind) if kind in self.counts or len(self.counts) <= MAX_KINDS else (EVERYONE,):
-            counts = self.counts.setdefault(group, {}).setdefault(arm, [0.0, 0.0])
-            counts[0] += requests
-            counts[1] += clicks
-        self.requests += requests
-
-    def update(self, arms: list[str], memory: int) -> None:
-        """To be called every UPDATE_EVERY requests. `memory` is the counts' half-life, in requests."""
+    def on_click(self, kind: str, arm: str, reading: dict[str, int], memory: int) -> None:
+        """`memory` is the counts' half-life, in requests."""
+        last, self.readings[kind] = self.readings.get(kind, {}), reading
+        # A count can step back after a crash, and between replicas.
+        new = {each: max(count - last.get(each, 0), 0) for each, count in reading.items()}
+        before, self.requests = self.requests, self.requests + sum(new.values())
         for by_arm in self.counts.values():
             for counts in by_arm.values():
-                counts[:] = [count * 0.5 ** (UPDATE_EVERY / memory) for count in counts]
+                counts[:] = [count * 0.5 ** ((self.requests - before) / memory) for count in counts]
+        for group in (EVERYONE, kind) if kind in self.counts or len(self.counts) <= MAX_KINDS else (EVERYONE,):
+            for each, requests in new.items():
+                counts = self.counts.setdefault(group, {}).setdefault(each, [0.0, 0.0])
+                counts[0] += requests
+                counts[1] += each == arm
+        if self.requests // UPDATE_EVERY > before // UPDATE_EVERY:
+            self._update(list(reading))
+
+    def _update(self, arms: list[str]) -> None:
         rng, chances = np.random.default_rng(self.requests), {}
         for kind, by_arm in self.counts.items():
             requests, clicks = np.array([by_arm.get(arm, [0.0, 0.0]) for arm in arms]).T

@@ -8,14 +8,14 @@ from math import log, sqrt
 
 from msgspec import Struct
 
-ALPHA = 0.05
+ALPHA, Z95 = 0.05, 1.96
 # The intervals are tightest at about this many readers.
 TUNED_FOR = 10_000
 # Below these, the normal approximation cannot be trusted.
 LEAST_READERS, LEAST_SUM = 100, 10
 
 
-def spread_factor(units: int, alpha: float = ALPHA) -> float:
+def critical_value(units: int, alpha: float = ALPHA) -> float:
     """What a standard error is multiplied by, in place of 1.96."""
     information = units * (-2 * log(alpha) + log(1 - 2 * log(alpha))) / TUNED_FOR
     return sqrt((1 + 1 / information) * log((information + 1) / alpha**2))
@@ -51,7 +51,7 @@ class Ratio(Struct, array_like=True, gc=False):
         variance = self.variance(readers)
         if variance is None:
             return None
-        margin = spread_factor(readers) * sqrt(variance)
+        margin = critical_value(readers) * sqrt(variance)
         return [max(self.y / self.n - margin, 0), self.y / self.n + margin]
 
 
@@ -61,7 +61,7 @@ def difference(first: tuple[Ratio, int], second: tuple[Ratio, int], alpha: float
     a_variance, b_variance = a.variance(a_readers), b.variance(b_readers)
     if a_variance is None or b_variance is None:
         return None
-    gap, margin = a.y / a.n - b.y / b.n, spread_factor(a_readers + b_readers, alpha) * sqrt(a_variance + b_variance)
+    gap, margin = a.y / a.n - b.y / b.n, critical_value(a_readers + b_readers, alpha) * sqrt(a_variance + b_variance)
     return [gap - margin, gap + margin]
 
 
@@ -69,4 +69,12 @@ def is_split_off(count: int, total: int, share: float) -> bool:
     """Raises a false alarm in about one experiment of a thousand."""
     if total < LEAST_READERS:
         return False
-    return abs(count - total * share) > spread_factor(total, 0.001) * sqrt(total * share * (1 - share)) + 1
+    return abs(count - total * share) > critical_value(total, 0.001) * sqrt(total * share * (1 - share)) + 1
+
+
+def wilson_interval(successes: int, trials: int) -> list[float] | None:
+    """The one-off 95 % interval of a proportion. There is none without trials, or with more successes than trials."""
+    if not trials or successes > trials:
+        return None
+    middle, width = successes + Z95**2 / 2, Z95 * sqrt(successes * (1 - successes / trials) + Z95**2 / 4)
+    return [max(middle - width, 0) / (trials + Z95**2), min((middle + width) / (trials + Z95**2), 1)]

@@ -25,4 +25,4 @@ class Features(Stateful):
         self.covisitation = Covisitation(settings, catalogue.columns)
         self.content = Content(settings, catalogue)
         self.position_bias = PositionBias(settings, catalogue)
-        self.feedback = Feedback(str(settings.team) or None)
+        self.feedback = Feedback()

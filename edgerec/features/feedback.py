@@ -1,7 +1,4 @@
-"""What our own lists cause, as far as `shown` and `click` events tell.
-
-A list is ours if it has a request id, or is tagged with our team.
-"""
+"""What our own lists cause. It is given only the `shown` and `click` events that are marked as ours."""
 
 from collections import OrderedDict
 from collections.abc import Iterator
@@ -24,28 +21,24 @@ class Feedback(Stateful):
     last_shown: Kept[int]
     last_click: Kept[int]
 
-    def __init__(self, team: str | None) -> None:
+    def __init__(self) -> None:
         self.lists, self.awaited = OrderedDict(), OrderedDict()
         self.last_shown = self.last_click = 0
-        self._team = team
 
     def exists(self, now: int) -> bool:
         """Whether a list that we serve now is likely to be reported on."""
         return now - min(self.last_shown, self.last_click) < DAY
 
     def on_shown(self, shown: Shown) -> None:
-        if self._is_ours(shown):
-            self.last_shown = max(self.last_shown, shown.time)
-            key = shown.reader or shown.request_id or ""
-            self.lists.pop(key, None)
-            self.lists[key] = shown
-            while len(self.lists) > MAX_REMEMBERED or next(iter(self.lists.values())).time < shown.time - VISIT_GAP:
-                self.lists.popitem(last=False)
+        self.last_shown = max(self.last_shown, shown.time)
+        key = shown.reader or shown.request_id or ""
+        self.lists.pop(key, None)
+        self.lists[key] = shown
+        while len(self.lists) > MAX_REMEMBERED or next(iter(self.lists.values())).time < shown.time - VISIT_GAP:
+            self.lists.popitem(last=False)
 
     def on_click(self, click: Click) -> Shown | None:
         """Returns the list of ours that was clicked on, if it is known."""
-        if not self._is_ours(click):
-            return None
         self.last_click = max(self.last_click, click.time)
         key = f"{click.reader or ''}\n{click.article}"
         time, count = self.awaited.pop(key, (0, 0))
@@ -71,6 +64,3 @@ class Feedback(Stateful):
         self.lists.pop(reader, None)
         for key in [key for key in self.awaited if key.startswith(f"{reader}\n")]:
             del self.awaited[key]
-
-    def _is_ours(self, event: Shown | Click) -> bool:
-        return bool(event.request_id or (event.team and event.team == self._team))

@@ -1,102 +1,91 @@
-"""What each field of a native event or request may hold.
-
-A field has a clean form, which msgspec decodes and validates in one pass, and a check. The check takes the loose forms
-too, such as an integer for an id, and says what is wrong with the rest.
-"""
+"""What each field of an event, a request or a rule may hold, and the loose forms in which it may be sent."""
 
 from collections.abc import Callable
-from typing import Annotated, Any, NamedTuple, get_args
+from functools import cache
+from typing import Annotated, Any, NamedTuple
 
 from msgspec import Meta
 
-from edgerec.domain.errors import BadInput
-from edgerec.domain.events import Action
 from edgerec.domain.settings import Limits
-from edgerec.domain.times import LEAST_MILLISECONDS, YEAR_9000, parse_time
-from edgerec.formats import values
+from edgerec.domain.times import LEAST_MILLISECONDS, YEAR_9000, Span, parse_time
+
+TIME_FIELDS = ("time", "published_at", "expires_at", "seen_at")
+_LooseId = str | int
+_LooseTime = Annotated[float | str, Meta(description="Epoch milliseconds or seconds, or ISO 8601.")]
 
 
 class Field(NamedTuple):
-    check: Callable[[str, Any, Limits], object]
-    # The type of the values that the check passes unchanged, if it has one.
-    clean: Callable[[Limits], object] | None = None
+    # The type that msgspec validates against, and the same in words.
+    valid: Any
+    expected: str
+    # The forms that may be sent, for the OpenAPI description. msgspec reads numbers and flags from text itself.
+    loose: Any
+    # Turns a loose form into the valid one, or into None if it counts as absent.
+    tidy: Callable[[Any], object] = lambda value: value
+    # The setting that limits the length of its strings.
+    setting: str = "id_length"
+    # The values that need no tidying, where those are not all the valid ones.
+    clean: Any = None
 
 
-def _time(name: str, value: object, _: Limits) -> int:
-    try:
-        return parse_time(value)
-    except BadInput as error:
-        raise BadInput(error.kind, f"`{name}`: {error}") from None
+def _tidy_id(value: object) -> object:
+    return str(value) if type(value) is int else None if value == "" else value
 
 
-def _action(name: str, value: object, _: Limits) -> object:
-    if value not in get_args(Action):
-        raise values.bad_field(name, value, "finish, like or share")
-    return value
+def _tidy_ids(value: object) -> object:
+    return [id for id in map(_tidy_id, value) if id is not None] if isinstance(value, list) else value
 
 
-def _vector(name: str, value: object, limits: Limits) -> dict[str, float] | None:
-    if not isinstance(value, dict):
-        raise values.bad_field(name, value, "an object of ids and weights")
-    ids = values.identifiers(name, list(value), limits)
-    return {id: values.number(name, value[id], 0, 1e9) for id in ids} or None
+def _number(kind: type, least: float, most: float) -> Field:
+    valid = Annotated[kind, Meta(ge=least, le=most)]  # type: ignore[valid-type]
+    return Field(valid, f"a {'whole ' if kind is int else ''}number from {least} to {most}", valid | str)
 
 
-def _team(name: str, value: object, limits: Limits) -> str | None:
-    """Team -1 is the contest's way to say that there is none."""
-    team = values.identifier(name, value, limits)
-    return None if team == "-1" else team
+def _string(setting: str, limits: Limits) -> Field:
+    valid = Annotated[str, Meta(max_length=getattr(limits, setting))]
+    return Field(valid, "a string", valid, setting=setting)
 
 
-def _exclude(name: str, value: object, limits: Limits) -> tuple[str, ...]:
-    return values.identifiers(name, value.split(",") if isinstance(value, str) else value, limits)
-
-
-def _clean_id(limits: Limits) -> Any:
-    return Annotated[str, Meta(min_length=1, max_length=limits.id_length)]
-
-
-def _clean_ids(limits: Limits) -> object:
-    return Annotated[tuple[_clean_id(limits), ...], Meta(max_length=limits.list_length)]  # type: ignore[misc]
-
-
-def _number(least: float, most: float) -> Field:
-    return Field(
-        lambda name, value, _: values.number(name, value, least, most),
-        lambda _: Annotated[float, Meta(ge=least, le=most)],
-    )
-
-
-def _whole_number(most: Callable[[Limits], int]) -> Field:
-    return Field(
-        lambda name, value, limits: values.whole_number(name, value, 1, most(limits)),
-        lambda limits: Annotated[int, Meta(ge=1, le=most(limits))],
-    )
-
-
-ID = Field(values.identifier, _clean_id)
-TEAM = Field(_team)
-TIME = Field(_time, lambda _: Annotated[int, Meta(ge=LEAST_MILLISECONDS, lt=YEAR_9000)])
-_LABEL = Field(values.label, lambda limits: Annotated[str, Meta(max_length=limits.label_length)])
-_FLAG = Field(lambda name, value, _: values.flag(name, value), lambda _: bool)
-TIME_FIELDS = ("time", "published_at", "expires_at", "seen_at")
-_FIELDS = {
-    **dict.fromkeys(TIME_FIELDS, TIME),
-    **dict.fromkeys(("title", "url", "image", "referrer"), _LABEL),
-    **dict.fromkeys(("articles", "tags"), Field(values.identifiers, _clean_ids)),
-    **dict.fromkeys(("premium", "video", "recommendable", "explain"), _FLAG),
-    "text": Field(values.text, lambda limits: Annotated[str, Meta(max_length=limits.text_length)]),
-    "action": Field(_action, lambda _: Action),
-    "vector": Field(_vector),
-    "team": TEAM,
-    "position": _whole_number(lambda _: 10_000),
-    "seconds": _number(0, 604_800),
-    "weight": _number(-1, 1),
-    "limit": _whole_number(lambda limits: limits.limit),
-    "exclude": Field(_exclude, _clean_ids),
-}
-
-
-def field_named(name: str) -> Field:
-    """Any that is not listed is an id."""
-    return _FIELDS.get(name, ID)
+@cache
+def fields_within(limits: Limits) -> dict[str, Field]:
+    """By name. Any other string is an id, as `article` is."""
+    id: Any = Annotated[str, Meta(min_length=1, max_length=limits.id_length)]
+    an_id = Field(id, "a string or an integer", _LooseId, _tidy_id)
+    bounded = Meta(max_length=limits.list_length)
+    ids = Field(Annotated[tuple[id, ...], bounded], "a list of strings or integers", list[_LooseId | None], _tidy_ids)
+    milliseconds = Annotated[int, Meta(ge=LEAST_MILLISECONDS, lt=YEAR_9000)]
+    weights = dict[id, Annotated[float, Meta(ge=0, le=1e9)]]
+    return {
+        "article": an_id,
+        **dict.fromkeys(
+            (*TIME_FIELDS, "start", "end"), Field(int, "a time", _LooseTime, parse_time, clean=milliseconds)
+        ),
+        **dict.fromkeys(("title", "url", "image", "referrer", "note"), _string("label_length", limits)),
+        **dict.fromkeys(("articles", "tags", "categories", "not_categories"), ids),
+        **dict.fromkeys(
+            ("premium", "video", "recommendable", "explain", "wait"), Field(bool, "true or false", bool | _LooseId)
+        ),
+        **dict.fromkeys(("max_premium", "min_count", "min_views"), _number(int, 0, 10**6)),
+        **dict.fromkeys(("limit", "slot"), _number(int, 1, limits.limit)),
+        "text": _string("text_length", limits),
+        "position": _number(int, 1, 10_000),
+        "seconds": _number(float, 0, 604_800),
+        "weight": _number(float, -1, 1),
+        "factor": _number(float, 0.01, 100),
+        "life": Field(int, "a length of time", str, lambda value: int(Span.parse(value))),
+        "vector": Field(
+            Annotated[weights, bounded, Meta(min_length=1)],
+            "an object of ids and weights",
+            dict[str, float | str],
+            lambda value: None if value == {} else value,
+        ),
+        # Team -1 is the contest's way to say that there is none.
+        "team": an_id._replace(
+            valid=Annotated[id, Meta(pattern=r"^(?!-1\Z)")],
+            tidy=lambda value: None if value in (-1, "-1") else _tidy_id(value),
+        ),
+        "exclude": ids._replace(
+            loose=list[_LooseId | None] | str,
+            tidy=lambda value: _tidy_ids(value.split(",") if isinstance(value, str) else value),
+        ),
+    }

@@ -13,12 +13,13 @@ import msgspec
 
 from edgerec.analytics.tally import leaders
 from edgerec.domain.errors import BadInput, quoted
-from edgerec.domain.events import UNSTAMPED, AnyEvent, Served
-from edgerec.domain.requests import Answer
+from edgerec.domain.events import AnyEvent, Event, Served
+from edgerec.domain.requests import Answer, Request
 from edgerec.domain.settings import Limits
 from edgerec.domain.times import parse_time
 from edgerec.formats import values
-from edgerec.formats.native import parse_event, parse_request
+from edgerec.formats.native import parse_event
+from edgerec.formats.validation import validator
 
 Message = Mapping[str, Any]
 
@@ -70,10 +71,16 @@ def stated_type(message: Message) -> str | None:
     return next((kind for kind in spellings if isinstance(kind, str) and kind != "event_notification"), None)
 
 
-def format_answer(answer: Answer) -> dict[str, object]:
-    ids = [int(offer.id) for offer in answer.offers]
-    scores = [offer.score for offer in answer.offers]
-    return {"recs": {"ints": {_ITEM_IDS: ids}, "floats": {_ITEM_SCORES: scores}}}
+class Recs(msgspec.Struct):
+    """Articles' ids under "3", and their scores under "2"."""
+
+    ints: dict[str, list[int]]
+    floats: dict[str, list[float]]
+
+
+def format_answer(answer: Answer) -> Recs:
+    offers = answer.offers
+    return Recs({_ITEM_IDS: [int(offer.id) for offer in offers]}, {_ITEM_SCORES: [offer.score for offer in offers]})
 
 
 def _dig(value: Any, *keys: str) -> Any:
@@ -117,11 +124,10 @@ def _vector(message: Message) -> dict[str, float] | None:
 
 def _request(message: Message, limits: Limits) -> Served:
     context = _context(message)
-    request = parse_request(context | {"limit": message.get("limit") or None}, limits)
+    request = validator(Request, limits).parse(context | {"limit": message.get("limit") or None})
+    asked = validator(Event, limits).parse(context)
     return Served(
-        publisher=values.identifier("publisher", context["publisher"], limits) or "",
-        time=parse_time(context["time"]) if context["time"] else UNSTAMPED,
-        request=msgspec.structs.replace(request, numeric_ids=True),
+        publisher=asked.publisher, time=asked.time, request=msgspec.structs.replace(request, numeric_ids=True)
     )
 
 

@@ -1,6 +1,5 @@
-"""Checks on single values, shared by every format. Each raises BadInput with the field's name."""
+"""Decodes a JSON object within the limits, and words the faults that every format shares."""
 
-import math
 from typing import Any
 
 import msgspec
@@ -52,63 +51,3 @@ def _depth(value: object) -> int:
         children = (child for parent in level for child in (parent.values() if type(parent) is dict else parent))
         level = [child for child in children if type(child) in _CONTAINERS]
     return depth
-
-
-def identifier(name: str, value: object, limits: Limits) -> str | None:
-    """An integer is taken as its digits, and an empty string as no id."""
-    if type(value) is int:
-        value = str(value)
-    if not isinstance(value, str):
-        raise bad_field(name, value, "a string or an integer")
-    if len(value) > limits.id_length:
-        raise over_limit(f"the length of `{name}`", "id_length", limits)
-    return value or None
-
-
-def identifiers(name: str, value: object, limits: Limits) -> tuple[str, ...]:
-    if not isinstance(value, list):
-        raise bad_field(name, value, "a list")
-    if len(value) > limits.list_length:
-        raise over_limit(f"the length of `{name}`", "list_length", limits)
-    return tuple(filter(None, [identifier(name, item, limits) for item in value]))
-
-
-def label(name: str, value: object, limits: Limits) -> str:
-    return _string(name, value, limits, "label_length")
-
-
-def text(name: str, value: object, limits: Limits) -> str:
-    return _string(name, value, limits, "text_length")
-
-
-def _string(name: str, value: object, limits: Limits, setting: str) -> str:
-    if not isinstance(value, str):
-        raise bad_field(name, value, "a string")
-    if len(value) > getattr(limits, setting):
-        raise over_limit(f"the length of `{name}`", setting, limits)
-    return value
-
-
-def number(name: str, value: object, least: float, most: float) -> float:
-    """Tables and query strings hold numbers as text, so text is taken too."""
-    try:
-        result = float(value) if isinstance(value, int | float | str) and type(value) is not bool else math.nan
-    except (ValueError, OverflowError):
-        result = math.nan
-    if not least <= result <= most:
-        raise bad_field(name, value, f"a number from {least:g} to {most:g}")
-    return result
-
-
-def whole_number(name: str, value: object, least: int, most: int) -> int:
-    result = number(name, value, least, most)
-    if not result.is_integer():
-        raise bad_field(name, value, "a whole number")
-    return int(result)
-
-
-def flag(name: str, value: object) -> bool:
-    try:
-        return msgspec.convert(value, bool, strict=False)
-    except msgspec.ValidationError:
-        raise bad_field(name, value, "true or false") from None

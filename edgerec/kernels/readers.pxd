@@ -20,7 +20,7 @@ cdef class ReaderColumns:
 
     cpdef void see(self, int reader, long long time)
     cpdef void clear(self, int reader)
-    cdef bint is_in_visit(self, int reader, long long time)
+    cpdef bint is_in_visit(self, int reader, long long time)
     cpdef void open_page(self, int reader, int article, long long time, long long referrer)
     cpdef bint record(self, int reader, int action, int article, long long time)
     cdef bint has_viewed(self, int reader, int article)

@@ -7,26 +7,53 @@ these lists.
 
 from array import array
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Iterable, Sequence
 from time import perf_counter_ns
 from typing import Any
 
 import numpy as np
+from msgspec import Struct
 from msgspec.structs import replace
 from numpy.typing import NDArray
 
-from edgerec.analytics.latency import Latency
-from edgerec.domain.clock import wall_time
-from edgerec.domain.errors import BadInput
+from edgerec.analytics.latency import Latency, Percentiles
 from edgerec.domain.events import AnyEvent, Served, View
 from edgerec.domain.requests import Request
-from edgerec.engine import Engine
-from edgerec.engine.admission import Admission
 from edgerec.offline.cases import Outcome, with_outcomes
+from edgerec.offline.fold import Fold, OnRefusal
+from edgerec.reports.calls import Interval
 
 LIMIT = 6
 RESAMPLES = 500
-Figures = dict[str, Any]
+
+
+class StrategyScores(Struct, kw_only=True):
+    """A gain is over the baseline."""
+
+    hit_rate: float
+    hit_rate_interval: Interval | None
+    mrr: float
+    mrr_interval: Interval | None
+    hit_rate_gain: float
+    hit_rate_gain_interval: Interval | None
+    mrr_gain: float
+    mrr_gain_interval: Interval | None
+    hit_rate_first_time: float | None
+    hit_rate_returning: float | None
+    newsreel_score: float
+    articles_offered: int
+    coverage: float
+    filler_share: float | None
+    latency: Percentiles
+
+
+class EvaluationReport(Struct, kw_only=True):
+    events: int
+    cases: int
+    returning_cases: int
+    readers: int
+    baseline: str
+    strategies: dict[str, StrategyScores]
 
 
 class Scorecard:
@@ -49,34 +76,20 @@ class Scorecard:
 
 
 class Evaluation:
-    def __init__(self, engine: Engine, strategies: Sequence[str], every: int, warm_up: int) -> None:
+    def __init__(self, fold: Fold, strategies: Sequence[str], every: int, warm_up: int) -> None:
         """Asks every `every`th case after the first `warm_up` milliseconds."""
         self.cards = {name: Scorecard() for name in strategies}
-        self.events = 0
-        self._engine = engine
+        self._fold, self._engine = fold, fold.engine
         self._every, self._warm_up = every, warm_up
         self._cases_seen = self._views_seen = self._newsreel_requests = 0
         self._reader_numbers: dict[tuple[str, str | None], int] = {}
         self._readers, self._is_returning = array("L"), array("B")
         self._viewed = defaultdict[str, set[str]](set)
 
-    def run(
-        self,
-        events: Iterable[AnyEvent],
-        on_refusal: Callable[[BadInput], None],
-        on_progress: Callable[[int], None],
-    ) -> None:
-        admission, wall, start = Admission(self._engine, "events"), wall_time(), None
+    def run(self, events: Iterable[AnyEvent], on_refusal: OnRefusal) -> None:
+        start = None
         for event, outcome in with_outcomes(event for event in events if type(event) is not Served):
-            try:
-                self._engine.apply(admission.admit(event, wall))
-            except BadInput as error:
-                on_refusal(error)
-                continue
-            self.events += 1
-            if self.events % 1000 == 0:
-                on_progress(self.events)
-            if type(event) is View:
+            if self._fold.apply(event, on_refusal) and type(event) is View:
                 start = start or event.time + self._warm_up
                 if event.time >= start:
                     self._viewed[event.publisher].add(event.article)
@@ -121,7 +134,7 @@ class Evaluation:
     def cases(self) -> int:
         return len(self._readers)
 
-    def figures(self, baseline: str) -> Figures:
+    def report(self, baseline: str) -> EvaluationReport:
         """Needs at least one case."""
         readers, is_returning = np.array(self._readers, np.intp), np.array(self._is_returning, np.bool_)
         base_hits, base_reciprocals = _hits_and_reciprocals(self.cards[baseline])
@@ -135,24 +148,24 @@ class Evaluation:
                 "mrr_gain": reciprocals - base_reciprocals,
             }
             covered = sum(len(card.offered[publisher] & viewed) for publisher, viewed in self._viewed.items())
-            strategies[name] = {
+            strategies[name] = StrategyScores(
                 **_means_with_intervals(measures, readers),
-                "hit_rate_first_time": _mean(hits[~is_returning]),
-                "hit_rate_returning": _mean(hits[is_returning]),
-                "newsreel_score": card.newsreel_hits / (LIMIT * self._newsreel_requests),
-                "articles_offered": sum(map(len, card.offered.values())),
-                "coverage": covered / sum(map(len, self._viewed.values())),
-                "filler_share": card.filler / card.slots if card.slots else None,
-                "latency": card.latency.summary(),
-            }
-        return {
-            "events": self.events,
-            "cases": self.cases,
-            "returning_cases": int(is_returning.sum()),
-            "readers": len(self._reader_numbers),
-            "baseline": baseline,
-            "strategies": strategies,
-        }
+                hit_rate_first_time=_mean(hits[~is_returning]),
+                hit_rate_returning=_mean(hits[is_returning]),
+                newsreel_score=card.newsreel_hits / (LIMIT * self._newsreel_requests),
+                articles_offered=sum(map(len, card.offered.values())),
+                coverage=covered / sum(map(len, self._viewed.values())),
+                filler_share=card.filler / card.slots if card.slots else None,
+                latency=card.latency.summary(),
+            )
+        return EvaluationReport(
+            events=self._fold.applied,
+            cases=self.cases,
+            returning_cases=int(is_returning.sum()),
+            readers=len(self._reader_numbers),
+            baseline=baseline,
+            strategies=strategies,
+        )
 
 
 def _hits_and_reciprocals(card: Scorecard) -> tuple[NDArray[np.float64], NDArray[np.float64]]:
@@ -165,13 +178,13 @@ def _mean(values: NDArray[np.float64]) -> float | None:
     return float(values.mean()) if len(values) else None
 
 
-def _means_with_intervals(measures: dict[str, NDArray[np.float64]], readers: NDArray[np.intp]) -> Figures:
+def _means_with_intervals(measures: dict[str, NDArray[np.float64]], readers: NDArray[np.intp]) -> dict[str, Any]:
     """One reader's cases are alike, so the bootstrap draws whole readers."""
     sums = np.array([np.bincount(readers), *(np.bincount(readers, values) for values in measures.values())])
     count, rng = sums.shape[1], np.random.default_rng(0)
     draws = np.array([sums @ np.bincount(rng.integers(count, size=count), minlength=count) for _ in range(RESAMPLES)])
     intervals = np.quantile(draws[:, 1:] / draws[:, :1], [0.025, 0.975], axis=0).T
-    figures: Figures = {}
+    figures: dict[str, Any] = {}
     for (name, values), interval in zip(measures.items(), intervals, strict=True):
         figures |= {name: _mean(values), f"{name}_interval": interval.tolist() if count > 1 else None}
     return figures

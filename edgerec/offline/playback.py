@@ -5,15 +5,15 @@ from collections.abc import Callable, Iterator
 from time import monotonic
 from typing import Any
 
-from edgerec.domain.clock import wall_time
 from edgerec.domain.errors import BadInput, UserError
 from edgerec.domain.events import AnyEvent
 from edgerec.domain.settings import Config
 from edgerec.domain.times import HOUR, SECOND
-from edgerec.engine import Engine, reports
-from edgerec.engine.admission import Admission
-from edgerec.engine.queries import QUERIES, Question
+from edgerec.engine import Engine
 from edgerec.formats.capture import Capture
+from edgerec.offline.fold import Fold
+from edgerec.reports.calls import Call, ReportCall
+from edgerec.reports.operations import GetPublishers, PlaybackStatus
 
 TICK_SECONDS = 0.05
 # The screen gets a turn this often while events are applied.
@@ -52,14 +52,16 @@ class Playback:
     def step(self) -> None:
         """Pauses at the end of this hour, or of the next if it is there already."""
         self.is_paused = True
-        hours = self._engine.publisher(next(iter(self._engine.publishers), "")).hours
+        engine = self._fold.engine
+        hours = engine.publisher(next(iter(engine.publishers), "")).hours
         self.jump(hours.start_of(int(self._goal if self._is_jumping else self.now) + 1) + HOUR - 1)
 
     async def run(self) -> None:
         while True:
             started = monotonic()
             while self._next and self._next.time <= self._goal and monotonic() - started < TURN_SECONDS:
-                self._apply(self._next)
+                if self._fold.apply(self._next, self._on_refusal):
+                    self.now = max(self.now, self._next.time)
                 self._next = next(self._events, None)
             is_behind = self._next is not None and self._next.time <= self._goal
             if self._next and not is_behind:
@@ -70,31 +72,24 @@ class Playback:
             elif not self._is_jumping:
                 self._goal = self.now
 
-    async def get(self, path: str, **query: str | int) -> dict[str, Any]:
-        if path == "/v1/publishers":
-            return reports.publishers(self._engine)
-        if path == "/v1/server":
-            return {"events": self._played, "skipped": dict(self.capture.problems.counts), "notes": self.capture.notes}
-        parameters = {name: str(value) for name, value in query.items()}
+    async def call(self, call: Call[Any]) -> Any:
+        if isinstance(call, GetPublishers):
+            return call.answer(self._fold.engine)
+        assert isinstance(call, ReportCall)
         try:
-            return QUERIES[path].answer(Question(self._engine.publisher(parameters["publisher"]), self.now, parameters))
+            return call.answer(self._fold.engine.publisher(call.publisher), self.now)
         except BadInput as error:
             raise UserError(str(error)) from None
+
+    def status(self) -> PlaybackStatus:
+        return PlaybackStatus(self._fold.applied, dict(self.capture.problems.counts))
 
     def _rewind(self) -> None:
         self.capture = self._open_capture()
         self._events: Iterator[AnyEvent] = iter(self.capture)
         self._next = next(self._events, None)
-        self._engine = Engine(self._config)
-        self._admission = Admission(self._engine, "events")
-        self._played, self._is_jumping = 0, False
+        self._fold, self._is_jumping = Fold(Engine(self._config)), False
         self.now = self._next.time if self._next else 0
 
-    def _apply(self, event: AnyEvent) -> None:
-        try:
-            self._engine.apply(self._admission.admit(event, wall_time()))
-        except BadInput as error:
-            self.capture.problems.add(error.kind, str(error))
-            return
-        self._played += 1
-        self.now = max(self.now, event.time)
+    def _on_refusal(self, _: AnyEvent, error: BadInput) -> None:
+        self.capture.problems.add(error.kind, str(error))

@@ -7,9 +7,10 @@ from dataclasses import dataclass, field
 from time import monotonic, perf_counter_ns
 from typing import Protocol
 
+from msgspec import Struct
 from msgspec.structs import replace
 
-from edgerec.analytics.latency import Latency
+from edgerec.analytics.latency import Latency, Percentiles
 from edgerec.domain.clock import wall_time
 from edgerec.domain.errors import BadInput
 from edgerec.domain.events import AnyEvent, ArticleUpdate, Click, Erasure, RuleChange, Served, View
@@ -20,15 +21,34 @@ BATCH = 500
 # Events due within this time of each other share a batch.
 BATCH_SECONDS = 0.02
 MAX_TRACKED_ARTICLES = 200_000
+BUSIEST = 6
 
 
 class Listener(Protocol):
     def on_progress(self, played: int) -> None: ...
 
-    def on_refusal(self, error: BadInput) -> None: ...
+    def on_refusal(self, event: AnyEvent, error: BadInput) -> None: ...
 
     def may_double(self, publisher: str, period: Period) -> bool:
         """Whether to play events from a period that the target already holds. Asked once."""
+
+
+class BusyArticle(Struct):
+    publisher: str
+    id: str
+    count: int
+
+
+class ReplayReport(Struct, kw_only=True):
+    events: int
+    requests: int
+    by_type: dict[str, int]
+    short_lists: int
+    already_held: int
+    seconds: float
+    event_latency: Percentiles
+    request_latency: Percentiles
+    busiest: list[BusyArticle]
 
 
 @dataclass
@@ -52,6 +72,20 @@ class Summary:
         if events:
             self.first_time = self.first_time or events[0].time
             self.last_time = max(self.last_time, events[-1].time)
+
+    def report(self) -> ReplayReport:
+        by_type = {str(kind.__struct_config__.tag): count for kind, count in self.by_type.items() if kind is not Served}
+        return ReplayReport(
+            events=sum(by_type.values()),
+            requests=self.by_type[Served],
+            by_type=by_type,
+            short_lists=self.short_lists,
+            already_held=self.already_held,
+            seconds=round(self.seconds, 3),
+            event_latency=self.event_latency.summary(),
+            request_latency=self.request_latency.summary(),
+            busiest=[BusyArticle(*names, count) for names, count in self.attention.most_common(BUSIEST)],
+        )
 
 
 class Replay:
@@ -110,7 +144,7 @@ class Replay:
 
         def on_refusal(event: AnyEvent, error: BadInput) -> None:
             refused.add(id(event))
-            self._listener.on_refusal(error)
+            self._listener.on_refusal(event, error)
 
         if batch:
             started = perf_counter_ns()
@@ -126,7 +160,7 @@ class Replay:
         try:
             answered = await self._target.ask(served)
         except BadInput as error:
-            self._listener.on_refusal(error)
+            self._listener.on_refusal(served, error)
             return
         self.summary.request_latency.add(perf_counter_ns() - started)
         self.summary.short_lists += len(answered.articles) < served.request.limit

@@ -2,6 +2,6 @@
 
 from edgerec.kernels.readers import ACTIONS, VISIT_GAP
 from edgerec.readers.referrers import referrer_site
-from edgerec.readers.table import Readers
+from edgerec.readers.table import Readers, Visit
 
-__all__ = ["ACTIONS", "VISIT_GAP", "Readers", "referrer_site"]
+__all__ = ["ACTIONS", "VISIT_GAP", "Readers", "Visit", "referrer_site"]

@@ -1,6 +1,7 @@
 """One publisher's readers. The one longest away leaves past `max_readers`, or after `reader_lifetime`."""
 
 from collections.abc import Iterator
+from typing import NamedTuple
 
 from edgerec.domain.settings import PublisherSettings
 from edgerec.domain.state import Kept, Stateful
@@ -14,6 +15,14 @@ MAX_INTERESTS = 200
 # Bounds the pause when many expire at once, as after a long silence.
 _EXPIRED_PER_SWEEP = 2000
 _SPARE_SITES = 1000
+
+
+class Visit(NamedTuple):
+    """A reader's latest visit. When the one before it ended tells it from their others."""
+
+    previous_end: int
+    pages: int
+    last_view: int
 
 
 class Readers(Stateful):
@@ -70,6 +79,12 @@ class Readers(Stateful):
                 self._drop_unused_sites()
             self.sites[key] = referrer_site(referrer)
         return key
+
+    def visit(self, reader: int) -> Visit:
+        return Visit(self.columns.last_visits[reader], self.columns.depths[reader], self.columns.page_times[reader])
+
+    def is_in_visit(self, reader_id: str | None, time: int) -> bool:
+        return self.columns.is_in_visit(self.numbers.get(reader_id, 0), time)
 
     def is_returning(self, reader_id: str | None) -> bool:
         return bool(self.columns.last_visits[self.numbers.get(reader_id, 0)])

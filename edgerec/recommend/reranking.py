@@ -6,7 +6,7 @@ them in. A story gets one slot while others are to be had.
 
 from itertools import chain, islice
 
-from edgerec.domain.requests import Answer
+from edgerec.domain.requests import Answer, StoryMate
 from edgerec.kernels.picks import Pick
 from edgerec.kernels.slate import Slate
 from edgerec.recommend.boosts import boosted
@@ -88,7 +88,7 @@ class Reranking:
     def _fits(self, article: int) -> bool:
         return self.slate.fits(article) and self.lookup.rules.index.factor(article) >= 1
 
-    def _other_sources(self, article_id: str) -> list[dict[str, str | None]]:
+    def _other_sources(self, article_id: str) -> list[StoryMate]:
         catalogue, story = self._catalogue, self._content.story_mates(article_id)
         if len(story) == 1:
             return []
@@ -96,5 +96,5 @@ class Reranking:
         sources = []
         for mate in islice(filter(self.lookup.eligibility.allows, mates), MOST_SOURCES):
             known = catalogue.descriptions[mate]
-            sources.append({"id": catalogue.ids[mate], "title": known.title, "url": known.url, "source": known.source})
+            sources.append(StoryMate(catalogue.ids[mate], known.title, known.url, known.source))
         return sources

@@ -62,7 +62,9 @@ def _cause(reranking: Reranking, article: Article, exclusion: Exclusion) -> tupl
         return None, _in_words(Exclusion.PREMIUM, article, lookup)
 
     # A longer list shows how far down it comes.
-    deeper = prepare(lookup.sources, replace(lookup.request, limit=LOOKED_DOWN_TO, explain=True), lookup.now)
+    deeper = prepare(
+        lookup.sources, replace(lookup.request, limit=max(limit, LOOKED_DOWN_TO), explain=True), lookup.now
+    )
     answer, story_of = deeper.answer(), lookup.sources.features.content.story_of
     ranks = {offer.id: rank for rank, offer in enumerate(answer.offers, start=1)}
     is_a_repeat = any(pick.article == article.number for pick in (*reranking.slate.repeats, *deeper.slate.repeats))

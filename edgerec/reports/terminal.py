@@ -1,11 +1,7 @@
 """Users' text and figures, made fit for a terminal."""
 
-from collections.abc import Mapping
-from typing import Any
-
 from rich.text import Text
 
-_NOT_TERMS = ("id", "kind", "author", "note", "in_force", "warning")
 DASH = "\N{EN DASH}"
 
 
@@ -36,12 +32,3 @@ def decimal(number: float | None, digits: int = 2) -> str:
 
 def interval(fractions: list[float] | None, digits: int = 2) -> str:
     return f"{fractions[0] * 100:.{digits}f}{DASH}{percent(fractions[1], digits)}" if fractions else DASH
-
-
-def describe_rule(rule: Mapping[str, Any]) -> str:
-    """A rule as the API gives it, in a line."""
-    terms = {name: value for name, value in rule.items() if name not in _NOT_TERMS}
-    words = ", ".join(
-        f"{name} {' '.join(value) if isinstance(value, list | tuple) else value}" for name, value in terms.items()
-    )
-    return f"{rule['kind']} {words}" + (f" ({rule['note']})" if rule.get("note") else "")

@@ -3,25 +3,26 @@
 The API token opens all but ORP. A publisher's own keys open its reading or its writing routes.
 """
 
+from collections.abc import Mapping
 from hmac import compare_digest
 
 from aiohttp import web
 from aiohttp.hdrs import AUTHORIZATION
 
 from edgerec.domain.errors import BadInput
-from edgerec.server.http import Route, path_id
+from edgerec.server.http import Access
 from edgerec.server.service import Service
 
 
-def check_access(service: Service, route: Route, request: web.BaseRequest) -> None:
+def check_access(service: Service, access: Access, request: web.BaseRequest, from_path: Mapping[str, str]) -> None:
     # The usual header, as it is spelt in the manual, needs no parsing.
     header = request.headers.get(AUTHORIZATION, "")
-    if header.isascii() and compare_digest(header, service.tokens.api_header) and route.access != "orp":
+    if header.isascii() and compare_digest(header, service.tokens.api_header) and access != "orp":
         return
-    if route.access == "open" or (route.access == "browser" and service.has_browser_surface):
+    if access == "open" or (access == "browser" and service.has_browser_surface):
         return
-    if route.access == "orp":
-        if not _matches(path_id(request), service.tokens.orp):
+    if access == "orp":
+        if not _matches(from_path["orp_token"], service.tokens.orp):
             raise BadInput("wrong token", "wrong or missing token: check the path", 401)
         return
     if has_api_token(service, request):
@@ -29,7 +30,7 @@ def check_access(service: Service, route: Route, request: web.BaseRequest) -> No
     owner, right = key_holder(service, request)
     if owner is None:
         raise BadInput("wrong token", "wrong or missing token: send `Authorization: Bearer TOKEN`", 401)
-    if right != route.access or any(name != owner for name in request.query.getall("publisher", ())):
+    if right != access or any(name != owner for name in request.query.getall("publisher", ())):
         raise BadInput("wrong token", f"this key may only {right}, and only for its own publisher", 403)
 
 

@@ -1,21 +1,26 @@
 """Puts the routes together, each timed and behind its access check, with every error as JSON."""
 
-import re
-from collections.abc import Awaitable, Callable, Collection
+from collections.abc import Awaitable, Callable, Mapping
 from time import perf_counter
+from typing import Any
 
 from aiohttp import web
+from msgspec import Struct
 
 from edgerec.domain.errors import BadInput
+from edgerec.formats.query import QueryParser
+from edgerec.reports.calls import Refusal
+from edgerec.reports.serving import GetRecommend
 from edgerec.server import browser_routes, native_routes, newsroom_routes, operations_routes, orp_routes, report_routes
 from edgerec.server.access import check_access
-from edgerec.server.http import CORS, Route, reply
+from edgerec.server.http import CORS, Route, encode, reply
 from edgerec.server.metrics import Metrics
 from edgerec.server.openapi import describe
+from edgerec.server.quick_reply import json_reply
 from edgerec.server.service import Service
 from edgerec.store.log import Unavailable
 
-ROUTES = (
+ROUTES: tuple[Route[Any], ...] = (
     *native_routes.ROUTES,
     *report_routes.ROUTES,
     *newsroom_routes.ROUTES,
@@ -23,58 +28,68 @@ ROUTES = (
     *orp_routes.ROUTES,
     *operations_routes.ROUTES,
 )
-Handler = Callable[[web.BaseRequest], Awaitable[web.StreamResponse]]
+Response = Awaitable[web.StreamResponse]
 _ERROR_HEADERS = {401: {"WWW-Authenticate": "Bearer"}, 429: {"Retry-After": "1"}, 503: {"Retry-After": "2"}}
 
 
-def build_handler(service: Service) -> Handler:
-    """For aiohttp's low-level server: a dict finds a route in a fraction of the time that its router takes."""
-    metrics = Metrics(service)
-    service.exposition, service.description = metrics.exposition, describe(ROUTES)
-    handlers: dict[str, dict[str, Handler]] = {}
+def build_handler(service: Service) -> Callable[[web.BaseRequest], Response]:
+    """For aiohttp's low-level server."""
+    metrics, router = Metrics(service), web.UrlDispatcher()
+    service.exposition, service.describe = metrics.exposition, lambda: describe(ROUTES, service.config.limits)
+    handlers: dict[type, Any] = {route.call: _guarded(service, route, metrics) for route in ROUTES}
     for route in ROUTES:
-        by_method, guarded = (
-            handlers.setdefault(re.sub(r"{\w+}$", "*", route.path), {}),
-            _guarded(service, route, metrics),
-        )
-        by_method |= dict.fromkeys(("GET", "HEAD") if route.method == "GET" else (route.method,), guarded)
+        method, path = route.call.method(), route.call.path()
+        for each in ("GET", "HEAD") if method == "GET" else (method,):
+            # By default a parameter may not hold braces.
+            router.add_route(each, path.replace("}", ":[^/]+}"), handlers[route.call])
 
-    def dispatch(request: web.BaseRequest) -> Awaitable[web.StreamResponse]:
-        path = request.rel_url.raw_path
-        by_method = handlers.get(path) or handlers.get(path.rpartition("/")[0] + "/*", {})
-        handler = by_method.get(request.method)
-        return handler(request) if handler else _no_route(by_method)
+    async def resolve(request: Any) -> web.StreamResponse:
+        match: Any = await router.resolve(request)
+        if isinstance(match.http_exception, web.HTTPMethodNotAllowed):
+            methods = sorted(match.http_exception.allowed_methods)
+            return reply(Refusal(f"use {' or '.join(methods)} here"), 405, {"Allow": ", ".join(methods)})
+        return (
+            reply(Refusal("there is no such route"), 404)
+            if match.http_exception
+            else await match.handler(request, match)
+        )
+
+    lookup, lookup_path = handlers[GetRecommend], GetRecommend.path()
+
+    def dispatch(request: web.BaseRequest) -> Response:
+        # SHORTCUT
+        is_lookup = request.rel_url.raw_path == lookup_path and request.method == "GET"
+        return lookup(request, {}) if is_lookup else resolve(request)
 
     return dispatch
 
 
-def _guarded(service: Service, route: Route, metrics: Metrics) -> Handler:
-    durations, rejections = metrics.durations[f"{route.method} {route.path}"], service.vitals.rejections
+def _guarded(service: Service, route: Route[Any], metrics: Metrics) -> Callable[[web.BaseRequest, Any], Response]:
+    observe, rejections = metrics.durations.labels(route.call.ROUTE).observe, service.vitals.rejections
+    parse = QueryParser(route.call, service.config.limits).parse
+    # Supervisors, caches and ORP's clients add parameters of their own to the other routes.
+    takes_query = route.call.path().startswith(("/v1/", "/page/"))
 
-    async def handle(request: web.BaseRequest) -> web.StreamResponse:
+    async def handle(request: web.BaseRequest, from_path: Mapping[str, str]) -> web.StreamResponse:
         started = perf_counter()
         try:
-            check_access(service, route, request)
+            check_access(service, route.access, request, from_path)
             if not service.log.is_ready and route.access not in ("open", "token"):
                 raise Unavailable("this replica has not caught up with the shared log; nothing was stored")
-            return await route.handler(service, request)
+            call = parse(request.rel_url.raw_query_string, from_path) if takes_query else route.call()
+            answer = await route.handler(service, request, call)
+            return json_reply(request, encode(answer)) if isinstance(answer, Struct) else answer
         except BadInput as error:
             rejections[error.kind] += 1
             headers = {**request.get(CORS, {}), **_ERROR_HEADERS.get(error.status, {})}
-            response = reply({"error": str(error)}, error.status, headers)
+            response = reply(Refusal(str(error)), error.status, headers)
             if not request.content.is_eof():
                 response.force_close()
             return response
         except Unavailable as error:
             rejections["storage unavailable"] += 1
-            return reply({"error": str(error)}, 503, _ERROR_HEADERS[503])
+            return reply(Refusal(str(error)), 503, _ERROR_HEADERS[503])
         finally:
-            durations.observe(perf_counter() - started)
+            observe(perf_counter() - started)
 
     return handle
-
-
-async def _no_route(methods: Collection[str]) -> web.Response:
-    if methods:
-        return reply({"error": f"use {' or '.join(methods)} here"}, 405, {"Allow": ", ".join(methods)})
-    return reply({"error": "there is no such route"}, 404)

@@ -6,20 +6,25 @@ POSTs with a plain-text body, which always carry an Origin and need no preflight
 """
 
 import re
-from collections.abc import Awaitable, Callable, Mapping
+from collections.abc import Mapping
 from functools import cache
 from importlib.resources import files
 from typing import Any
 
 from aiohttp import web
+from msgspec import Raw
 from msgspec.structs import replace
 
-from edgerec.catalogue import Catalogue
 from edgerec.domain.errors import BadInput
 from edgerec.domain.events import AnyEvent, Click, Shown
+from edgerec.domain.requests import Request
 from edgerec.formats import native, values
+from edgerec.formats.validation import validator
 from edgerec.readers import referrer_site
-from edgerec.server.http import CORS, Handler, Route, publisher_of, read_body, reply
+from edgerec.reports.calls import Call
+from edgerec.reports.serving import PageEvents, PageRecommend, Receipt, Teaser, Teasers
+from edgerec.server.http import CORS, Route, read_body, reply
+from edgerec.server.openapi import Events, Sent
 from edgerec.server.service import Service
 
 BODY_BYTES, BATCH_EVENTS, LIMIT = 16_384, 20, 20
@@ -37,83 +42,77 @@ _is_crawler = re.compile(
 _is_long_id = re.compile(r"[A-Za-z0-9_-]{22,64}").fullmatch
 _LEAST_VARIETY = 8
 
-Answering = Callable[[Service, web.BaseRequest, str, bytes], Awaitable[dict[str, Any]]]
+
+class GetWidget(Call[str], frozen=True):
+    """The "read next" box, as one script."""
+
+    ROUTE = "GET /widget.js"
 
 
-def _for_pages(answer: Answering) -> Handler:
-    async def handle(service: Service, request: web.BaseRequest) -> web.Response:
-        name, origin = publisher_of(service, request), request.headers.get("Origin")
-        if origin not in service.config.of(name).origins:
-            raise BadInput("wrong origin", "this publisher does not list this origin", 403)
-        # Set on errors too, so that a page's developer can read them.
-        request[CORS] = headers = {"Access-Control-Allow-Origin": origin, "Vary": "Origin", "Cache-Control": "no-store"}
-        if _is_crawler(request.headers.get("User-Agent", "")):
-            service.vitals.rejections["crawler"] += 1
-            return reply({"accepted": 0, "rejected": [], "request_id": None, "articles": []}, headers=headers)
-        client = service.caps.client_of(request)
-        _spend(service, client, 1)
-        return reply(await answer(service, request, name, client), headers=headers)
-
-    handle.__name__, handle.__doc__ = answer.__name__, answer.__doc__
-    return handle
+async def page_recommend(service: Service, request: web.BaseRequest, call: PageRecommend) -> web.Response:
+    name, limits, teasers = call.publisher, replace(service.config.limits, limit=LIMIT), Teasers(None, [])
+    if _let_in(service, request, name):
+        given = values.json_object(await read_body(service, request, BODY_BYTES), limits)
+        asked = validator(Request, limits).parse(_allowed(service, request, name, given, _REQUEST_FIELDS))
+        request_id, answer = service.answer(name, replace(asked, drawable=True))
+        teasers = Teasers(request_id, [Teaser(o.id, o.title, o.url, o.image, "recommended") for o in answer.offers])
+    return reply(teasers, headers=request[CORS])
 
 
-async def page_recommend(service: Service, request: web.BaseRequest, name: str, client: bytes) -> dict[str, Any]:
-    """A list for a page. It has no scores, and no reason that could tell of a reader's history."""
-    limits = replace(service.config.limits, limit=LIMIT)
-    given = values.json_object(await read_body(service, request, BODY_BYTES), limits)
-    fields = _allowed(given, _REQUEST_FIELDS, request, service.engine.publisher(name).catalogue)
-    request_id, answer = service.answer(name, replace(native.parse_request(fields, limits), drawable=True))
-    articles = [
-        {"id": offer.id, "title": offer.title, "url": offer.url, "image": offer.image, "reason": "recommended"}
-        for offer in answer.offers
-    ]
-    return {"request_id": request_id, "articles": articles}
+async def page_events(service: Service, request: web.BaseRequest, call: PageEvents) -> web.Response:
+    name, limits, receipt = call.publisher, replace(service.config.limits, batch_events=BATCH_EVENTS), Receipt(0, [])
+    if client := _let_in(service, request, name):
+        body = await read_body(service, request, BODY_BYTES)
+        parts = native.split_body(body, limits)
+        _spend(service, client, len(parts) - 1)
+        receipt, _ = await service.ingest(
+            parts, lambda part, _: _admit(service, request, name, client, part), len(body)
+        )
+    return reply(receipt, headers=request[CORS])
 
 
-async def page_events(service: Service, request: web.BaseRequest, name: str, client: bytes) -> dict[str, Any]:
-    """Readers' events from a page."""
-    limits = replace(service.config.limits, batch_events=BATCH_EVENTS)
-    body = await read_body(service, request, BODY_BYTES)
-    parts = native.split_body(body, limits)
-    _spend(service, client, len(parts) - 1)
-    accepted, rejected = [], []
-    for index, part in enumerate(parts):
-        try:
-            accepted.append(_admitted(service, request, name, client, values.json_object(bytes(part), limits)))
-        except BadInput as error:
-            rejected.append(service.rejection(index, error))
-    if accepted:
-        await service.record(accepted, len(body))
-    return {"accepted": len(accepted), "rejected": rejected}
+def _let_in(service: Service, request: web.BaseRequest, name: str) -> bytes | None:
+    """The client's key, or None for a crawler, which gets an empty reply."""
+    origin = request.headers.get("Origin")
+    if origin is None or origin not in service.config.of(name).origins:
+        raise BadInput("wrong origin", "this publisher does not list this origin", 403)
+    # Set on errors too, so that a page's developer can read them.
+    request[CORS] = {"Access-Control-Allow-Origin": origin, "Vary": "Origin", "Cache-Control": "no-store"}
+    if _is_crawler(request.headers.get("User-Agent", "")):
+        service.vitals.rejections["crawler"] += 1
+        return None
+    client = service.caps.client_of(request)
+    _spend(service, client, 1)
+    return client
 
 
-def _admitted(service: Service, request: web.BaseRequest, name: str, client: bytes, given: dict[str, Any]) -> AnyEvent:
-    catalogue, kind = service.engine.publisher(name).catalogue, given.get("type")
-    if kind == "article":
+def _admit(service: Service, request: web.BaseRequest, name: str, client: bytes, part: bytes | Raw) -> AnyEvent:
+    given = values.json_object(bytes(part), service.config.limits)
+    if (kind := given.get("type")) == "article":
         raise BadInput("unknown type", "a page may report only view, shown, click, engage and interest")
-    fields = _allowed(given, _EVENT_FIELDS, request, catalogue)
+    fields = _allowed(service, request, name, given, _EVENT_FIELDS)
     event = native.parse_event(fields | {"publisher": name}, service.config.limits)
     articles = event.articles if isinstance(event, Shown) else [event.article] if hasattr(event, "article") else []
-    if not service.admission.knows(name) or any(article not in catalogue for article in articles):
+    if not service.admission.knows(name) or not all(service.engine.has_article(name, id) for id in articles):
         service.vitals.refused_views += kind == "view"
         raise BadInput("unknown article", "the article is not in the catalogue")
     cap = service.config.of(name).browser_votes * (SHOWINGS_PER_VOTE if kind == "shown" else 1)
     if not service.caps.vote(client, (f"{name}\n{kind}\n{article}" for article in articles), cap):
         raise BadInput("over a cap", "this client has reported this article often enough for this hour")
-    event = service.admit(event)
     # An id that we did not sign must not make the list count as ours.
-    return replace(event, request_id=None) if isinstance(event, (Click, Shown)) and not event.strategy else event
+    if isinstance(event, (Click, Shown)) and not service.request_ids.read(name, event.request_id or "")[0]:
+        event = replace(event, request_id=None)
+    return service.admit(event)
 
 
 def _allowed(
-    given: Mapping[str, Any], names: tuple[str, ...], request: web.BaseRequest, catalogue: Catalogue
+    service: Service, request: web.BaseRequest, publisher: str, given: Mapping[str, Any], names: tuple[str, ...]
 ) -> dict[str, Any]:
     fields = {name: given[name] for name in names if given.get(name) is not None}
     for name in ("article", "previous"):
         if isinstance(fields.get(name), str):
-            fields[name] = catalogue.identify(fields[name])
-    if str(fields.get("previous")) not in catalogue:
+            fields[name] = service.engine.identify(publisher, fields[name])
+    if not service.engine.has_article(publisher, str(fields.get("previous"))):
         fields.pop("previous", None)
     if isinstance(fields.get("referrer"), str):
         fields["referrer"] = referrer_site(fields["referrer"])
@@ -141,15 +140,13 @@ def _widget() -> bytes:
     return files(__package__).joinpath("widget.js").read_bytes()
 
 
-async def get_widget(service: Service, request: web.BaseRequest) -> web.Response:
-    """The "read next" box, as one script."""
+async def get_widget(service: Service, request: web.BaseRequest, call: GetWidget) -> web.Response:
     headers = {"Cache-Control": "public, max-age=3600"}
     return web.Response(body=_widget(), content_type="text/javascript", charset="utf-8", headers=headers)
 
 
-_BODY = {"text/plain": {"schema": {"type": "string", "contentMediaType": "application/json"}}}
 ROUTES = (
-    Route("POST", "/page/recommend", _for_pages(page_recommend), "publisher", "request_id articles", _BODY, "browser"),
-    Route("POST", "/page/events", _for_pages(page_events), "publisher", "accepted rejected", _BODY, "browser"),
-    Route("GET", "/widget.js", get_widget, access="browser"),
+    Route(PageRecommend, page_recommend, "browser", {"text/plain": Sent(Request, _REQUEST_FIELDS)}),
+    Route(PageEvents, page_events, "browser", {"text/plain": Events()}),
+    Route(GetWidget, get_widget, "browser"),
 )

@@ -17,8 +17,8 @@ from edgerec.domain.events import AnyEvent, ArticleUpdate
 from edgerec.domain.settings import FeedSettings
 from edgerec.domain.times import HOUR, SECOND, iso
 from edgerec.formats.feeds import parse_feed
+from edgerec.reports.operations import FeedStatus
 from edgerec.server.service import Service
-from edgerec.server.vitals import FeedStatus
 from edgerec.store.log import Unavailable
 
 log = logging.getLogger(__name__)
@@ -30,7 +30,8 @@ _VALIDATORS = {"ETag": "If-None-Match", "Last-Modified": "If-Modified-Since"}
 
 class FeedPoller:
     def __init__(self, service: Service, feed: FeedSettings) -> None:
-        self.status = FeedStatus(feed.publisher, str(URL(feed.url).with_user(None).with_query(None)))
+        address = str(URL(feed.url).with_user(None).with_query(None))
+        self.status = FeedStatus(feed.publisher, address, problem=None, failures=0, entries=0, last_read=None)
         self._service, self._feed = service, feed
         self._conditions: dict[str, str] = {}
         self._digests: dict[str, str] = {}
@@ -93,15 +94,12 @@ class FeedPoller:
     async def _record(self, events: list[AnyEvent]) -> None:
         """An event's id names its content and the version that it replaces, so replicas add it once."""
         batch, size, turn, digests = [], 0, Turn(), {}
-        catalogue = self._service.engine.publisher(self._feed.publisher).catalogue
         for event in {each.article: each for each in reversed(events) if isinstance(each, ArticleUpdate)}.values():
-            content, known = msgspec.json.encode(event), catalogue.get(event.article)
+            content = msgspec.json.encode(event)
             digests[event.article] = digest = blake2b(content, digest_size=12).hexdigest()
-            is_changed = self._digests.get(event.article) != digest
-            # Eviction takes an article's link and title, even if a view has brought it back since.
-            if not known or ((is_changed or not (known.url or known.title)) and not catalogue.is_up_to_date(event)):
-                event_id = f"feed-{digest}-{catalogue.description_of(event.article).described_at:x}"
-                batch.append(self._service.admit(replace(event, event_id=event_id)))
+            replaced = self._service.engine.version_replaced(event, self._digests.get(event.article) == digest)
+            if replaced is not None:
+                batch.append(self._service.admit(replace(event, event_id=f"feed-{digest}-{replaced:x}")))
                 size += len(content)
             if len(batch) == BATCH:
                 await self._service.record(batch, size)

@@ -4,39 +4,35 @@ import asyncio
 from collections.abc import Awaitable, Callable, Mapping
 from contextlib import nullcontext
 from dataclasses import dataclass
-from typing import Literal
-from urllib.parse import unquote
+from typing import Any, Generic, Literal, TypeVar
 
-import orjson
 from aiohttp import web
 from aiohttp.http import HttpProcessingError
+from msgspec import Struct
+from msgspec.json import Encoder
 
 from edgerec.domain.errors import BadInput
-from edgerec.formats import values
+from edgerec.reports.calls import Call
 from edgerec.server.service import Service
 
-Handler = Callable[[Service, web.BaseRequest], Awaitable[web.StreamResponse]]
+C = TypeVar("C", bound=Call[Any])
 Access = Literal["open", "browser", "read", "write", "token", "orp"]
 CORS = web.RequestKey("cors", dict[str, str])
+encode = Encoder().encode
 
 
 @dataclass(frozen=True)
-class Route:
-    """The handler's docstring is the route's summary in the OpenAPI description."""
-
-    method: str
-    path: str
-    handler: Handler
-    # Names between spaces: the query's parameters, with ? after an optional one, and the reply's fields.
-    query: str = ""
-    reply: str = ""
-    # The body's schema, by media type.
-    body: Mapping[str, object] | None = None
+class Route(Generic[C]):
+    call: type[C]
+    # Returns the call's reply, or a whole response for another status or format.
+    handler: Callable[[Service, web.BaseRequest, C], Awaitable[Struct | web.StreamResponse]]
     access: Access = "token"
+    # The body's type by media type, for the OpenAPI description.
+    body: Mapping[str, object] | None = None
 
 
 def reply(body: object, status: int = 200, headers: Mapping[str, str] | None = None) -> web.Response:
-    return web.Response(body=orjson.dumps(body), status=status, headers=headers, content_type="application/json")
+    return web.Response(body=encode(body), status=status, headers=headers, content_type="application/json")
 
 
 async def read_body(service: Service, request: web.BaseRequest, most_bytes: int | None = None) -> bytes:
@@ -62,15 +58,3 @@ async def read_body(service: Service, request: web.BaseRequest, most_bytes: int 
         raise BadInput("bad body", "the body is cut off, or does not match its Content-Encoding") from None
     setting = "" if most_bytes else " (limits.body_bytes)"
     raise BadInput("over a limit", f"the body is over the limit of {most} bytes{setting}", 413)
-
-
-def path_id(request: web.BaseRequest) -> str:
-    """The path's last part, which is where every route has its parameter."""
-    return unquote(request.rel_url.raw_path.rpartition("/")[2])
-
-
-def publisher_of(service: Service, request: web.BaseRequest) -> str:
-    publisher = values.identifier("publisher", request.query.get("publisher", ""), service.config.limits)
-    if publisher is None:
-        raise values.missing_field("publisher")
-    return publisher

@@ -1,15 +1,14 @@
 """Prometheus metrics. Most are read from the engine's own totals at each scrape, so they cost a request nothing."""
 
-from bisect import bisect_left
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Iterator
-from itertools import accumulate
 
-from prometheus_client import CollectorRegistry, ProcessCollector, generate_latest
-from prometheus_client.core import CounterMetricFamily, GaugeMetricFamily, HistogramMetricFamily, Metric
+from msgspec.structs import asdict
+from prometheus_client import CollectorRegistry, Histogram, ProcessCollector, disable_created_metrics, generate_latest
+from prometheus_client.core import CounterMetricFamily, GaugeMetricFamily, Metric
 from prometheus_client.registry import Collector
 
-from edgerec.engine.publisher import Publisher
+from edgerec.reports.stats import StatsReport, stats_of
 from edgerec.server.service import Service
 
 # Later publishers share one label.
@@ -26,35 +25,22 @@ _EVENT_COUNTERS = {
 }
 
 
-class Durations:
-    """A histogram without the library's lock, which one event loop has no need of."""
-
-    def __init__(self) -> None:
-        self.counts, self.seconds = [0] * (len(BUCKETS) + 1), 0.0
-
-    def observe(self, seconds: float) -> None:
-        self.counts[bisect_left(BUCKETS, seconds)] += 1
-        self.seconds += seconds
-
-
 class Metrics(Collector):
     def __init__(self, service: Service) -> None:
         self._service = service
         self._registry = CollectorRegistry()
         self._registry.register(self)
         ProcessCollector(registry=self._registry)
-        self.durations = defaultdict[str, Durations](Durations)
+        disable_created_metrics()  # type: ignore[no-untyped-call]
+        self.durations = Histogram(
+            "edgerec_http_duration_seconds", "Time in the handler.", ["route"], registry=self._registry, buckets=BUCKETS
+        )
 
     def exposition(self) -> bytes:
         return generate_latest(self._registry)
 
     def collect(self) -> Iterator[Metric]:
         yield from self._by_publisher()
-        durations = HistogramMetricFamily("edgerec_http_duration_seconds", "Time in the handler.", labels=["route"])
-        for route, each in self.durations.items():
-            bounds = (*map(str, BUCKETS), "+Inf")
-            durations.add_metric([route], list(zip(bounds, accumulate(each.counts), strict=True)), each.seconds)
-        yield durations
         service = self._service
         rejected = CounterMetricFamily("edgerec_rejected", "Events and requests refused.", labels=["reason"])
         for reason, count in service.vitals.rejections.items():
@@ -77,9 +63,9 @@ class Metrics(Collector):
             yield GaugeMetricFamily(f"edgerec_{name}", description, value)
 
     def _by_publisher(self) -> Iterator[Metric]:
-        vitals, groups = self._service.vitals, dict[str, dict[str, Publisher]]()
+        vitals, groups = self._service.vitals, dict[str, dict[str, StatsReport]]()
         for number, (name, publisher) in enumerate(self._service.engine.publishers.items()):
-            groups.setdefault(name if number < LABELLED_PUBLISHERS else OTHERS, {})[name] = publisher
+            groups.setdefault(name if number < LABELLED_PUBLISHERS else OTHERS, {})[name] = stats_of(publisher)
 
         def counter(name: str, description: str, label: str = "") -> CounterMetricFamily:
             return CounterMetricFamily(f"edgerec_{name}", description, labels=["publisher", *label.split()])
@@ -97,9 +83,9 @@ class Metrics(Collector):
         stale = gauge("input_stale", "1 once that is longer than stale_after.")
         for label, group in groups.items():
             counts, evicted = Counter[str](), Counter[str]()
-            for publisher in group.values():
-                counts.update(publisher.totals.counts)
-                evicted.update(publisher.evictions())
+            for stats in group.values():
+                counts.update({name: count for name, count in asdict(stats).items() if type(count) is int})
+                evicted.update(stats.evictions)
             for kind, key in _EVENT_COUNTERS.items():
                 events.add_metric([label, kind], counts[key])
             for kind, count in evicted.items():
@@ -109,8 +95,8 @@ class Metrics(Collector):
             filler.add_metric([label], counts["filler_slots"])
             if counts["slots"]:
                 share.add_metric([label], counts["filler_slots"] / counts["slots"])
-            articles.add_metric([label], sum(len(publisher.catalogue) for publisher in group.values()))
-            readers.add_metric([label], sum(len(publisher.readers) for publisher in group.values()))
+            articles.add_metric([label], counts["articles"])
+            readers.add_metric([label], counts["readers"])
             silence.add_metric([label], max(map(vitals.silence_seconds, group)))
             stale.add_metric([label], any(map(vitals.is_stale, group)))
         yield from (events, evictions, requests, slots, filler, share, articles, readers, silence, stale)

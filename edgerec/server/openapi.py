@@ -1,79 +1,104 @@
-"""The OpenAPI description, made from the same route table that the server runs on."""
+"""The OpenAPI description, made from the structs that the server itself parses into and encodes."""
 
 import re
-from collections.abc import Iterable
-from typing import Any
+from collections.abc import Sequence
+from functools import reduce
+from operator import or_
+from typing import Any, NamedTuple
 
 import msgspec
 
 from edgerec import __version__
-from edgerec.formats import native
-from edgerec.formats.fields import TIME_FIELDS
+from edgerec.domain.settings import Limits
+from edgerec.formats.native import EVENT_TYPES
+from edgerec.formats.query import QueryParser
+from edgerec.formats.validation import validator
+from edgerec.reports.calls import Refusal
 from edgerec.server.http import Route
 
 Schema = dict[str, Any]
-
-_TEXT: Schema = {"type": "string"}
-_ID: Schema = {"type": ["string", "integer"]}
-_TIME: Schema = {"type": ["number", "string"], "description": "Epoch milliseconds or seconds, or ISO 8601."}
-_PARAMETERS: dict[str, Schema] = {
-    "limit": {"type": "integer", "minimum": 1},
-    "last": {"type": "integer", "minimum": 1},
-    "wait": {"type": "boolean"},
-    "explain": {"type": "boolean"},
-    "by": {"enum": ["clicks", "views"]},
-    "scope": {"enum": ["all", "contest"]},
-}
-_ERROR: Schema = {"type": "object", "properties": {"error": _TEXT}, "required": ["error"]}
+# Required, but the URL or the server may supply them.
+_SUPPLIED = ("publisher", "id")
 
 
-def describe(routes: Iterable[Route]) -> Schema:
+class Sent(NamedTuple):
+    """A body that is validated into this struct, or into only some of its fields."""
+
+    kind: type[msgspec.Struct]
+    only: tuple[str, ...] | None = None
+
+
+class Events:
+    """A body of one event, or an array of them."""
+
+
+def describe(routes: Sequence[Route[Any]], limits: Limits) -> Schema:
+    components: Schema = {}
+
+    def schema_of(kind: object) -> Schema:
+        (schema,), found = msgspec.json.schema_components([kind], ref_template="#/components/schemas/{name}")
+        components.update(found)
+        return schema
+
     paths: dict[str, Schema] = {}
     for route in routes:
-        paths.setdefault(route.path, {})[route.method.lower()] = _operation(route)
+        answer = route.call.reply_type()
+        content = {"*/*": {}} if answer is str else {"application/json": {"schema": schema_of(answer)}}
+        operation = paths.setdefault(route.call.path(), {})[route.call.method().lower()] = {
+            "operationId": re.sub(r"(?<=.)(?=[A-Z])", "_", route.call.__name__).lower(),
+            "summary": route.call.__doc__,
+            "parameters": _parameters(route, limits),
+            "security": [{"token": []}] if route.access in ("token", "read", "write") else [],
+            "responses": {
+                "200": {"description": "Done.", "content": content},
+                "default": {"description": "Refused.", "content": {"application/json": {"schema": schema_of(Refusal)}}},
+            },
+        }
+        if route.body:
+            bodies = {media: _as_media(media, schema_of(_as_sent(body, limits))) for media, body in route.body.items()}
+            operation["requestBody"] = {"required": route.access != "orp", "content": bodies}
     return {
         "openapi": "3.1.0",
         "info": {"title": "edgerec", "version": __version__},
         "paths": paths,
-        "components": {"securitySchemes": {"token": {"type": "http", "scheme": "bearer"}}},
+        "components": {"schemas": components, "securitySchemes": {"token": {"type": "http", "scheme": "bearer"}}},
     }
 
 
-def events_body() -> Schema:
-    event = {"oneOf": [_event(name) for name in native.EVENT_TYPES]}
-    return {
-        "application/json": {"schema": {"oneOf": [event, {"type": "array", "items": event}]}},
-        "application/x-ndjson": {"schema": _TEXT},
-    }
+def _parameters(route: Route[Any], limits: Limits) -> list[Schema]:
+    parser, in_path = QueryParser(route.call, limits), re.findall(r"{(\w+)", route.call.path())
+    schemas = {name: {"type": "string"} for name in in_path}
+    schemas |= {name: msgspec.json.schema(field.valid) for name, field in parser.parameters.items()}
+    return [
+        {
+            "name": name,
+            "in": "path" if name in in_path else "query",
+            "required": name in (*in_path, *parser.required),
+            # A pattern here is Python's, and only tells what is not tidy yet.
+            "schema": {key: value for key, value in schema.items() if key != "pattern"},
+        }
+        for name, schema in schemas.items()
+    ]
 
 
-def _event(name: str) -> Schema:
-    fields = {field.name: field for field in msgspec.structs.fields(native.EVENT_TYPES[name])}
-    properties: Schema = {"type": {"const": name}}
-    for field in native.fields_of(name):
-        schema = msgspec.json.schema(fields[field].type)
-        properties[field] = _TIME if field in TIME_FIELDS else _ID if native.is_id(field) else schema
-    required = ["type", *(field.name for field in fields.values() if field.required)]
-    return {"title": name, "type": "object", "properties": properties, "required": required}
+def _as_sent(body: object, limits: Limits) -> Any:
+    """The type that has every form which validation takes: nulls, integers for ids, times as text."""
+    if isinstance(body, Events):
+        event = reduce(or_, (_as_sent(Sent(kind), limits) for kind in EVENT_TYPES.values()))
+        return event | list[event]  # type: ignore[valid-type]
+    if not isinstance(body, Sent):
+        return body
+    checks, config = validator(body.kind, limits), body.kind.__struct_config__
+    fields = [
+        (name, field.loose) if name in checks.required and name not in _SUPPLIED else (name, field.loose | None, None)
+        for name, field in checks.fields.items()
+        if not body.only or name in body.only
+    ]
+    name, doc = body.kind.__name__, {"__doc__": (body.kind.__doc__ or "").partition("\n")[0]}
+    return msgspec.defstruct(name, fields, namespace=doc, kw_only=True, tag=config.tag, tag_field=config.tag_field)
 
 
-def _operation(route: Route) -> Schema:
-    parameters = [_parameter(name, "path", True) for name in re.findall(r"{(\w+)", route.path)]
-    parameters += [_parameter(name.rstrip("?"), "query", not name.endswith("?")) for name in route.query.split()]
-    reply = {"type": "object", "required": route.reply.split()}
-    content = {"application/json": {"schema": reply}} if route.reply else {"*/*": {}}
-    operation: Schema = {
-        "operationId": route.handler.__name__,
-        "summary": route.handler.__doc__,
-        "parameters": parameters,
-        "security": [{"token": []}] if route.access in ("token", "read", "write") else [],
-        "responses": {
-            "200": {"description": "Done.", "content": content},
-            "default": {"description": "Refused.", "content": {"application/json": {"schema": _ERROR}}},
-        },
-    }
-    return operation | ({"requestBody": {"content": route.body}} if route.body else {})
-
-
-def _parameter(name: str, place: str, required: bool) -> Schema:
-    return {"name": name, "in": place, "required": required, "schema": _PARAMETERS.get(name, _TEXT)}
+def _as_media(media: str, schema: Schema) -> Schema:
+    """A page sends its JSON as plain text, which needs no preflight."""
+    wrapped = {"type": "string", "contentMediaType": "application/json", "contentSchema": schema}
+    return {"schema": wrapped if media == "text/plain" else schema}

@@ -1,80 +1,90 @@
 """For supervisors, load balancers and monitoring."""
 
+from typing import Any
+
 from aiohttp import web
 from prometheus_client import CONTENT_TYPE_LATEST
 
 from edgerec import __version__
 from edgerec.domain.clock import wall_time
 from edgerec.domain.times import SECOND
+from edgerec.reports.calls import Call, Refusal
+from edgerec.reports.operations import GetHealth, GetReady, GetServer, HealthReport, Readiness, ServerReport
+from edgerec.reports.stats import stats_of
 from edgerec.server.access import has_api_token
 from edgerec.server.http import Route, reply
 from edgerec.server.service import Service
 
 
-async def get_health(service: Service, request: web.BaseRequest) -> web.Response:
-    """Whether input and storage are in order. The status is 200 either way, as lookups go on."""
+class GetMetrics(Call[str], frozen=True):
+    """Prometheus metrics."""
+
+    ROUTE = "GET /metrics"
+
+
+class GetDescription(Call[dict[str, Any]], frozen=True):
+    """This description."""
+
+    ROUTE = "GET /openapi.json"
+
+
+async def get_health(service: Service, request: web.BaseRequest, call: GetHealth) -> HealthReport:
     stale = [name for name in service.engine.publishers if service.vitals.is_stale(name)]
     problems = service.log.problems()
     if stale:
         problems.append(f"input is stale for {len(stale)} of {len(service.engine.publishers)} publishers")
     if broken := [feed for feed in service.feeds if feed.problem]:
         problems.append(f"{len(broken)} of {len(service.feeds)} feeds are broken")
-    # Only the operator may learn who the publishers are.
-    details = {"stale": stale, "feeds": broken, **_doubtful_views(service)} if has_api_token(service, request) else {}
-    names = {key: value for key, value in details.items() if value}
-    return reply({"status": "degraded" if problems else "ok", "problems": problems, **names})
+    health = HealthReport("degraded" if problems else "ok", problems)
+    if has_api_token(service, request):
+        stats = list(map(stats_of, service.engine.publishers.values()))
+        health.stale, health.feeds = stale, broken
+        health.unknown_views = sum(each.unknown_views for each in stats) + service.vitals.refused_views
+        health.undated_views = sum(each.undated_views for each in stats)
+    return health
 
 
-def _doubtful_views(service: Service) -> dict[str, int]:
-    """Many of these mean that the feed's ids do not match the traffic's, or that old articles may pass for new."""
-    totals = [publisher.totals.counts for publisher in service.engine.publishers.values()]
-    unknown, undated = (sum(counts[key] for counts in totals) for key in ("unknown_views", "undated_views"))
-    return {"unknown_views": unknown + service.vitals.refused_views, "undated_views": undated}
-
-
-async def get_ready(service: Service, request: web.BaseRequest) -> web.Response:
-    """Status 200 once the engine holds all that the log does."""
+async def get_ready(service: Service, request: web.BaseRequest, call: GetReady) -> Readiness | web.Response:
     if not service.log.is_ready:
-        return reply({"error": next(iter(service.log.problems()), "catching up with the shared log")}, 503)
-    return reply({"status": "ready"})
+        return reply(Refusal(next(iter(service.log.problems()), "catching up with the shared log")), 503)
+    return Readiness("ready")
 
 
-async def get_server(service: Service, request: web.BaseRequest) -> web.Response:
-    """The server's rates, latency and storage over the last few seconds."""
-    log = service.log
-    return reply(
-        {
-            "version": __version__,
-            "clock": service.config.server.clock,
-            "is_replica": bool(service.config.log.url),
-            "uptime_seconds": (wall_time() - service.vitals.started) // SECOND,
-            **service.vitals.recent(),
-            "journal_position": log.position,
-            "journal_lag_ms": log.lag_seconds * SECOND,
-            "dropped_answers": log.dropped_answers,
-            "snapshots": log.snapshots,
-            "snapshot_pause_ms": log.longest_pause * SECOND,
-            "feeds": service.feeds,
-            "rejected": service.vitals.rejections,
-            "problems": service.log.problems(),
-        }
+async def get_server(service: Service, request: web.BaseRequest, call: GetServer) -> ServerReport:
+    log, vitals = service.log, service.vitals
+    seconds, events, latency = vitals.recent()
+    return ServerReport(
+        version=__version__,
+        clock=service.config.server.clock,
+        is_replica=bool(service.config.log.url),
+        uptime_seconds=(wall_time() - vitals.started) // SECOND,
+        events_per_second=events / seconds,
+        requests_per_second=len(latency) / seconds,
+        **latency.summary(),
+        loop_lag_ms=vitals.loop_lag * SECOND,
+        journal_position=log.position,
+        journal_lag_ms=log.lag_seconds * SECOND,
+        dropped_answers=log.dropped_answers,
+        snapshots=log.snapshots,
+        snapshot_pause_ms=log.longest_pause * SECOND,
+        feeds=service.feeds,
+        rejected=vitals.rejections,
+        problems=log.problems(),
     )
 
 
-async def get_metrics(service: Service, request: web.BaseRequest) -> web.Response:
-    """Prometheus metrics."""
+async def get_metrics(service: Service, request: web.BaseRequest, call: GetMetrics) -> web.Response:
     return web.Response(body=service.exposition(), headers={"Content-Type": CONTENT_TYPE_LATEST})
 
 
-async def get_description(service: Service, request: web.BaseRequest) -> web.Response:
-    """This description."""
-    return reply(service.description)
+async def get_description(service: Service, request: web.BaseRequest, call: GetDescription) -> web.Response:
+    return reply(service.describe())
 
 
 ROUTES = (
-    Route("GET", "/healthz", get_health, reply="status problems", access="open"),
-    Route("GET", "/readyz", get_ready, reply="status", access="open"),
-    Route("GET", "/v1/server", get_server, reply="events_per_second requests_per_second p99_ms problems"),
-    Route("GET", "/metrics", get_metrics),
-    Route("GET", "/openapi.json", get_description, reply="openapi paths"),
+    Route(GetHealth, get_health, "open"),
+    Route(GetReady, get_ready, "open"),
+    Route(GetServer, get_server),
+    Route(GetMetrics, get_metrics),
+    Route(GetDescription, get_description),
 )

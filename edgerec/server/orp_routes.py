@@ -1,34 +1,64 @@
 """The ORP endpoint. Its client wants status 200 and JSON on one line."""
 
 import logging
-from urllib.parse import unquote_to_bytes
+import re
+from typing import Literal
 
 from aiohttp import web
+from msgspec import Struct, convert
+from yarl import query_to_pairs
 
 from edgerec.domain.errors import BadInput, quoted
 from edgerec.domain.events import Served
 from edgerec.formats import orp, values
-from edgerec.server.http import Route, read_body, reply
+from edgerec.reports.calls import Call, Reply
+from edgerec.server.http import Route, read_body
 from edgerec.server.service import Service
 
 log = logging.getLogger(__name__)
 _MAX_FORM_FIELDS = 20
-_FORM = {"type": "object", "properties": {"type": {"enum": orp.TYPES}, "body": {"type": "string"}}}
+_EXPECTED = "expected a URL-encoded UTF-8 form with `type` and `body`"
 
 
-async def get_handshake(service: Service, request: web.BaseRequest) -> web.Response:
+class OrpForm(Struct):
+    """`type` is one of ORP's message types, and `body` is the message as JSON."""
+
+    type: str | None = None
+    body: str | None = None
+    # The organisers' offline sender has this name for the body.
+    properties: str | None = None
+
+
+class OrpReply(Reply):
+    """One of these: to a request, to a notification, or to a handshake."""
+
+    recs: orp.Recs | None = None
+    accepted: int | None = None
+    status: Literal["ok"] | None = None
+
+
+class GetHandshake(Call[OrpReply], frozen=True):
     """ORP's handshake."""
-    return reply({"status": "ok"})
+
+    ROUTE = "GET /orp/{orp_token}"
 
 
-async def post_message(service: Service, request: web.BaseRequest) -> web.Response:
-    """One ORP message. The reply to a request is `{"recs": {"ints": {"3": [...]}, "floats": {"2": [...]}}}`."""
-    raw = await read_body(service, request)
+class PostMessage(Call[OrpReply], frozen=True):
+    """One ORP message."""
+
+    ROUTE = "POST /orp/{orp_token}"
+
+
+async def get_handshake(service: Service, request: web.BaseRequest, call: GetHandshake) -> OrpReply:
+    return OrpReply(status="ok")
+
+
+async def post_message(service: Service, request: web.BaseRequest, call: PostMessage) -> OrpReply:
+    raw = (await read_body(service, request)).strip()
     form = _parse_form(raw)
-    if not raw.strip() or ("type" in form and not any(form.values())):
-        return await get_handshake(service, request)
-    # The organisers' offline sender calls the body `properties`.
-    kind, body = form.get("type"), form.get("body") or form.get("properties")
+    kind, body = form.type, form.body or form.properties
+    if not raw or (kind == "" and not body):
+        return OrpReply(status="ok")
     if not kind or not body:
         raise values.missing_field("body" if kind else "type")
     message = values.json_object(body, service.config.limits)
@@ -37,37 +67,26 @@ async def post_message(service: Service, request: web.BaseRequest) -> web.Respon
     events = orp.parse_message(kind, message, service.config.limits)
     if events and isinstance(asked := events[0], Served):
         service.admission.admit_publisher(asked.publisher)
-        return reply(orp.format_answer(service.answer(asked.publisher, asked.request)[1]))
+        return OrpReply(recs=orp.format_answer(service.answer(asked.publisher, asked.request)[1]))
     if events:
+        await service.before_admitting()
         await service.record([service.admit(event) for event in events], len(raw))
-    return reply({"accepted": len(events)})
+    return OrpReply(accepted=len(events))
 
 
-def _parse_form(body: bytes) -> dict[str, str]:
-    pairs = (pair.partition(b"=") for pair in body.strip().split(b"&", _MAX_FORM_FIELDS))
+def _parse_form(body: bytes) -> OrpForm:
+    """By the parser of aiohttp's own forms. Its `post()` would set no time limit, and needs a Content-Type."""
     try:
-        return {name.decode(): _unquoted(value).decode() for name, _, value in pairs}
+        form = convert(dict(query_to_pairs(text := body.decode(), max_fields=_MAX_FORM_FIELDS)), OrpForm)
     except ValueError:
-        raise BadInput("bad body", "expected a URL-encoded UTF-8 form with `type` and `body`") from None
-
-
-def _unquoted(value: bytes) -> bytes:
-    """Percent signs become Python's own escapes, which C decodes twenty times as fast as urllib does."""
-    value = value.replace(b"+", b" ")
-    try:
-        return value.replace(b"\\", b"\\\\").replace(b"%", b"\\x").decode("unicode_escape").encode("latin-1")
-    except UnicodeError:
-        # A stray percent sign, which forms take literally.
-        return unquote_to_bytes(value)
+        raise BadInput("bad body", _EXPECTED) from None
+    # The parser puts U+FFFD for escapes that are not UTF-8.
+    if "\ufffd" in (form.body or form.properties or "") and not re.search("\ufffd|%EF%BF%BD", text, re.I):
+        raise BadInput("bad body", _EXPECTED)
+    return form
 
 
 ROUTES = (
-    Route(
-        "POST",
-        "/orp/{orp_token}",
-        post_message,
-        body={"application/x-www-form-urlencoded": {"schema": _FORM}},
-        access="orp",
-    ),
-    Route("GET", "/orp/{orp_token}", get_handshake, access="orp"),
+    Route(PostMessage, post_message, "orp", {"application/x-www-form-urlencoded": OrpForm}),
+    Route(GetHandshake, get_handshake, "orp"),
 )

@@ -1,4 +1,4 @@
-"""The usual reply to a lookup, with its head written in one step. aiohttp's own takes a tenth of a request's time."""
+"""The usual reply, with its head written in one step. aiohttp's own takes a tenth of a lookup's time."""
 
 from email.utils import formatdate
 from functools import lru_cache

@@ -1,29 +1,31 @@
 """What every route shares: the engine, its clock, and the way events get into it."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from hashlib import sha256
 from time import perf_counter_ns
+from typing import TypeVar
 
-from msgspec.json import Encoder
 from msgspec.structs import replace
 
-from edgerec.domain.clock import wall_time
+from edgerec.domain.clock import Turn, wall_time
 from edgerec.domain.errors import BadInput
 from edgerec.domain.events import AnyEvent, Click, Erasure, RuleChange, Shown, View, as_served
 from edgerec.domain.requests import Answer, Request
 from edgerec.engine import Engine
 from edgerec.engine.admission import Admission
 from edgerec.formats.native import Decoder
+from edgerec.reports.calls import Rejection
+from edgerec.reports.operations import FeedStatus
+from edgerec.reports.serving import GetRecommend, Receipt, Recommendations
 from edgerec.server.client_caps import ClientCaps
 from edgerec.server.gathering import Gathering
 from edgerec.server.request_ids import RequestIds
-from edgerec.server.vitals import FeedStatus, Vitals
+from edgerec.server.vitals import Vitals
 from edgerec.store.log import Log
 
-# It writes offers as they are, with no dict built for each.
-_encode = Encoder().encode
+T = TypeVar("T")
 
 
 @dataclass(frozen=True, repr=False)
@@ -39,7 +41,7 @@ class Tokens:
 class Service:
     # Both are about the routes, so they are set when those are built.
     exposition: Callable[[], bytes]
-    description: Mapping[str, object]
+    describe: Callable[[], Mapping[str, object]]
 
     def __init__(self, engine: Engine, log: Log, tokens: Tokens, signing_secret: str) -> None:
         self.engine = engine
@@ -61,46 +63,60 @@ class Service:
             for right, key in (("read", settings.read_key), ("write", settings.write_key))
             if key
         }
-        self._request_ids = RequestIds(signing_secret)
-        # From a query string to the body of its reply.
+        self.request_ids = RequestIds(signing_secret)
+        # A replica's clicks are matched later, through the shared log.
+        modes = {experiment.mode for experiment in self.config.experiments.values()}
+        self._runs_own_bandit = "bandit" in modes and not self.config.log.url
         self.lookups = Gathering(self._look_up)
 
     def holder_of(self, key: str) -> tuple[str | None, str | None]:
         return self._key_holders.get(sha256(key.encode(errors="replace")).digest(), (None, None))
-
-    def rejection(self, index: int, error: BadInput) -> dict[str, object]:
-        """Counts one event of a batch as refused, and says so for the reply."""
-        self.vitals.rejections[error.kind] += 1
-        return {"index": index, "kind": error.kind, "reason": str(error)}
 
     def now(self, publisher: str) -> int:
         return self.admission.now(publisher, wall_time())
 
     def admit(self, event: AnyEvent, wall: int | None = None) -> AnyEvent:
         if type(event) is View:
-            if event.vector and self._is_analysed(event):
-                # Every ORP impression repeats its article's keywords, and would double the journal.
-                event = replace(event, vector=None)
+            if event.vector:
+                event = self.admission.without_known_keywords(event)
         elif isinstance(event, (Click, Shown)) and event.request_id:
-            strategy, arm = self._request_ids.read(event.publisher, event.request_id)
+            strategy, arm = self.request_ids.read(event.publisher, event.request_id)
             event = replace(event, strategy=strategy, arm=arm)
         return self.admission.admit(event, wall or wall_time())
 
-    def _is_analysed(self, view: View) -> bool:
-        publisher = self.engine.publishers.get(view.publisher)
-        return publisher is not None and view.article in publisher.features.content.library.analyses
+    async def ingest(self, parts: Sequence[T], admit: Callable[[T, int], AnyEvent], size: int) -> tuple[Receipt, int]:
+        """Records the parts of a batch that `admit` lets through. Also returns the highest status of the others."""
+        await self.before_admitting()
+        accepted, rejected, status, turn, wall = [], [], 400, Turn(), wall_time()
+        for index, part in enumerate(parts):
+            try:
+                accepted.append(admit(part, wall))
+            except BadInput as error:
+                self.vitals.rejections[error.kind] += 1
+                rejected.append(Rejection(index, error.kind, str(error)))
+                status = max(status, error.status)
+            if turn.is_over():
+                await turn.next()
+                wall = wall_time()
+        if accepted:
+            await self.record(accepted, size)
+        return Receipt(len(accepted), rejected), status
+
+    async def before_admitting(self) -> None:
+        """A bandit's click is matched to its list on admission, so the answers so far must be in the engine."""
+        if self._runs_own_bandit:
+            await self.log.catch_up()
 
     async def record(self, events: list[AnyEvent], size: int) -> None:
         await self.log.record(events, size)
         self.vitals.present.events += len(events)
 
     async def record_change(self, change: RuleChange | Erasure) -> None:
-        self.admission.admit_publisher(change.publisher)
         await self.log.record([change], size=0, sync=True)
 
-    def _look_up(self, query: str) -> bytes:
-        request_id, answer = self.answer(*self.decoder.request(query))
-        return _encode({"request_id": request_id, "strategy": answer.strategy, "articles": answer.offers})
+    def _look_up(self, call: GetRecommend) -> Recommendations:
+        request_id, answer = self.answer(call.publisher, call.request)
+        return Recommendations(request_id, answer.strategy, answer.offers)
 
     def answer(self, publisher: str, request: Request) -> tuple[str, Answer]:
         """Returns the request id and the answer. Asking does not bring a publisher into being."""
@@ -111,7 +127,7 @@ class Service:
         if request.reader is None and self.config.experiments:
             request = replace(request, seed=started)
         answer = self.engine.recommend(publisher, request, now)
-        request_id = self._request_ids.issue(publisher, answer, now)
+        request_id = self.request_ids.issue(publisher, answer, now)
         if is_known:
             self.log.note(as_served(publisher, now, request, answer, request_id))
         self.vitals.present.latency.add(perf_counter_ns() - started)

@@ -2,7 +2,6 @@
 
 import asyncio
 from collections import Counter, deque
-from dataclasses import dataclass
 from time import perf_counter
 
 from edgerec.analytics.latency import Latency
@@ -13,17 +12,6 @@ from edgerec.engine import Engine
 TICK_SECONDS = 0.1
 # Rates and percentiles are over the last one to two of these.
 PERIOD_SECONDS = 5
-
-
-@dataclass
-class FeedStatus:
-    publisher: str
-    # Without credentials or a query, which may hold a key.
-    address: str
-    problem: str | None = None
-    failures: int = 0
-    entries: int = 0
-    last_read: str | None = None
 
 
 class Period:
@@ -47,7 +35,7 @@ class Vitals:
         on_wall_clock = engine.config.server.clock == "wall"
         # For each publisher: its count of readers' events, and when that last grew.
         self._last_input = {
-            name: (each.totals.traffic, min(each.now or self.started, self.started) if on_wall_clock else self.started)
+            name: (each.traffic, min(each.now or self.started, self.started) if on_wall_clock else self.started)
             for name, each in engine.publishers.items()
         }
 
@@ -64,7 +52,7 @@ class Vitals:
 
     def silence_seconds(self, publisher: str) -> float:
         """Articles do not count: a feed may go on while the readers' events have stopped."""
-        traffic = self._engine.publishers[publisher].totals.traffic
+        traffic = self._engine.publishers[publisher].traffic
         if publisher not in self._last_input or traffic != self._last_input[publisher][0]:
             self._last_input[publisher] = (traffic, wall_time())
         return (wall_time() - self._last_input[publisher][1]) / SECOND
@@ -76,12 +64,7 @@ class Vitals:
     def loop_lag(self) -> float:
         return max(period.loop_lag for period in self._periods)
 
-    def recent(self) -> dict[str, float | None]:
-        seconds = max(perf_counter() - self._periods[0].start, 1)
-        latency = Latency(*(period.latency for period in self._periods))
-        return {
-            "events_per_second": sum(period.events for period in self._periods) / seconds,
-            "requests_per_second": len(latency) / seconds,
-            **latency.summary(),
-            "loop_lag_ms": self.loop_lag * 1000,
-        }
+    def recent(self) -> tuple[float, int, Latency]:
+        """The last few seconds: how many, their events, and their lookups."""
+        seconds, events = max(perf_counter() - self._periods[0].start, 1), sum(each.events for each in self._periods)
+        return seconds, events, Latency(*(period.latency for period in self._periods))

@@ -3,15 +3,16 @@ from support.kit import T0, Site
 
 from edgerec.analytics.latency import Latency
 from edgerec.domain.times import DAY, HOUR, MINUTE
-from edgerec.engine import reports
+from edgerec.reports.contest import GetContest
+from edgerec.reports.hours import GetHours
 
 
 def hours(site, by="clicks", scope="all"):
-    return reports.hours(site.state, site.now, by, scope)["hours"]
+    return site.report(GetHours, by=by, scope=scope)["hours"]
 
 
 def by_team(site):
-    return {row["team"]: (row["clicks"], row["ctr"]) for row in reports.contest(site.state)["teams"]}
+    return {row["team"]: (row["clicks"], row["ctr"]) for row in site.report(GetContest)["teams"]}
 
 
 def test_click_share_and_continuity_match_the_papers_examples(site):
@@ -68,7 +69,7 @@ def test_a_click_goes_to_the_latest_list_that_held_it(site):
     site.click("a", reader="bob")
     site.now += 31 * MINUTE
     site.click("b", reader="ann")
-    contest = reports.contest(site.state)
+    contest = site.report(GetContest)
     assert {row["strategy"]: row["ctr"] for row in contest["strategies"]} == {"popular": 1, "newest": 0}
     assert (contest["requests"], contest["clicks"], contest["ctr"]) == (2, 1, 0.5)
 

@@ -9,10 +9,12 @@ from support.kit import Site
 from support.servers import serving
 
 from edgerec.domain.errors import UserError
+from edgerec.domain.events import Served
 from edgerec.domain.times import DAY, HOUR, MINUTE
 from edgerec.engine import Engine
-from edgerec.engine.experiment_report import experiments
+from edgerec.formats.capture import Capture, ReadOptions
 from edgerec.formats.config import parse_config
+from edgerec.reports.experiments import GetExperiments
 
 ARMS = {"most": {"share": 90, "strategy": "popular"}, "few": {"share": 10, "strategy": "newest"}}
 
@@ -22,7 +24,7 @@ def running(arms=ARMS, **experiment):
 
 
 def results(site):
-    return experiments(site.state.experiments)["experiments"][0]
+    return site.report(GetExperiments)["experiments"][0]
 
 
 def test_arms_are_stable_across_a_restart_and_true_to_their_shares():
@@ -116,6 +118,29 @@ async def test_a_click_finds_its_arm_by_request_id_and_arms_are_on_the_leaderboa
             ("most", 100 - len(few), 0),
         ]
         assert (await api.get("/v1/experiments"))["experiments"][0]["mode"] == "ended"
+
+
+@pytest.mark.parametrize("sends_ids", [True, False])
+async def test_a_bandit_has_the_same_shares_when_its_answers_were_lost(tmp_path, sends_ids):
+    tables = {"experiments": {"test": {"mode": "bandit", "arms": ARMS}}}
+
+    async def shares(api):
+        return [arm["share"] for arm in (await api.get("/v1/experiments"))["experiments"][0]["arms"]]
+
+    async with serving(tmp_path / "data", **tables) as api:
+        await api.send({"article": "a"})
+        for reader in range(320):
+            answer = await api.get("/v1/recommend", reader=f"r{reader}")
+            if answer["strategy"] == "newest":
+                request_id = answer["request_id"] if sends_ids else None
+                await api.send({"type": "click", "article": "a", "reader": f"r{reader}", "request_id": request_id})
+        before = await shares(api)
+        engine = Engine(parse_config(tables))
+        for event in Capture([tmp_path / "data"], ReadOptions(window=1)):
+            if not isinstance(event, Served):
+                engine.apply(event)
+    assert max(before) > 0.9
+    assert list(engine.publisher("news").experiments.shares("test").values()) == before
 
 
 @pytest.mark.parametrize(

@@ -1,12 +1,14 @@
 """Text in the engine: similar articles, stories in lists, portraits and the personal feed."""
 
 import pytest
-from support.kit import T0, Site
+from support.kit import T0, Site, report
 
 from edgerec.domain.events import Interest, View
 from edgerec.domain.times import DAY, HOUR
-from edgerec.engine import content_reports, reports
 from edgerec.recommend import STRATEGIES
+from edgerec.reports.articles import GetArticle, GetStories
+from edgerec.reports.patterns import GetPatterns
+from edgerec.reports.readers import GetReader
 
 CIA = [
     "Amazon wins CIA cloud contract after judge rejects IBM protest",
@@ -87,9 +89,9 @@ def test_news360s_worked_example(site):
     follow(site, "Big Blue", 0.24)
     offers = site.answer("for-you", reader="ann", limit=3).offers
     assert [(offer.id, offer.score) for offer in offers] == [("A", 4), ("B", 4), ("D", 3)]
-    assert {source["id"] for source in offers[1].sources} == set("CEFG")
+    assert {source.id for source in offers[1].sources} == set("CEFG")
     site.publish("C", recommendable=False)
-    assert "C" not in {source["id"] for source in site.answer("for-you", reader="ann").offers[1].sources}
+    assert "C" not in {source.id for source in site.answer("for-you", reader="ann").offers[1].sources}
 
 
 def test_a_portrait_grows_with_actions_fades_and_suggests(site):
@@ -98,10 +100,10 @@ def test_a_portrait_grows_with_actions_fades_and_suggests(site):
         site.view(tag, reader="ann")
     site.engage("golf", "share", reader="ann")
     follow(site, "Polo", -1)
-    held = content_reports.reader(site.state, "ann", site.now)
+    held = site.report(GetReader, id="ann")
     assert held["portrait"] == pytest.approx({"golf": 0.71, "chess": 0.22, "polo": -1}, abs=0.01)
     assert held["suggested_interests"] == ["golf", "chess"]
-    assert content_reports.reader(site.state, "ann", site.now + 3 * DAY)["portrait"]["chess"] < 0.12
+    assert report(site.state, GetReader, site.now + 3 * DAY, id="ann")["portrait"]["chess"] < 0.12
 
 
 def test_a_muted_tag_outweighs_a_followed_one(site):
@@ -127,11 +129,11 @@ def test_an_article_is_analysed_with_the_publishers_rules_and_its_story_outlasts
     site.publish("a", title="Floods reach northport", text="<p>The <b>river</b> rose.</p><script>x()</script>")
     site.view("bare")
     site.restart()
-    found = {id: reports.article(site.state, id, site.now, "all") for id in ("a", "cia0", "cia2", "bare")}
-    assert (found["a"]["topics"], found["a"]["entity_kinds"]["northport"]) == (("floods",), "place")
+    found = {id: site.report(GetArticle, id=id) for id in ("a", "cia0", "cia2", "bare")}
+    assert (found["a"]["topics"], found["a"]["entity_kinds"]["northport"]) == (["floods"], "place")
     assert "river" in found["a"]["keywords"]
     assert found["cia0"]["story"] == found["cia2"]["story"] != found["a"]["story"] != found["bare"]["story"]
-    story = content_reports.stories(site.state, site.now, 5)["stories"][0]
+    story = site.report(GetStories, limit=5)["stories"][0]
     assert (story["resonance"], len(story["sources"])) == (3, 3)
 
 
@@ -158,7 +160,7 @@ def test_stayers_share_terms(site):
         site.publish(id, title=title)
         for hour in range(2):
             site.click(id, time=T0 + hour * HOUR)
-    assert reports.patterns(site.state, site.state.now, "clicks", "all")["shared_terms"] == ["flood"]
+    assert report(site.state, GetPatterns)["shared_terms"] == ["flood"]
 
 
 def test_an_evicted_article_leaves_every_index():

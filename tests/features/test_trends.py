@@ -8,8 +8,8 @@ from support.trend_trials import BIAS, correlations, front_page, only_on_mobile,
 from edgerec.domain.events import as_served
 from edgerec.domain.requests import Request
 from edgerec.domain.times import DAY, HOUR, MINUTE
-from edgerec.engine.trend_report import trends
 from edgerec.features.position_bias import trend
+from edgerec.reports.trends import GetTrends
 
 
 @pytest.mark.parametrize(
@@ -134,5 +134,5 @@ def test_blend_explores_only_where_clicks_are_reported_and_journals_the_odds(sit
 def test_an_old_article_keeps_its_clicks_as_it_does_its_showings(site):
     site.publish("old", published_at=site.now - 20 * DAY)
     rotate(site, {"old": 20, "a": 20, "b": 20})
-    rows = trends(site.state, site.now, None, None, 9)["articles"]
+    rows = site.report(GetTrends, limit=9)["articles"]
     assert [(row["clicks"], round(row["trend"], 2)) for row in rows] == [(60, 0)] * 3

@@ -6,6 +6,7 @@ import sys
 from zlib import crc32
 
 import pytest
+from msgspec import to_builtins
 from support.kit import T0
 from support.servers import edgerec, server_process
 
@@ -13,6 +14,7 @@ from edgerec.domain.events import View
 from edgerec.domain.times import MINUTE
 from edgerec.engine import Engine
 from edgerec.offline.evaluate import Evaluation
+from edgerec.offline.fold import Fold
 from edgerec.recommend import STRATEGIES
 
 
@@ -21,8 +23,8 @@ def view(minutes, reader, article):
 
 
 def evaluated(events, strategies=tuple(STRATEGIES)):
-    evaluation = Evaluation(Engine(), strategies, every=1, warm_up=0)
-    evaluation.run(events, on_refusal=pytest.fail, on_progress=lambda _: None)
+    evaluation = Evaluation(Fold(Engine()), strategies, every=1, warm_up=0)
+    evaluation.run(events, lambda _, error: pytest.fail(str(error)))
     return evaluation
 
 
@@ -35,7 +37,7 @@ def test_figures_on_a_capture_small_enough_to_score_by_eye():
         view(40, "ann", "y"),  # nor is a new visit
         view(50, "ann", "unseen"),  # a miss, and too late for NewsREEL
     ]
-    figures = evaluated(events, ["most-impressed"]).figures("most-impressed")
+    figures = to_builtins(evaluated(events, ["most-impressed"]).report("most-impressed"))
     row = figures["strategies"]["most-impressed"]
     assert (figures["cases"], row["hit_rate"], row["mrr"], row["hit_rate_gain"]) == (2, 0.5, 0.25, 0)
     assert (row["hit_rate_first_time"], row["hit_rate_returning"]) == (1, 0)
@@ -66,7 +68,7 @@ def test_nothing_from_the_future_reaches_an_answer(monkeypatch):
 
 def test_an_article_that_nobody_has_seen_yet_is_never_a_hit():
     events = [view(number // 2, str(number // 2), f"article{number}") for number in range(200)]
-    figures = evaluated(events).figures("blend")
+    figures = to_builtins(evaluated(events).report("blend"))
     assert figures["cases"] == 100
     assert {row["hit_rate"] for row in figures["strategies"].values()} == {0}
 
@@ -78,7 +80,7 @@ def test_intervals_resample_readers_not_cases():
             reader, start = reader_of(number), number * 100
             events += [view(start, None, f"hit{number}"), view(start, reader, f"page{number}")]
             events.append(view(start + 1, reader, f"hit{number}" if number % 2 else f"miss{number}"))
-        low, high = evaluated(events, ["popular"]).figures("popular")["strategies"]["popular"]["hit_rate_interval"]
+        low, high = evaluated(events, ["popular"]).report("popular").strategies["popular"].hit_rate_interval
         return high - low
 
     assert width(lambda number: str(number % 2)) > 2 * width(str)

@@ -9,8 +9,8 @@ from support.servers import edgerec, server_process, serving
 from edgerec.domain.events import RuleChange
 from edgerec.domain.requests import Request
 from edgerec.domain.times import DAY, HOUR
-from edgerec.engine.rule_reports import why
 from edgerec.recommend import lookup
+from edgerec.reports.rules import GetWhy
 from edgerec.store import journal
 
 
@@ -110,7 +110,7 @@ def test_why(site, article, request_fields, words):
     site.publish("old", published_at=T0 - 20 * DAY)
     site.publish("tomorrow", published_at=T0 + DAY)
     site.publish("unread")
-    assert words in why(site.state, article, Request(**request_fields), site.now)["why"]
+    assert words in site.report(GetWhy, id=article, request=Request(**request_fields))["why"]
 
 
 @pytest.mark.parametrize(
@@ -200,7 +200,7 @@ def test_a_rule_by_address_finds_its_article_when_that_comes(site):
     site.publish("7", url="http://www.news.example/7/")
     site.view("7", times=50)
     assert "7" not in site.ask()
-    assert "blocks it" in why(site.state, "https://news.example/7", Request(), site.now)["why"]
+    assert "blocks it" in site.report(GetWhy, id="https://news.example/7")["why"]
 
 
 def test_a_widgets_own_limit_stands_above_a_later_general_one(site):
@@ -226,7 +226,7 @@ def test_why_tells_of_the_slot_that_exploration_took():
     site.now += 1
     site.show("a", request_id="r")
     site.click("a", request_id="r")
-    assert "tries out a new article" in why(site.state, "f", Request(exclude=("a",), limit=5), site.now)["why"]
+    assert "tries out a new article" in site.report(GetWhy, id="f", request=Request(exclude=("a",), limit=5))["why"]
 
 
 @pytest.mark.parametrize("seed", range(20))

@@ -6,13 +6,14 @@ import pytest
 from support.kit import T0, Site
 from support.servers import edgerec
 
-from edgerec.analytics.patterns import wilson_interval
 from edgerec.domain.times import DAY, HOUR, MINUTE
-from edgerec.engine import reports
+from edgerec.experiments.statistics import wilson_interval
+from edgerec.reports.contest import GetContest
+from edgerec.reports.patterns import GetPatterns
 
 
 def patterns(site, by="clicks"):
-    return reports.patterns(site.state, site.now, by, "all")
+    return site.report(GetPatterns, by=by)
 
 
 def test_a_week_has_167_pairs_in_the_publishers_time_zone():
@@ -90,7 +91,7 @@ def test_wilsons_interval():
 def test_our_own_list_is_not_taken_for_a_rivals(site):
     site.publish("a")
     site.show(*site.serve(reader="ann", team="43"), reader="ann", team="43")
-    assert [row["ours"] for row in reports.contest(site.state)["teams"]] == [True]
+    assert [row["ours"] for row in site.report(GetContest)["teams"]] == [True]
 
 
 async def test_the_report_of_a_data_folder_agrees_with_its_server(api, tmp_path):

@@ -13,6 +13,8 @@ from edgerec.client import Client
 from edgerec.domain.clock import wall_time
 from edgerec.domain.times import HOUR, iso
 from edgerec.recommend import STRATEGIES
+from edgerec.reports.articles import GetArticle
+from edgerec.reports.readers import DeleteReader
 
 VIEW = {"type": "view", "publisher": "news", "article": "a"}
 
@@ -159,8 +161,8 @@ async def test_a_restart_gives_the_same_answers_and_totals(tmp_path):
 async def test_any_id_can_be_looked_up_excluded_and_erased(api, id):
     await api.send({"article": id, "reader": id})
     async with Client(api.url, api.token) as client:
-        assert (await client.get("/v1/articles/{id}", publisher="news", id=id))["id"] == id
-        assert (await client.call("DELETE", "/v1/readers/{id}", {"publisher": "news", "id": id}))["was_in_memory"]
+        assert (await client.call(GetArticle(publisher="news", id=id))).id == id
+        assert (await client.call(DeleteReader(publisher="news", id=id))).was_in_memory
     address = URL(f"{api.url}/v1/recommend?publisher=news&exclude=other&exclude={quote(id, safe='')}", encoded=True)
     async with api.session.get(address, headers=api.auth) as response:
         assert (await response.json())["articles"] == []
@@ -206,4 +208,4 @@ async def test_a_lookup_is_framed_like_any_other_reply(api, line, header):
         return found
 
     await api.send({"article": "é"})
-    assert await heads("/v1/recommend?publisher=news") == await heads("/v1/strategies")
+    assert await heads("/v1/recommend?publisher=news") == await heads("/openapi.json")

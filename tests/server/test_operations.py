@@ -1,8 +1,5 @@
-import jsonschema
-import openapi_spec_validator
 import pytest
 from prometheus_client.parser import text_string_to_metric_families
-from support.servers import serving
 
 from edgerec.domain.clock import wall_time
 from edgerec.domain.times import MINUTE
@@ -47,33 +44,6 @@ async def test_dead_input_is_reported_while_answers_go_on(api, monkeypatch):
     assert values["edgerec_seconds_since_last_event", "news"] >= 900
     await api.send({"article": "a"})
     assert not (await api.get("/v1/publishers"))["publishers"][0]["stale"]
-
-
-async def test_the_openapi_description_is_valid_and_true_to_the_routes(tmp_path):
-    async with serving(tmp_path, defaults={"origins": ["https://news.example"]}) as api:
-        description = await api.get("/openapi.json")
-        openapi_spec_validator.validate(description)
-        view = {"type": "view", "publisher": "news", "article": 1, "reader": 1, "time": wall_time()}
-        bodies = {"/v1/events": [view], "/v1/rules": {"kind": "pin", "article": 1}, "/page/recommend": {}}
-        bodies["/page/events"] = {"type": "view", "article": 1}
-        page = {"Origin": "https://news.example"}
-        for path, method, operation in [(p, *each) for p, all in description["paths"].items() for each in all.items()]:
-            body = bodies.get(path) if method == "post" else None
-            if described := operation.get("requestBody", {}).get("content", {}).get("application/json"):
-                jsonschema.validate(body, described["schema"])
-            rule = next(iter(api.service.engine.publisher("news").rules.by_id), "")
-            url = path.format(orp_token=api.service.tokens.orp, id=rule if "rules" in path else 1)
-            required = {each["name"] for each in operation["parameters"] if each["required"] and each["in"] == "query"}
-            if required:
-                assert (await api.call(method, url, api.auth | page))[0] == 400
-            assert ((await api.call(method, url, page))[0] == 401) == bool(operation["security"])
-            status, reply = await api.call(
-                method, url, api.auth | page, params=dict.fromkeys(required, "news"), json=body
-            )
-            assert status == 200, (path, reply)
-            jsonschema.validate(
-                reply, operation["responses"]["200"]["content"].get("application/json", {}).get("schema", {})
-            )
 
 
 async def test_the_server_reports_its_recent_rates(api):

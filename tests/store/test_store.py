@@ -8,21 +8,27 @@ from contextlib import closing
 from functools import reduce
 from operator import getitem
 from pathlib import Path
+from urllib.parse import urlencode
 
 import msgspec
 import numpy as np
 import pytest
-from support.kit import FOLDERS, random_traffic
+from support.kit import FOLDERS, random_traffic, report
 
 from edgerec.domain.errors import UserError
 from edgerec.domain.events import as_served
 from edgerec.domain.requests import Request
-from edgerec.engine import FORMAT, Engine, reports
-from edgerec.engine.queries import QUERIES, Question
+from edgerec.domain.settings import Limits
+from edgerec.engine import FORMAT, Engine
 from edgerec.features.blend_inputs import INPUTS
 from edgerec.formats.config import load_config, parse_config
+from edgerec.formats.query import QueryParser
 from edgerec.kernels.keys import key_of
 from edgerec.recommend import STRATEGIES
+from edgerec.reports import REPORTS
+from edgerec.reports.contest import GetContest
+from edgerec.reports.hours import GetHours
+from edgerec.reports.stats import GetStats
 from edgerec.store.checkpoint import checkpoint
 from edgerec.store.folder import DataFolder
 from edgerec.store.journal import Journal
@@ -54,7 +60,7 @@ def picture(engine):
     news = engine.publisher("news")
     requests = [Request(strategy=name, reader="3", article="5", device="phone") for name in STRATEGIES]
     answers = [engine.recommend("news", request, news.now) for request in requests]
-    return answers, reports.stats(news), reports.hours(news, news.now, "views", "all"), reports.contest(news)
+    return answers, report(news, GetStats), report(news, GetHours, by="views"), report(news, GetContest)
 
 
 def unbroken(events):
@@ -153,10 +159,10 @@ def test_a_changed_config_opens_old_data_whole(data):
     changed = {"half_life": "5m", "view_window": 10, "timezone": "Asia/Kolkata", "active_articles": 16}
     news = run(data, [], engine=engine_with(**changed)).publisher("news")
     _, stats, hours, contest = unbroken(EVENTS)
-    assert all(reports.stats(news)[key] == stats[key] for key in ("views", "clicks", "articles", "readers"))
-    totals = [hour["total"] for hour in reports.hours(news, news.now, "views", "all")["hours"]]
+    assert all(report(news, GetStats)[key] == stats[key] for key in ("views", "clicks", "articles", "readers"))
+    totals = [hour["total"] for hour in report(news, GetHours, by="views")["hours"]]
     assert sum(totals) == sum(hour["total"] for hour in hours["hours"])
-    assert reports.contest(news) == contest
+    assert report(news, GetContest) == contest
 
 
 def test_a_feature_that_a_snapshot_lacks_starts_empty(data):
@@ -209,7 +215,7 @@ def test_a_format_1_folder_with_its_journal_opens_whole(tmp_path):
     expected = msgspec.json.decode((tmp_path / "data/expected.json").read_bytes())
     engine = run(tmp_path / "data", [])
     news = engine.publisher("news")
-    assert {key: reports.stats(news)[key] for key in expected["stats"]} == expected["stats"]
+    assert {key: report(news, GetStats)[key] for key in expected["stats"]} == expected["stats"]
     for strategy, ids in expected["lists"].items():
         answer = engine.recommend("news", Request(strategy=strategy, reader="3", article="5"), news.now)
         assert [offer.id for offer in answer.offers] == ids
@@ -229,7 +235,9 @@ def test_a_folder_with_every_kind_of_state_opens_whole(tmp_path, version, starts
     assert engine.publisher("quiet").is_provisional
     news = engine.publisher("news")
     for each in expected["reports"]:
-        reply = QUERIES[each["path"]].answer(Question(news, news.now, each["parameters"]))
+        parser = QueryParser(next(call for call in REPORTS if call.ROUTE.endswith(each["path"])), Limits())
+        given = {name: value for name, value in each["parameters"].items() if name in parser.parameters}
+        reply = parser.parse(urlencode(given | {"publisher": "news"})).answer(news, news.now)
         assert_alike(msgspec.json.decode(msgspec.json.encode(reply)), each["reply"], each["path"])
     for each in expected["lists"]:
         offers = engine.recommend("news", msgspec.convert(each["request"], Request), news.now).offers

@@ -5,11 +5,11 @@ from random import Random
 from edgerec.domain.requests import Request
 from edgerec.domain.times import HOUR, MINUTE
 from edgerec.engine import Engine
-from edgerec.engine.experiment_report import experiments
 from edgerec.formats.config import parse_config
 from edgerec.offline.simulation.driver import Simulation
 from edgerec.offline.simulation.world import PUBLISHER, World
 from edgerec.offline.targets import LocalTarget
+from edgerec.reports.experiments import experiment_rows
 
 START = 1_700_002_800_000
 
@@ -25,14 +25,14 @@ class Trial:
     def request(self, reader, ctrs, device=None):
         request = Request(reader=str(reader), device=device)
         label, _ = self.held.assign(request, None, START)
-        self.held.on_served(label, request.reader, None, START)
+        self.held.on_served(label, request.reader, False)
         arm = label.split("~")[1]
         if self.rng.random() < ctrs[arm]:
-            self.held.on_click(request.reader, label)
+            self.held.on_click(label, request.reader, self.held.bandit_requests(label))
         return arm
 
     def winner(self):
-        return experiments(self.held)["experiments"][0]["winner"]
+        return experiment_rows(self.held)[0].winner
 
 
 def declares_a_winner(seed, lift=1.0, readers=4000):

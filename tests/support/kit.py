@@ -22,6 +22,12 @@ T0 = 1_506_902_400_000
 FOLDERS = Path(__file__).parents[1] / "store/folders"
 
 
+def report(publisher, call, now=None, **parameters):
+    """As the API would give it."""
+    reply = call(publisher="news", **parameters).answer(publisher, now or publisher.now)
+    return msgspec.json.decode(msgspec.json.encode(reply))
+
+
 class Site:
     """One publisher on an engine, with a clock that tests move."""
 
@@ -81,6 +87,9 @@ class Site:
         answer = self.answer(strategy, **fields)
         self.engine.apply(as_served(self.name, self.now, Request(strategy=strategy, **fields), answer))
         return [offer.id for offer in answer.offers]
+
+    def report(self, call, **parameters):
+        return report(self.state, call, self.now, **parameters)
 
     def restart(self, **settings):
         """Goes through a snapshot, into the same settings unless new ones are given."""

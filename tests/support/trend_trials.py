@@ -5,7 +5,8 @@ import numpy as np
 from edgerec.domain.events import Click, Shown
 from edgerec.domain.times import HOUR
 from edgerec.engine import Engine
-from edgerec.engine.trend_report import trends
+from edgerec.reports.trends import GetTrends
+from support.kit import report
 
 START = 1_700_002_800_000
 BIAS = 0.06 / np.arange(1, 11) ** 0.8
@@ -34,7 +35,7 @@ def front_page(rng, appeal, lists, layouts=60, arrange=None, engine=None, device
 
 def scored(engine, device=None):
     news = engine.publisher("news")
-    return trends(news, news.now, None, device, 1000)
+    return report(news, GetTrends, device=device, limit=1000)
 
 
 def rank_correlation(first, second):

@@ -1,13 +1,13 @@
 """The dashboard: keys change a choice, a loop fetches frames for it, and the page in view draws them."""
 
 import asyncio
+from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import replace
 from datetime import datetime, timedelta
 from getpass import getuser
 from typing import Any, ClassVar
 
-import orjson
 from textual import work
 from textual.app import App, ComposeResult
 from textual.binding import Binding, BindingType
@@ -17,15 +17,17 @@ from textual.widgets import ContentSwitcher, Footer, Static
 
 from edgerec.client import Client
 from edgerec.domain.errors import UserError
+from edgerec.reports.articles import GetArticle
+from edgerec.reports.rules import DeleteRule, GetWhy, PostRule, WrittenRule
 from edgerec.reports.terminal import plain, printable
 from edgerec_tui import status
 from edgerec_tui.dialogs import Help, Jump
-from edgerec_tui.frames import Choice, Frame, Player, Source, fetch_frame
+from edgerec_tui.frames import Choice, Frame, Listed, Player, Source, fetch_frame
 from edgerec_tui.pages import ARTICLE_PAGE, PAGES
 from edgerec_tui.pages.day import day_in_view
 from edgerec_tui.palette import Palette
 from edgerec_tui.panel import PageView
-from edgerec_tui.rule_dialog import LIFT, RuleDialog
+from edgerec_tui.rule_dialog import RuleDialog
 
 POLL_SECONDS, REPLAY_POLL_SECONDS = 1.0, 0.3
 SPEEDS = (1, 10, 60, 300, 600, 1800, 3600, 10_800, 36_000)
@@ -100,14 +102,14 @@ class Monitor(App[None]):
         while True:
             self._is_outdated.clear()
             try:
-                frame = await fetch_frame(self._source, self.choice, self._tab.extra)
+                frame = await fetch_frame(self._source, self._player, self.choice, self._tab.extra)
             except UserError as error:
                 self._show_banner(f"{error} (trying again)")
                 self.choice = replace(self.choice, article=None)
             else:
                 if not self._is_outdated.is_set():
                     self.frame = frame
-                    self.choice = replace(self.choice, publisher=frame.publisher.get("name", self.choice.publisher))
+                    self.choice = replace(self.choice, publisher=frame.name or self.choice.publisher)
                     self._draw()
             with suppress(TimeoutError):
                 await asyncio.wait_for(self._is_outdated.wait(), REPLAY_POLL_SECONDS if self._player else POLL_SECONDS)
@@ -123,7 +125,7 @@ class Monitor(App[None]):
             self._main.query_one("#player", Static).update(status.player_line(self._player, frame))
         self._show_banner(status.warning(frame))
         page = ARTICLE_PAGE if frame.choice.article else self._tab
-        if frame.reports and all(name in frame.reports for name in page.extra):
+        if page.can_draw(frame):
             self._palette.follow(day_in_view(frame))
             self._main.query_one(ContentSwitcher).current = page.name.lower()
             self._main.query_one(f"#{page.name.lower()}", PageView).show(frame)
@@ -138,10 +140,11 @@ class Monitor(App[None]):
         self._is_outdated.set()
         self.refresh_bindings()
 
-    def _articles(self) -> list[dict[str, Any]]:
-        if not self.frame or not self.frame.reports:
+    def _articles(self) -> Sequence[Listed]:
+        if not (frame := self.frame):
             return []
-        return (ARTICLE_PAGE if self.frame.choice.article else self._tab).articles(self.frame)
+        page = ARTICLE_PAGE if frame.choice.article else self._tab
+        return page.articles(frame) if page.can_draw(frame) else []
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
         if action == "next_page":
@@ -160,7 +163,7 @@ class Monitor(App[None]):
         self.action_page((PAGES.index(self._tab) + 1) % len(PAGES))
 
     def action_publisher(self, step: int) -> None:
-        if names := sorted(entry["name"] for entry in self.frame.publishers) if self.frame else []:
+        if names := sorted(entry.name for entry in self.frame.publishers) if self.frame else []:
             at = names.index(self.choice.publisher) + step if self.choice.publisher in names else 0
             self._choose(publisher=names[at % len(names)], measure=None, article=None, hour=None, row=0)
 
@@ -172,7 +175,7 @@ class Monitor(App[None]):
             self._choose(measure="views" if (self.choice.measure or self.frame.by) == "clicks" else "clicks")
 
     def action_hour(self, step: int) -> None:
-        if starts := [hour["start"] for hour in self.frame.all_hours] if self.frame and self.frame.reports else []:
+        if starts := [hour.start for hour in self.frame.all_hours] if self.frame and self.frame.reports else []:
             at = max((starts.index(self.choice.hour) if self.choice.hour in starts else len(starts) - 1) + step, 0)
             self._choose(hour=starts[at] if at < len(starts) - 1 else None)
 
@@ -184,26 +187,26 @@ class Monitor(App[None]):
 
     def action_open_article(self) -> None:
         for article in self._articles()[self.choice.row :][:1]:
-            self._choose(article=article["id"], row=0)
+            self._choose(article=article.id, row=0)
 
     def action_close_article(self) -> None:
         self._choose(article=None, row=0)
 
     @work
     async def action_rule(self) -> None:
-        if not (self._editor and self.frame and "why" in self.frame.reports):
+        if not (self._editor and (frame := self.frame) and GetWhy in frame.reports):
             return
-        article, own_rules = self.frame.reports["article"], self.frame.reports["why"]["rules"]
-        query = {"publisher": self.frame.publisher["name"], "author": getuser()}
-        rule = await self.push_screen_wait(RuleDialog(article["title"] or article["id"]))
+        article, author = frame[GetArticle], getuser()
+        chosen = await self.push_screen_wait(RuleDialog(article.title or article.id))
         try:
-            if rule and rule["kind"] == LIFT:
-                for each in (each for each in own_rules if each.get("article") == article["id"]):
-                    await self._editor.call("DELETE", "/v1/rules/{id}", query | {"id": each["id"]})
-            elif rule:
-                await self._editor.call(
-                    "POST", "/v1/rules", query, orjson.dumps(query | rule | {"article": article["id"]})
+            if chosen and chosen.kind:
+                rule = WrittenRule(
+                    kind=chosen.kind, article=article.id, end=chosen.end, note=chosen.note, author=author
                 )
+                await self._editor.call(PostRule(publisher=frame.name), rule)
+            elif chosen:
+                for each in (each for each in frame[GetWhy].rules if each.article == article.id):
+                    await self._editor.call(DeleteRule(publisher=frame.name, id=each.id, author=author))
         except UserError as error:
             self.notify(printable(str(error)), severity="error", markup=False)
         self._choose()
@@ -245,4 +248,4 @@ class Monitor(App[None]):
                     self.notify(str(error), severity="error", markup=False)
                 self._choose(hour=None, article=None)
 
-        self.push_screen(Jump(datetime.fromisoformat(self.frame.all_hours[-1]["start"])), jump)
+        self.push_screen(Jump(datetime.fromisoformat(self.frame.all_hours[-1].start)), jump)

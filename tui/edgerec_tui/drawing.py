@@ -2,16 +2,17 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Literal
+from typing import Literal, TypeVar
 
 from rich.console import Group, RenderableType
 from rich.table import Table
 from rich.text import Text
 
 from edgerec.reports.terminal import plain
-from edgerec_tui.frames import Report
+from edgerec_tui.frames import Listed
 from edgerec_tui.palette import Palette
 
+T = TypeVar("T")
 _EIGHTHS_ACROSS = " ▏▎▍▌▋▊▉█"
 _EIGHTHS_UP = " ▁▂▃▄▅▆▇█"
 
@@ -31,8 +32,8 @@ class Drawing:
     body: RenderableType
 
 
-def name_of(article: Report, style: str = "") -> Text:
-    return plain(article.get("title") or article["id"], style)
+def name_of(article: Listed, style: str = "") -> Text:
+    return plain(article.title or article.id, style)
 
 
 def note(text: str, canvas: Canvas) -> Text:
@@ -70,40 +71,40 @@ def sparkline(values: Sequence[float], step: int) -> str:
     return "".join((_EIGHTHS_UP[max(round(value / most * 8), 1)] * (step - 1)).ljust(step) for value in values)
 
 
-def in_view(rows: list[Report], chosen: int, room: int) -> list[tuple[bool, Report]]:
+def in_view(rows: list[T], chosen: int, room: int) -> list[tuple[bool, T]]:
     """Scrolls so that the chosen row shows, and marks it."""
     first = max(chosen - max(room, 1) + 1, 0)
     return [(number == chosen, row) for number, row in enumerate(rows[first : first + room], start=first)]
 
 
 def hour_chart(
-    hours: Sequence[Report], key: str, canvas: Canvas, style: str, ceiling: float | None = None
+    hours: Sequence[tuple[str, float | None]], canvas: Canvas, style: str, ceiling: float | None = None
 ) -> RenderableType:
-    """A column for each of the latest hours that fit. An hour with no value is a dot, which is not zero."""
-    top_label = f"{ceiling or max((hour[key] or 0 for hour in hours), default=0):,}"
+    """A column for each of the latest (start, value) pairs that fit. No value is a dot, which is not zero."""
+    top_label = f"{ceiling or max((value or 0 for _, value in hours), default=0):,}"
     room = max(canvas.width - len(top_label) - 1, 1)
     step = max(1, min(room // max(len(hours), 1), 4))
     hours = hours[-(room // step) :]
-    ceiling = ceiling or max((hour[key] or 0 for hour in hours), default=0) or 1
+    ceiling = ceiling or max((value or 0 for _, value in hours), default=0) or 1
     height, muted, lines = max(canvas.height - 1, 1), canvas.palette.muted, []
     for level in reversed(range(height)):
         label = f"{ceiling:,}" if level == height - 1 else "" if level else "0"
         line = Text(f"{label:>{len(top_label)}} ", muted, no_wrap=True)
-        for hour in hours:
-            if hour[key] is None:
+        for _, value in hours:
+            if value is None:
                 line.append(("·" if level == 0 else "").ljust(step))
             else:
-                eighths = max(round(hour[key] / ceiling * height * 8), hour[key] > 0) - level * 8
+                eighths = max(round(value / ceiling * height * 8), value > 0) - level * 8
                 line.append((_EIGHTHS_UP[min(max(eighths, 0), 8)] * max(step - 1, 1)).ljust(step), style)
         lines.append(line)
     return Group(*lines, Text(" " * (len(top_label) + 1) + _hour_axis(hours, step), muted, no_wrap=True))
 
 
-def _hour_axis(hours: Sequence[Report], step: int) -> str:
+def _hour_axis(hours: Sequence[tuple[str, float | None]], step: int) -> str:
     axis = ""
-    for index, hour in enumerate(hours):
-        clock = hour["start"][11:13]
-        label = hour["start"][5:10] if clock == "00" else f"{clock}h"
+    for index, (start, _) in enumerate(hours):
+        clock = start[11:13]
+        label = start[5:10] if clock == "00" else f"{clock}h"
         if int(clock) % (6 if step < 3 else 3) == 0 and index * step + len(label) <= len(hours) * step:
             axis = axis.ljust(index * step) + label
     return axis

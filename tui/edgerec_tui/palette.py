@@ -7,7 +7,7 @@ from string import ascii_lowercase, ascii_uppercase
 from rich.text import Text
 from textual.color import Color
 
-from edgerec_tui.frames import Report
+from edgerec.reports.hours import HourRow
 
 LETTERS = ascii_uppercase + ascii_lowercase
 VISITOR = "·"
@@ -30,9 +30,9 @@ class Palette:
         self.good, self.bad = colour("text-success"), colour("text-error")
         self.muted = self._background.blend(Color.parse(variables["foreground"]), 0.62).hex6
 
-    def follow(self, hours: Sequence[Report]) -> None:
+    def follow(self, hours: Sequence[HourRow]) -> None:
         """Gives a letter to each article that is on top in more than one of these hours. It keeps it while it is."""
-        appearances = Counter(entry["id"] for hour in hours for entry in hour["top"])
+        appearances = Counter(entry.id for hour in hours for entry in hour.top)
         self._letters = {id: letter for id, letter in self._letters.items() if appearances[id] > 1}
         for id, count in appearances.items():
             while count > 1 and id not in self._letters and len(self._letters) < len(LETTERS):

@@ -1,6 +1,6 @@
 """A page is rows of panels, and a panel is a function that draws a frame."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 from rich.console import RenderableType
@@ -11,7 +11,7 @@ from textual.widget import Widget
 
 from edgerec.reports.terminal import printable
 from edgerec_tui.drawing import Canvas, Drawing
-from edgerec_tui.frames import Frame, Report
+from edgerec_tui.frames import Calls, Frame, Listed
 from edgerec_tui.palette import Palette
 
 Draw = Callable[[Frame, Canvas], Drawing]
@@ -30,9 +30,12 @@ class Page:
     about: str
     rows: tuple[Row, ...]
     # Reports that it needs besides the usual ones.
-    extra: tuple[str, ...] = ()
+    extra: Calls = ()
     # The articles that the cursor moves through.
-    articles: Callable[[Frame], list[Report]] = lambda _: []
+    articles: Callable[[Frame], Sequence[Listed]] = lambda _: []
+
+    def can_draw(self, frame: Frame) -> bool:
+        return bool(frame.reports) and all(call in frame.reports for call in self.extra)
 
 
 class Panel(Widget):

@@ -1,6 +1,6 @@
 """Makes or lifts rules on one article."""
 
-from typing import ClassVar
+from typing import ClassVar, NamedTuple
 
 from textual.app import ComposeResult
 from textual.binding import BindingType
@@ -9,20 +9,27 @@ from textual.content import Content
 from textual.screen import ModalScreen
 from textual.widgets import Input, OptionList
 
+from edgerec.domain.rules import RuleKind
 from edgerec.reports.terminal import printable
 
-LIFT = "lift"
-CHOICES = {
+CHOICES: dict[RuleKind | None, str] = {
     "block": "Block it",
     "pin": "Pin it to the first slot",
     "boost": "Boost it",
     "bury": "Bury it",
-    LIFT: "Lift its rules",
+    None: "Lift its rules",
 }
 
 
-class RuleDialog(ModalScreen[dict[str, str] | None]):
-    """Ends with the rule's kind, end and note. Nothing is done before the last field is entered."""
+class RuleChoice(NamedTuple):
+    # None lifts the article's rules.
+    kind: RuleKind | None
+    end: str | None
+    note: str | None
+
+
+class RuleDialog(ModalScreen[RuleChoice | None]):
+    """Nothing is done before the last field is entered."""
 
     BINDINGS: ClassVar[list[BindingType]] = [("escape", "dismiss", "Cancel")]
 
@@ -44,6 +51,5 @@ class RuleDialog(ModalScreen[dict[str, str] | None]):
         if submitted.input.id == "end":
             self.focus_next()
             return
-        fields = {name: self.query_one(f"#{name}", Input).value.strip() for name in ("end", "note")}
-        kind = list(CHOICES)[self.query_one(OptionList).highlighted or 0]
-        self.dismiss({"kind": kind, **{name: value for name, value in fields.items() if value}})
+        end, note = (self.query_one(f"#{name}", Input).value.strip() or None for name in ("end", "note"))
+        self.dismiss(RuleChoice(list(CHOICES)[self.query_one(OptionList).highlighted or 0], end, note))

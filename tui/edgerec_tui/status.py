@@ -4,6 +4,7 @@ from datetime import datetime, timedelta
 
 from rich.text import Text
 
+from edgerec.reports.operations import PlaybackStatus, ServerReport
 from edgerec.reports.terminal import plain
 from edgerec_tui.frames import Frame, Player
 from edgerec_tui.palette import Palette
@@ -15,10 +16,10 @@ NAME_WIDTH = 18
 def status_line(frame: Frame, palette: Palette) -> Text:
     if not frame.reports:
         return Text("edgerec", "bold")
-    name = plain(frame.publisher["name"], "bold")
+    name = plain(frame.name, "bold")
     name.truncate(NAME_WIDTH, overflow="ellipsis")
     measure = "views (no clicks)" if frame.lacks_clicks and frame.by == "views" else frame.by
-    hour = frame.hours[-1]["start"][5:16].replace("T", " ") if frame.hours else ""
+    hour = frame.hours[-1].start[5:16].replace("T", " ") if frame.hours else ""
     facts = (frame.choice.scope, measure, hour + (" (held)" if frame.choice.hour else ""))
     return Text.assemble((" │ ", palette.muted)).join([name, *(Text(fact) for fact in facts if fact)])
 
@@ -32,7 +33,7 @@ def tab_line(pages: tuple[Page, ...], current: Page) -> Text:
 
 
 def player_line(player: Player, frame: Frame) -> Text:
-    zone = datetime.fromisoformat(frame.hours[-1]["start"]).tzinfo if frame.reports and frame.hours else None
+    zone = datetime.fromisoformat(frame.hours[-1].start).tzinfo if frame.reports and frame.hours else None
     clock = datetime.fromtimestamp(player.now / 1000, zone).strftime("%H:%M") if zone else ""
     state = f"▶ {player.speed:,.0f}x"
     if player.has_ended or player.is_seeking or player.is_paused:
@@ -42,15 +43,17 @@ def player_line(player: Player, frame: Frame) -> Text:
 
 def warning(frame: Frame) -> str:
     """The most pressing thing that is wrong, if any."""
-    if problems := frame.server.get("problems"):
-        return f"Storage: {problems[0]}"
-    if broken := [feed for feed in frame.server.get("feeds", ()) if feed["problem"]]:
-        return f"The feed {broken[0]['address']}: {broken[0]['problem']}"
-    if not frame.reports:
+    server = frame.server
+    if isinstance(server, ServerReport):
+        if server.problems:
+            return f"Storage: {server.problems[0]}"
+        if broken := [feed for feed in server.feeds if feed.problem]:
+            return f"The feed {broken[0].address}: {broken[0].problem}"
+    if not frame.publisher:
         wanted = frame.choice.publisher
         return f"Waiting for the first event of {wanted}." if wanted else "Waiting for the first event."
-    if frame.publisher.get("stale"):
-        return f"Input is stale: no reader's event for {timedelta(seconds=round(frame.publisher['silent_seconds']))}."
-    if skipped := sum(frame.server.get("skipped", {}).values()):
+    if frame.publisher.stale:
+        return f"Input is stale: no reader's event for {timedelta(seconds=round(frame.publisher.silent_seconds or 0))}."
+    if isinstance(server, PlaybackStatus) and (skipped := sum(server.skipped.values())):
         return f"Lines of the capture skipped: {skipped:,}. They are listed when you quit."
     return ""

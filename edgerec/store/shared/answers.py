@@ -6,7 +6,7 @@ from collections.abc import Callable
 
 from msgspec.structs import replace
 
-from edgerec.analytics.contest import Contest
+from edgerec.analytics.attribution import Attributor, ServedList
 from edgerec.domain.events import AnyEvent, Click, Credit, Erasure, Served, ServedCounts, reader_hash
 from edgerec.domain.settings import Config
 
@@ -20,7 +20,7 @@ class OwnAnswers:
         # Counts that may not have got through, to be sent again under the same ids.
         self.unshared: list[AnyEvent] = []
         self._config = config
-        self._lately: dict[str, Contest] = {}
+        self._lately: dict[str, Attributor] = {}
         self._strategies: dict[str, Counter[str]] = {}
         self._slots, self._filler = Counter[str](), Counter[str]()
         # An experiment's intervals need to know which reader asked.
@@ -30,7 +30,7 @@ class OwnAnswers:
     def note(self, served: Served) -> None:
         name, strategy, request = served.publisher, served.strategy or "", served.request
         if name not in self._lately:
-            self._lately[name] = Contest(self._config.of(name))
+            self._lately[name] = Attributor(self._config.of(name))
         self._lately[name].on_served(served, strategy)
         (self._strategies.get(name) or self._strategies.setdefault(name, Counter()))[strategy] += 1
         self._slots[name] += len(served.articles)
@@ -46,7 +46,7 @@ class OwnAnswers:
         """`place` is where the event is in the log. Replicas that claim the same click then count once."""
         if not (lately := self._lately.get(event.publisher)):
             return
-        if isinstance(event, Click) and not event.strategy and (served := lately.lately_served(event)):
+        if isinstance(event, Click) and isinstance(served := lately.earner(event), ServedList):
             self._credits.append(
                 Credit(
                     publisher=event.publisher,

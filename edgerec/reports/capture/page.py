@@ -1,22 +1,23 @@
 """The report as one web page that needs nothing else."""
 
 from jinja2 import Environment, PackageLoader
+from msgspec.structs import asdict
 
-from edgerec.analytics.patterns import Report
-from edgerec.offline.report.figures import draw_all
-from edgerec.offline.report.tables import introduction, tables
+from edgerec.reports.capture import Analysis
+from edgerec.reports.capture.figures import draw_all
+from edgerec.reports.capture.tables import introduction, tables
 from edgerec.reports.terminal import printable
 
 # Each takes a few seconds to draw.
 PUBLISHERS_WITH_FIGURES = 10
 
 
-def render_page(reports: list[Report], problems: list[str]) -> str:
+def render_page(reports: list[Analysis], problems: list[str]) -> str:
     environment = Environment(loader=PackageLoader(__package__, "."), autoescape=True, trim_blocks=True)
     environment.filters["printable"] = printable
     sections = [
         {
-            **report,
+            **asdict(report),
             "introduction": introduction(report),
             "tables": list(tables(report)),
             "figures": draw_all(report) if number < PUBLISHERS_WITH_FIGURES else None,

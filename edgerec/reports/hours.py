@@ -1,0 +1,68 @@
+"""Each hour's top six, and a forecast of the next hour's."""
+
+from collections.abc import Iterator
+
+from edgerec.analytics.hours import Measure, Scope
+from edgerec.analytics.patterns import read_hours
+from edgerec.domain.times import iso
+from edgerec.engine.publisher import Publisher
+from edgerec.reports.calls import MOST, Count, Headline, Reply, ReportCall, Time, title_of
+
+
+class TopArticle(Headline, kw_only=True):
+    count: int
+
+
+class HourRow(Reply, kw_only=True):
+    start: Time
+    total: int
+    top: list[TopArticle]
+    share: float | None
+    # The Jaccard similarity of its top six to the last hour's, and to each predictor's.
+    jaccard: float | None
+    from_clicks: float | None
+    from_views: float | None
+    from_forecast: float | None
+    zipf: float | None
+    # The highest counts, only for the day that a capture's report draws.
+    curve: list[int] | None = None
+
+
+class HoursReport(Reply):
+    by: Measure
+    scope: Scope
+    hours: list[HourRow]
+    forecast: list[Headline]
+
+
+class GetHours(ReportCall[HoursReport], frozen=True, kw_only=True):
+    """The top six of each hour, oldest first, and a forecast of the next."""
+
+    ROUTE = "GET /v1/hours"
+    by: Measure = "clicks"
+    scope: Scope = "all"
+    last: Count = MOST
+
+    def prepare(self, publisher: Publisher) -> Iterator[object]:
+        return publisher.hours.summaries()
+
+    def answer(self, publisher: Publisher, now: int) -> HoursReport:
+        run = read_hours(publisher.hours, publisher.hours.starts(now)[-self.last :], self.by, self.scope)
+        rows = [
+            HourRow(
+                start=iso(hour.start, publisher.zone),
+                total=hour.tally.total,
+                top=[TopArticle(id=id, title=title_of(publisher, id), count=n) for id, n in hour.tally.summary().top],
+                share=hour.tally.share(),
+                jaccard=hour.continuity,
+                from_clicks=hour.from_clicks,
+                from_views=hour.from_views,
+                from_forecast=hour.from_forecast,
+                zipf=hour.tally.summary().zipf,
+            )
+            for hour in run
+        ]
+        forecast = run[-1].tally.forecast() if run else []
+        return HoursReport(
+            self.by, self.scope, rows, [Headline(id=id, title=title_of(publisher, id)) for id in forecast]
+        )

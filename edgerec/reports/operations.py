@@ -1,0 +1,102 @@
+"""How the server itself is doing, and who its publishers are."""
+
+from typing import Literal
+
+from msgspec import field
+
+from edgerec.domain.settings import Clock
+from edgerec.engine import Engine
+from edgerec.reports.calls import Call, Reply
+
+
+class FeedStatus(Reply):
+    publisher: str
+    # Without credentials or a query, which may hold a key.
+    address: str
+    problem: str | None
+    failures: int
+    entries: int
+    last_read: str | None
+
+
+class HealthReport(Reply):
+    status: Literal["ok", "degraded"]
+    problems: list[str]
+    # The rest is only for the API token, as it tells who the publishers are.
+    stale: list[str] = field(default_factory=list)
+    feeds: list[FeedStatus] = field(default_factory=list)
+    # Many of these mean that the feed's ids do not match the traffic's, or that old articles may pass for new.
+    unknown_views: int = 0
+    undated_views: int = 0
+
+
+class GetHealth(Call[HealthReport], frozen=True):
+    """Whether input and storage are in order. The status is 200 either way, as lookups go on."""
+
+    ROUTE = "GET /healthz"
+
+
+class Readiness(Reply):
+    status: Literal["ready"]
+
+
+class GetReady(Call[Readiness], frozen=True):
+    """Status 200 once the engine holds all that the log does."""
+
+    ROUTE = "GET /readyz"
+
+
+class ServerReport(Reply):
+    version: str
+    clock: Clock
+    is_replica: bool
+    uptime_seconds: int
+    events_per_second: float
+    requests_per_second: float
+    p50_ms: float | None
+    p90_ms: float | None
+    p99_ms: float | None
+    loop_lag_ms: float
+    journal_position: int
+    journal_lag_ms: float
+    dropped_answers: int
+    snapshots: int
+    snapshot_pause_ms: float
+    feeds: list[FeedStatus]
+    rejected: dict[str, int]
+    problems: list[str]
+
+
+class GetServer(Call[ServerReport], frozen=True):
+    """The server's rates, latency and storage over the last few seconds."""
+
+    ROUTE = "GET /v1/server"
+
+
+class PlaybackStatus(Reply):
+    """What a capture's playback has in place of a server's report."""
+
+    events: int
+    skipped: dict[str, int]
+
+
+class PublisherRow(Reply):
+    name: str
+    views: int
+    # A capture's playback has neither.
+    silent_seconds: float | None = None
+    stale: bool | None = None
+
+
+class PublishersReport(Reply):
+    publishers: list[PublisherRow]
+
+
+class GetPublishers(Call[PublishersReport], frozen=True):
+    """The publishers, the busiest first, and whether each one's input is still coming."""
+
+    ROUTE = "GET /v1/publishers"
+
+    def answer(self, engine: Engine) -> PublishersReport:
+        rows = [PublisherRow(name, each.totals.counts["views"]) for name, each in engine.publishers.items()]
+        return PublishersReport(sorted(rows, key=lambda row: -row.views))

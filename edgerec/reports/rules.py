@@ -1,0 +1,123 @@
+"""Editors' rules as the API has them, and why an article is or is not in a list."""
+
+from datetime import UTC, tzinfo
+from typing import Annotated, Any
+
+from msgspec import Meta, to_builtins
+from msgspec.structs import asdict
+
+from edgerec.domain.errors import quoted
+from edgerec.domain.requests import Request
+from edgerec.domain.rules import Rule, RuleTerms
+from edgerec.domain.times import Span, iso
+from edgerec.engine.publisher import Publisher
+from edgerec.recommend.why import explain
+from edgerec.reports.calls import PublisherCall, Reply, ReportCall, Time
+
+
+class WrittenRule(RuleTerms, frozen=True, kw_only=True):
+    """A rule with its times in words, as it is sent and as the history has it."""
+
+    id: str | None = None
+    start: str | None = None
+    end: str | None = None
+    life: str | None = None
+
+    def in_a_line(self) -> str:
+        terms = {name: value for name, value in to_builtins(self).items() if name not in _NOT_TERMS}
+        words = (f"{name} {' '.join(each) if isinstance(each, tuple) else each}" for name, each in terms.items())
+        return f"{self.kind} {', '.join(words)}" + (f" ({self.note})" if self.note else "")
+
+
+class RuleRow(WrittenRule, frozen=True, kw_only=True):
+    id: str
+    in_force: bool
+    # Only in the reply to a new rule.
+    warning: str | None = None
+
+
+_NOT_TERMS = ("id", "kind", "author", "note", "in_force", "warning")
+
+
+def written(rule: Rule, zone: tzinfo = UTC) -> WrittenRule:
+    start, end = (iso(time, zone) if time else None for time in (rule.start, rule.end))
+    in_words: dict[str, Any] = {"start": start, "end": end, "life": rule.life and str(Span(rule.life))}
+    return WrittenRule(**asdict(rule) | in_words)
+
+
+def rule_row(rule: Rule, zone: tzinfo, now: int, warning: str | None = None) -> RuleRow:
+    return RuleRow(**asdict(written(rule, zone)), in_force=rule.is_in_force(now), warning=warning)
+
+
+def added_rule(name: str, publisher: Publisher, rule: Rule, now: int) -> RuleRow:
+    warning = None
+    if not publisher.catalogue:
+        warning = f"publisher {quoted(name)} has no articles yet"
+    elif rule.article and rule.article not in publisher.catalogue:
+        warning = f"article {quoted(rule.article)} is not in the catalogue yet"
+    return rule_row(rule, publisher.zone, now, warning)
+
+
+class PostRule(PublisherCall[RuleRow], frozen=True):
+    """Adds a rule. It holds from the next answer on."""
+
+    ROUTE = "POST /v1/rules"
+
+
+class Removal(Reply):
+    removed: str
+
+
+class DeleteRule(PublisherCall[Removal], frozen=True, kw_only=True):
+    """Lifts a rule. It stays in the history."""
+
+    ROUTE = "DELETE /v1/rules/{id}"
+    id: str
+    author: str | None = None
+
+
+class ChangeRow(Reply):
+    time: Time
+    action: str
+    author: str | None
+    rule: WrittenRule
+
+
+class RulesReport(Reply):
+    rules: list[RuleRow]
+    history: list[ChangeRow]
+
+
+class GetRules(ReportCall[RulesReport], frozen=True):
+    """The rules, and their history."""
+
+    ROUTE = "GET /v1/rules"
+
+    def answer(self, publisher: Publisher, now: int) -> RulesReport:
+        rules, zone = publisher.rules, publisher.zone
+        history = [ChangeRow(iso(e.time, zone), e.action, e.author, written(e.rule, zone)) for e in rules.history]
+        return RulesReport([rule_row(rule, zone, now) for rule in rules.by_id.values()], history)
+
+
+class WhyReport(Reply):
+    article: str
+    shown: bool
+    rank: int | None
+    strategy: str
+    why: str
+    # Those on the article, its category or its labels.
+    rules: list[RuleRow]
+
+
+class GetWhy(ReportCall[WhyReport], frozen=True, kw_only=True):
+    """Why an article is or is not in the list that these parameters ask for."""
+
+    ROUTE = "GET /v1/why/{id}"
+    # An address may be longer than an id.
+    id: Annotated[str, Meta(description="an article's id or address")]
+    request: Request = Request()
+
+    def answer(self, publisher: Publisher, now: int) -> WhyReport:
+        said = explain(publisher.sources, publisher.catalogue.identify(self.id), self.request, now)
+        rules = [rule_row(rule, publisher.zone, now) for rule in said.rules]
+        return WhyReport(said.article, said.is_shown, said.rank, said.strategy, said.words, rules)

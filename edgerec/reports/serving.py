@@ -1,0 +1,80 @@
+"""The calls that a site makes for its readers: events in, and lists out."""
+
+from edgerec.domain.requests import Offer, Request
+from edgerec.domain.settings import Config
+from edgerec.recommend import STRATEGIES
+from edgerec.reports.calls import Call, PublisherCall, Rejection, Reply
+
+
+class Receipt(Reply):
+    accepted: int
+    rejected: list[Rejection]
+
+
+class PostEvents(Call[Receipt], frozen=True):
+    """Reports one event, an array of them, or JSON Lines."""
+
+    ROUTE = "POST /v1/events"
+    # For events that name none.
+    publisher: str | None = None
+
+
+class Recommendations(Reply):
+    request_id: str
+    strategy: str
+    articles: list[Offer]
+
+
+class GetRecommend(PublisherCall[Recommendations], frozen=True, kw_only=True):
+    """What should this reader open next?"""
+
+    ROUTE = "GET /v1/recommend"
+    request: Request = Request()
+
+
+class StrategyRow(Reply):
+    name: str
+    description: str
+    default: bool
+
+
+class StrategiesReport(Reply):
+    strategies: list[StrategyRow]
+
+
+class GetStrategies(Call[StrategiesReport], frozen=True):
+    """The strategies that a request may name."""
+
+    ROUTE = "GET /v1/strategies"
+    publisher: str | None = None
+
+    def answer(self, config: Config) -> StrategiesReport:
+        default = config.of(self.publisher or "").strategy
+        return StrategiesReport(
+            [StrategyRow(name, each.description, name == default) for name, each in STRATEGIES.items()]
+        )
+
+
+class Teaser(Reply):
+    id: str
+    title: str | None
+    url: str | None
+    image: str | None
+    reason: str
+
+
+class Teasers(Reply):
+    request_id: str | None
+    articles: list[Teaser]
+
+
+class PageRecommend(PublisherCall[Teasers], frozen=True):
+    """A list for a page. It has no scores, and no reason that could tell of a reader's history."""
+
+    ROUTE = "POST /page/recommend"
+
+
+class PageEvents(PublisherCall[Receipt], frozen=True):
+    """Readers' events from a page."""
+
+    ROUTE = "POST /page/events"
