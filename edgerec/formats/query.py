@@ -26,7 +26,10 @@ class QueryParser(Generic[S]):
 
     def parse(self, query: str, from_path: Mapping[str, str] | None = None) -> S:
         """A repeated parameter's first value counts, but for `exclude`."""
-        given: dict[str, Any] = {name: value for name, value in reversed(query_to_pairs(query)) if value}
+        pairs = query_to_pairs(query)
+        given: dict[str, Any] = dict(pairs)
+        if len(given) < len(pairs) or "" in given.values():
+            given = {name: value for name, value in reversed(pairs) if value}
         if "exclude" in given:
             given["exclude"] = _excluded(query)
         if from_path:
@@ -35,7 +38,10 @@ class QueryParser(Generic[S]):
             # A client may name its publisher on every call.
             _refuse_unknown(given.keys() - {"publisher"}, self.parameters)
             return self._own.parse(given)
-        own = {name: given.pop(name) for name in self._own.fields if name in given}
+        own = {}
+        for name in self._own.fields:
+            if name in given:
+                own[name] = given.pop(name)
         try:
             parsed, request = self._own.convert(own), self._request.convert(given)
         except msgspec.ValidationError:

@@ -13,7 +13,8 @@ from edgerec.reports.calls import Refusal
 from edgerec.reports.serving import GetRecommend
 from edgerec.server import browser_routes, native_routes, newsroom_routes, operations_routes, orp_routes, report_routes
 from edgerec.server.access import check_access
-from edgerec.server.http import CORS, Route, encode, reply
+from edgerec.server.gathering import Gathering
+from edgerec.server.http import CORS, Gathered, Route, encode, reply
 from edgerec.server.metrics import Metrics
 from edgerec.server.openapi import describe
 from edgerec.server.quick_reply import json_reply
@@ -57,11 +58,15 @@ def build_handler(service: Service) -> Callable[[web.BaseRequest], Response]:
     lookup, lookup_path = handlers[GetRecommend], GetRecommend.path()
 
     def dispatch(request: web.BaseRequest) -> Response:
-        # SHORTCUT
+        # The router takes 2 µs, which is 6 % of a `popular` lookup.
         is_lookup = request.rel_url.raw_path == lookup_path and request.method == "GET"
         return lookup(request, {}) if is_lookup else resolve(request)
 
     return dispatch
+
+
+def _gathering(service: Service, handler: Gathered[Any], parse: Callable[[str], Any]) -> Gathering[str, bytes]:
+    return Gathering(lambda query: encode(handler.answer(service, parse(query))))
 
 
 def _guarded(service: Service, route: Route[Any], metrics: Metrics) -> Callable[[web.BaseRequest, Any], Response]:
@@ -69,6 +74,7 @@ def _guarded(service: Service, route: Route[Any], metrics: Metrics) -> Callable[
     parse = QueryParser(route.call, service.config.limits).parse
     # Supervisors, caches and ORP's clients add parameters of their own to the other routes.
     takes_query = route.call.path().startswith(("/v1/", "/page/"))
+    handler = _gathering(service, route.handler, parse) if isinstance(route.handler, Gathered) else route.handler
 
     async def handle(request: web.BaseRequest, from_path: Mapping[str, str]) -> web.StreamResponse:
         started = perf_counter()
@@ -76,8 +82,10 @@ def _guarded(service: Service, route: Route[Any], metrics: Metrics) -> Callable[
             check_access(service, route.access, request, from_path)
             if not service.log.is_ready and route.access not in ("open", "token"):
                 raise Unavailable("this replica has not caught up with the shared log; nothing was stored")
-            call = parse(request.rel_url.raw_query_string, from_path) if takes_query else route.call()
-            answer = await route.handler(service, request, call)
+            query = request.rel_url.raw_query_string
+            if isinstance(handler, Gathering):
+                return json_reply(request, await handler.submit(query))
+            answer = await handler(service, request, parse(query, from_path) if takes_query else route.call())
             return json_reply(request, encode(answer)) if isinstance(answer, Struct) else answer
         except BadInput as error:
             rejections[error.kind] += 1

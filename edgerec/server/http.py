@@ -22,10 +22,17 @@ encode = Encoder().encode
 
 
 @dataclass(frozen=True)
+class Gathered(Generic[C]):
+    """A handler that never waits. Its calls are parsed, answered and encoded back to back; see gathering.py."""
+
+    answer: Callable[[Service, C], Struct]
+
+
+@dataclass(frozen=True)
 class Route(Generic[C]):
     call: type[C]
     # Returns the call's reply, or a whole response for another status or format.
-    handler: Callable[[Service, web.BaseRequest, C], Awaitable[Struct | web.StreamResponse]]
+    handler: Callable[[Service, web.BaseRequest, C], Awaitable[Struct | web.StreamResponse]] | Gathered[C]
     access: Access = "token"
     # The body's type by media type, for the OpenAPI description.
     body: Mapping[str, object] | None = None

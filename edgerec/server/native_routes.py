@@ -1,7 +1,5 @@
 """Events in, recommendations out."""
 
-from collections.abc import Awaitable
-
 from aiohttp import web
 from msgspec import Raw
 
@@ -11,7 +9,7 @@ from edgerec.formats import native
 from edgerec.reports.calls import Refusal
 from edgerec.reports.serving import GetRecommend, GetStrategies, PostEvents, Receipt, Recommendations, StrategiesReport
 from edgerec.server.access import key_holder
-from edgerec.server.http import Route, read_body, reply
+from edgerec.server.http import Gathered, Route, read_body, reply
 from edgerec.server.openapi import Events
 from edgerec.server.service import Service
 
@@ -30,8 +28,9 @@ async def post_events(service: Service, request: web.BaseRequest, call: PostEven
     return receipt if receipt.accepted else reply(Refusal(receipt.rejected[0].reason, 0, receipt.rejected), status)
 
 
-def get_recommend(service: Service, request: web.BaseRequest, call: GetRecommend) -> Awaitable[Recommendations]:
-    return service.lookups.submit(call)
+def get_recommend(service: Service, call: GetRecommend) -> Recommendations:
+    request_id, answer = service.answer(call.publisher, call.request)
+    return Recommendations(request_id, answer.strategy, answer.offers)
 
 
 async def get_strategies(service: Service, request: web.BaseRequest, call: GetStrategies) -> StrategiesReport:
@@ -40,6 +39,6 @@ async def get_strategies(service: Service, request: web.BaseRequest, call: GetSt
 
 ROUTES = (
     Route(PostEvents, post_events, "write", {"application/json": Events(), "application/x-ndjson": str}),
-    Route(GetRecommend, get_recommend, "read"),
+    Route(GetRecommend, Gathered(get_recommend), "read"),
     Route(GetStrategies, get_strategies, "read"),
 )

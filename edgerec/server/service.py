@@ -18,9 +18,8 @@ from edgerec.engine.admission import Admission
 from edgerec.formats.native import Decoder
 from edgerec.reports.calls import Rejection
 from edgerec.reports.operations import FeedStatus
-from edgerec.reports.serving import GetRecommend, Receipt, Recommendations
+from edgerec.reports.serving import Receipt
 from edgerec.server.client_caps import ClientCaps
-from edgerec.server.gathering import Gathering
 from edgerec.server.request_ids import RequestIds
 from edgerec.server.vitals import Vitals
 from edgerec.store.log import Log
@@ -67,7 +66,6 @@ class Service:
         # A replica's clicks are matched later, through the shared log.
         modes = {experiment.mode for experiment in self.config.experiments.values()}
         self._runs_own_bandit = "bandit" in modes and not self.config.log.url
-        self.lookups = Gathering(self._look_up)
 
     def holder_of(self, key: str) -> tuple[str | None, str | None]:
         return self._key_holders.get(sha256(key.encode(errors="replace")).digest(), (None, None))
@@ -113,10 +111,6 @@ class Service:
 
     async def record_change(self, change: RuleChange | Erasure) -> None:
         await self.log.record([change], size=0, sync=True)
-
-    def _look_up(self, call: GetRecommend) -> Recommendations:
-        request_id, answer = self.answer(call.publisher, call.request)
-        return Recommendations(request_id, answer.strategy, answer.offers)
 
     def answer(self, publisher: str, request: Request) -> tuple[str, Answer]:
         """Returns the request id and the answer. Asking does not bring a publisher into being."""

@@ -65,7 +65,7 @@ def test_an_event_that_is_accepted_is_valid_by_the_openapi_description(event):
 @given(st.dictionaries(st.sampled_from(sorted(REQUESTS.fields.keys() - {"exclude"})), words.filter(bool), max_size=2))
 def test_a_query_decodes_as_the_checks_have_it(query):
     decoded = outcome(lambda: LOOKUPS.parse(urlencode({"publisher": "news", **query})).request)
-    assert decoded == outcome(REQUESTS.parse, dict(reversed(query.items())))
+    assert decoded == outcome(REQUESTS.parse, query)
 
 
 def test_a_clean_event_takes_the_one_pass():
