@@ -144,7 +144,7 @@ class ServedCounts(Event, frozen=True, kw_only=True, tag="served-counts"):
     strategies: dict[str, int] = {}
     slots: int = 0
     filler: int = 0
-    # For each request in an experiment: the arm's label, the reader, the page and the time.
+    # For each request in an experiment: the arm's label, the reader, the page (which nothing reads) and the time.
     in_arms: list[tuple[str, str | None, str | None, int]] = []
 
 

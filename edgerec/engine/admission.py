@@ -71,7 +71,7 @@ class Admission:
     def without_known_keywords(self, view: View) -> View:
         """Every ORP impression repeats its article's keywords, and would double the journal."""
         known = self._engine.publishers.get(view.publisher)
-        return replace(view, vector=None) if known and view.article in known.features.content.library.analyses else view
+        return replace(view, vector=None) if known and view.article in known.features.content.analyses else view
 
     def admit_rule(self, name: str, rule: Rule, now: int) -> Rule:
         """Returns it with its article named by id."""

@@ -176,7 +176,7 @@ class Publisher(Stateful):
         if view.category is not None and (known.category is None or known.category_is_guessed):
             catalogue.categorise(article, view.category)
             features.content.analyse(article, None, view.vector)
-        elif view.vector and view.article not in features.content.library.analyses:
+        elif view.vector and view.article not in features.content.analyses:
             features.content.analyse(article, None, view.vector)
         if self._reports:
             self._tally("views", article, view)

@@ -10,7 +10,7 @@ from collections.abc import Mapping, Sequence
 from edgerec.catalogue import Catalogue
 from edgerec.domain.settings import PublisherSettings
 from edgerec.domain.state import Kept, Stateful
-from edgerec.text import Library
+from edgerec.text import Analysis, Library
 
 KEYWORD_LABELS = 3
 NEWEST_PER_LABEL = 200
@@ -29,6 +29,11 @@ class Content(Stateful):
         self.labelled = {}
         self._catalogue = catalogue
         self._shared = dict[str, str]()
+
+    @property
+    def analyses(self) -> dict[str, Analysis]:
+        """By article id."""
+        return self.library.analyses
 
     def restored(self) -> None:
         self._shared = {label: label for label in self.labelled}

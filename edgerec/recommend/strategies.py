@@ -74,7 +74,7 @@ def rising(lookup: Lookup) -> Iterator[Pick]:
 
 
 def trending(lookup: Lookup) -> Iterator[Pick]:
-    """Axel Springer's trendingness: clicks against what the same promotion gets an average article."""
+    """Axel Springer's trendingness: clicks against what an average article gets in the same positions."""
     trends = lookup.sources.features.position_bias.trends(lookup.context.device, lookup.now)
     for pick in lookup.picks(trends.top, "") if trends else ():
         yield Pick(pick.article, pick.score, f"{pick.score:+.0%} clicks against an average article in its place")
@@ -133,7 +133,7 @@ STRATEGIES = {
         Strategy("also-read", "What the open article's readers also read, by weighted votes.", also_read),
         Strategy("popular", "Readers' votes, fading with age.", popular),
         Strategy("rising", "Recent votes against the article's own longer rate.", rising),
-        Strategy("trending", "Clicks against what its promotion would get an average article.", trending),
+        Strategy("trending", "Clicks against what an average article gets in its positions.", trending),
         Strategy("content-similar", "Similarity of text and tags to the open article.", content_similar),
         Strategy("for-you", "Stories that match the reader's portrait, each once.", for_you.rank, lists_sources=True),
         Strategy("most-clicked", "Teaser clicks in the last hour.", most_clicked),

@@ -178,7 +178,7 @@ def _stayer(publisher: Publisher, article_id: str, path: RankPath) -> Stayer:
 
 def _shared_terms(publisher: Publisher, articles: list[str]) -> list[str]:
     terms = Counter[str]()
-    for analysis in filter(None, map(publisher.features.content.library.analyses.get, articles)):
+    for analysis in filter(None, map(publisher.features.content.analyses.get, articles)):
         own = (*(name for name, _ in analysis.entities), *analysis.keywords)
         terms.update(list(dict.fromkeys(term.casefold() for term in own)))
     return [term for term, count in terms.most_common(SHARED_TERMS) if count > 1]

@@ -61,7 +61,7 @@ class SharedLog:
             if isinstance(error, FAILURES):
                 raise UserError(f"cannot start from the shared log: {describe(error)}") from None
             raise
-        jobs = (self._follower.run(), self._writer.run(), self._keep_sharing(), self._keep_house())
+        jobs = (self._follower.run(), self._writer.run(), self._keep_sharing(), self._keep_checkpointing())
         self._tasks = list(map(asyncio.create_task, jobs))
         return self._broker.identity
 
@@ -185,7 +185,7 @@ class SharedLog:
                     await self.record(self._answers.unshared, 0)
                 self._answers.unshared = []
 
-    async def _keep_house(self) -> None:
+    async def _keep_checkpointing(self) -> None:
         storage, follower = self._engine.config.storage, self._follower
         done_at, work = -float("inf"), 0.0
         while True:

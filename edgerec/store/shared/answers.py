@@ -38,7 +38,7 @@ class OwnAnswers:
         if served.arm:
             waiting = self._in_arms.setdefault(name, [])
             if len(waiting) < MAX_WAITING:
-                waiting.append((served.arm, request.reader, request.article, served.time))
+                waiting.append((served.arm, request.reader, None, served.time))
             else:
                 self.dropped += 1
 
