@@ -10,6 +10,8 @@ class Description(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields
 
     category: str | None = None
     title: str | None = None
+    summary: str | None = None
+    author: str | None = None
     text: str | None = None
     url: str | None = None
     image: str | None = None

@@ -30,7 +30,7 @@ _FORGOTTEN_PER_SWEEP = 200
 _STATED = [
     name
     for name in ArticleUpdate.__struct_fields__
-    if name not in (*Event.__struct_fields__, "article", "seen_at", "is_provisional")
+    if name not in (*Event.__struct_fields__, "article", "aliases", "seen_at", "is_provisional")
 ]
 _is_web_address = re.compile(r"https?://|/", re.I).match
 # What survives ORP's round trip through a 64-bit integer.

@@ -31,7 +31,11 @@ class ArticleUpdate(Event, frozen=True, kw_only=True, tag="article"):
     """An article was published or changed. A field that is None keeps its value."""
 
     article: str
+    # Other names of the same article: guids and addresses.
+    aliases: tuple[str, ...] | None = None
     title: str | None = None
+    summary: str | None = None
+    author: str | None = None
     text: str | None = None
     url: str | None = None
     image: str | None = None

@@ -60,8 +60,8 @@ def fields_within(limits: Limits) -> dict[str, Field]:
         **dict.fromkeys(
             (*TIME_FIELDS, "start", "end"), Field(int, "a time", _LooseTime, parse_time, clean=milliseconds)
         ),
-        **dict.fromkeys(("title", "url", "image", "referrer", "note"), _string("label_length", limits)),
-        **dict.fromkeys(("articles", "tags", "categories", "not_categories"), ids),
+        **dict.fromkeys(("title", "summary", "url", "image", "referrer", "note"), _string("label_length", limits)),
+        **dict.fromkeys(("articles", "aliases", "tags", "categories", "not_categories"), ids),
         **dict.fromkeys(
             ("premium", "video", "recommendable", "explain", "wait"), Field(bool, "true or false", bool | _LooseId)
         ),
