@@ -50,6 +50,13 @@ class Hours(Stateful):
         tally = hour.get(series) or hour.setdefault(series, Tally())
         tally.add(article, growth(time - start, FORECAST_HALF_LIFE))
 
+    def merge(self, old: str, new: str) -> None:
+        """Two articles turn out to be one."""
+        for hour in self.tallies.values():
+            for tally in hour.values():
+                if old in tally.counts:
+                    tally.merge(old, new)
+
     def tally(self, start: int, measure: Measure, scope: Scope) -> Tally:
         return self.tallies.get(start, {}).get(series_name(measure, scope)) or Tally()
 

@@ -36,6 +36,14 @@ class Tally(Struct, omit_defaults=True):
             if self.settled_forecast is None:
                 self.momentum[article] = self.momentum.get(article, 0) + weight
 
+    def merge(self, old: str, new: str) -> None:
+        self.counts[new] = self.counts.get(new, 0) + self.counts.pop(old)
+        if old in self.momentum:
+            self.momentum[new] = self.momentum.get(new, 0) + self.momentum.pop(old)
+        if self.settled_forecast:
+            self.settled_forecast = tuple(dict.fromkeys(new if id == old else id for id in self.settled_forecast))
+        self.cached = None
+
     def summary(self) -> Summary:
         if self.cached is None:
             self.cached = Summary(leaders(self.counts, TOP), zipf_exponent(self.counts.values()))

@@ -12,6 +12,9 @@ COUNTERS = (
     "engagements",
     "interests",
     "article_updates",
+    # Of those: the first on an article, and ones that showed it to be an article known under another name.
+    "articles_added",
+    "articles_merged",
     "requests",
     "slots",
     "filler_slots",

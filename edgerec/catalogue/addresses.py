@@ -1,19 +1,46 @@
-"""A feed's link and a page's own address name the same article in different ways."""
+"""Feeds, pages, logs and links spell one address in many ways."""
 
 import re
 from urllib.parse import unquote
 
-_is_tracking = re.compile(r"(utm|wt|at|ns|pk|mtm)[_.]|(ref|rss|fbclid|gclid|xtor|cmp|ocid|ito)(=|$)", re.I).match
-_SCHEME = re.compile(r"^https?://(www\.)?", re.I)
+# Markers of where a click came from. One that could hold an article's number, such as `ref=123`, stays.
+_is_tracking = re.compile(
+    r"(utm|wt|at|ns|pk|mtm|mc|ga|sc|hsa)[_.]"
+    r"|(rss|maca|traffic_source|xtor|cmp|cmpid|ocid|ito|smid|igshid|_ga|_gl|(fb|g|d|ms|tt|tw|y)cl[k]?id|[gw]braid)(=|$)"
+    r"|ref(=(?![0-9]+$)|$)"
+    r"|(r|s|src|source|from|via|origin|campaign|partner|feed)=(rss|atom|feed)(?![a-z]|-[a-z]+-)",
+    re.I,
+).match
+_ADDRESS = re.compile(
+    r"(?:(?:https?:)?//(?:www\.)?([^/?#]*?)(?::80|:443)?(?=[/?#]|$)|(?=/))([^?#]*)\??([^#]*)(.*)", re.I | re.S
+)
+
+
+def is_address(name: str) -> bool:
+    """A web address, or a path."""
+    return _ADDRESS.match(name) is not None
 
 
 def without_tracking(url: str) -> str:
-    address, _, query = url.partition("#")[0].partition("?")
+    """A fragment stays only if it is a single-page app's route."""
+    rest, _, fragment = url.partition("#")
+    address, _, query = rest.partition("?")
     kept = "&".join(pair for pair in query.split("&") if pair and not _is_tracking(pair))
-    return f"{address}?{kept}" if kept else address
+    return address + (f"?{kept}" if kept else "") + (f"#{fragment}" if fragment.startswith(("/", "!")) else "")
 
 
-def url_key(url: str) -> str:
-    """Equal for two spellings of one address."""
-    address, mark, query = _SCHEME.sub("", without_tracking(url)).partition("?")
-    return unquote(address.rstrip("/") + mark + query)
+def host_and_path(address: str) -> tuple[str, str]:
+    """Equal for two spellings of one address. The path takes in the query; a bare path has no host."""
+    parts = _ADDRESS.match(without_tracking(address))
+    if not parts:
+        return "", address
+    query = "&".join(sorted(parts[3].split("&")))
+    return (parts[1] or "").lower(), unquote((parts[2].rstrip("/") or "/") + (query and f"?{query}") + parts[4])
+
+
+def url_key(address: str) -> str:
+    return "".join(host_and_path(address))
+
+
+def is_home_page(address: str) -> bool:
+    return host_and_path(address)[1] == "/"

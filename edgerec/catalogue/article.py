@@ -18,7 +18,7 @@ class Description(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields
     tags: tuple[str, ...] = ()
     source: str | None = None
     language: str | None = None
-    # Which of its three flags an event has set; the others are only at their defaults.
+    # Which of its flags an event has set, and `seen_at` if it has one; the others are only at their defaults.
     stated_flags: tuple[str, ...] = ()
     category_is_guessed: bool = False
     labels: tuple[str, ...] = ()
@@ -27,6 +27,19 @@ class Description(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields
     shares: int = 0
     # The time of its newest `article` event, or 0 if there has been only traffic.
     described_at: int = 0
+    # The fields that were read from its page. "id" is among them until a sender describes it.
+    page_fields: tuple[str, ...] = ()
+
+    @property
+    def is_sent(self) -> bool:
+        """Whether a feed, an import or the API has described it."""
+        return self.described_at > 0 and "id" not in self.page_fields
+
+    @property
+    def other_sections(self) -> tuple[str, ...]:
+        """A feed lists its categories as tags, and any of them may be what a rule calls the category."""
+        is_listed = self.category is None or self.category_is_guessed or self.category in self.tags
+        return self.tags if is_listed else ()
 
     def shared(self) -> "Description":
         """Articles that are known only from traffic are alike within a category, so they share one."""
@@ -51,5 +64,6 @@ class Article(Description, frozen=True, kw_only=True):
     recommendable: bool
     premium: bool
     video: bool
+    gone: bool
     # Those that count in rankings.
     views: int

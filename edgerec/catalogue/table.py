@@ -1,4 +1,4 @@
-"""One publisher's article table. An article gets a number at its first mention, and all else refers to it by that.
+"""One publisher's article table. An article gets a number at its first mention, and its names all lead to that.
 
 Past `max_articles` the one longest unseen is evicted. What decides whether it may be offered, such as its first
 sight, is remembered for 90 days more, so that it cannot come back as new. Its number then goes to another article,
@@ -8,12 +8,14 @@ once no history or counter names it.
 import re
 from collections.abc import Container, Iterator
 
+import numpy as np
 from msgspec.structs import astuple, replace
 
-from edgerec.catalogue.addresses import url_key
+from edgerec.catalogue.addresses import is_address, is_home_page, without_tracking
 from edgerec.catalogue.article import Article, Description
+from edgerec.catalogue.names import Names, is_same_name
 from edgerec.catalogue.recency import RecencyIndex
-from edgerec.domain.events import ArticleUpdate, Event
+from edgerec.domain.events import UNSTAMPED, ArticleUpdate, Event
 from edgerec.domain.settings import PublisherSettings
 from edgerec.domain.state import Kept, Stateful
 from edgerec.domain.times import DAY, MAX_SKEW
@@ -30,8 +32,9 @@ _FORGOTTEN_PER_SWEEP = 200
 _STATED = [
     name
     for name in ArticleUpdate.__struct_fields__
-    if name not in (*Event.__struct_fields__, "article", "aliases", "seen_at", "is_provisional")
+    if name not in (*Event.__struct_fields__, "article", "aliases", "seen_at", "is_provisional", "is_from_page")
 ]
+_EVICTED = ("title", "summary", "author", "text", "url", "image")
 _is_web_address = re.compile(r"https?://|/", re.I).match
 # What survives ORP's round trip through a 64-bit integer.
 _is_orp_id = re.compile(r"[1-9][0-9]{0,17}").fullmatch
@@ -42,6 +45,7 @@ class Catalogue(Stateful):
     ids: Kept[list[str]]
     descriptions: Kept[list[Description]]
     columns: Kept[ArticleColumns]
+    names: Kept[Names]
     # The evicted, in order of last sight.
     remembered: Kept[LruOrder]
     free_numbers: Kept[list[int]]
@@ -52,22 +56,19 @@ class Catalogue(Stateful):
     def __init__(self, settings: PublisherSettings) -> None:
         self.ids, self.descriptions = [""], [Description()]
         self.columns, self.remembered = ArticleColumns(self.ids), LruOrder()
-        self.free_numbers = []
+        self.names, self.free_numbers = Names(), []
         self.evictions = self.expired_until = 0
         # By id, the remembered too.
         self.numbers: dict[str, int] = {}
         self.recency = RecencyIndex(self.columns)
         # Those with a new publish time, or back from eviction, until the indexes by that time have been told.
         self.redated: list[int] = []
-        self._by_url: dict[str, int] = {}
         self._size = settings.max_articles
 
     def restored(self) -> None:
         self.numbers = {id: article for article, id in enumerate(self.ids) if id}
         for article in self.columns.held.members():
             self._index(article)
-            if url := self.descriptions[article].url:
-                self._by_url[url_key(url)] = article
 
     def __len__(self) -> int:
         return self.columns.held.size
@@ -96,48 +97,61 @@ class Catalogue(Stateful):
             recommendable=bool(columns.is_recommendable[article]),
             premium=columns.premium(article),
             video=columns.video(article),
+            gone=bool(columns.is_gone[article]),
             views=columns.views[article],
         )
 
-    def description_of(self, article_id: str) -> Description:
+    def description_of(self, name: str) -> Description:
         """An empty one if the article is unknown."""
-        return self.descriptions[self.numbers.get(article_id, 0)]
+        return self.descriptions[self.find(name)]
 
     def publish_time_of(self, article_id: str) -> int:
         return self.columns.publish_time(self.numbers[article_id])
 
-    def resolve(self, article_id: str | None) -> tuple[int, int]:
-        """An article's number, or for an unknown one 0 and the key that it would have."""
-        article = self.numbers.get(article_id, 0) if article_id else 0
-        return article, 0 if article or not article_id else key_of(article_id)
+    def find(self, name: str) -> int:
+        """The number of the article with this id, guid or address, or 0."""
+        return self.numbers.get(name) or self.names.find(name)
 
-    def identify(self, id_or_url: str) -> str:
-        """A page knows its address, and seldom its id."""
-        return id_or_url if id_or_url in self else self.ids[self._by_url.get(url_key(id_or_url), 0)] or id_or_url
+    def resolve(self, name: str | None) -> tuple[int, int]:
+        """An article's number, or for an unknown one 0 and the key that it would have."""
+        article = (self.numbers.get(name) or self.names.find(name)) if name else 0
+        return article, 0 if article or not name else key_of(_first_id(name))
+
+    def identify(self, name: str) -> str:
+        """The id of the article that this names, or the name itself."""
+        return self.ids[self.find(name)] or name
+
+    def has_any(self, key: int) -> bool:
+        """Whether an article has the section or the label with this key."""
+        return key in np.asarray(self.columns.sections) or key in np.asarray(self.columns.labels)
 
     def is_up_to_date(self, update: ArticleUpdate) -> bool:
         """Whether the update would change nothing."""
-        known, lead = self.get(update.article), replace(update, text=update.text and update.text[:LEAD_LENGTH])
-        if known is None or not all(getattr(lead, name) in (None, getattr(known, name)) for name in _STATED):
+        article = self.find(update.article)
+        if not self.columns.held.has(article) or any(self.find(name) != article for name in self._claims(update)):
             return False
-        return known.described_at > 0 and known.first_seen <= (update.seen_at or known.first_seen)
+        known, update = self.article(article), self._applicable(article, update)
+        lead = replace(update, text=update.text and update.text[:LEAD_LENGTH])
+        is_same = all(getattr(lead, name) in (None, getattr(known, name)) for name in _STATED)
+        is_heard = "url" in known.page_fields or update.url is None if update.is_from_page else known.is_sent
+        return is_same and is_heard and known.first_seen <= (update.seen_at or known.first_seen)
 
-    def see(self, article_id: str, time: int) -> int:
+    def see(self, name: str, time: int) -> int:
         """The number of the article that an event names. A new one is added."""
-        article = self.numbers.get(article_id, 0)
+        article = self.numbers.get(name) or self._find_or_add(name, time)
         if self.columns.see(article, time):
             return article
-        if article:
-            self.recency.discard(article)
-            self.remembered.discard(article)
-            self._set_dates(article, time, None)
-            self.redated.append(article)
-        else:
-            article = self.add(article_id, time)
-        self.columns.held.touch(article)
-        self.columns.see(article, time)
-        self._index(article)
-        return article
+        self.recency.discard(article)
+        self.remembered.discard(article)
+        self._set_dates(article, time, None)
+        self.redated.append(article)
+        return self._hold(article, time)
+
+    def see_id(self, article_id: str, time: int) -> int:
+        """The number of the row with this very id. A new one is added."""
+        return (
+            self.see(article_id, time) if article_id in self.numbers else self._hold(self.add(article_id, time), time)
+        )
 
     def add(self, article_id: str, time: int) -> int:
         """A row that is neither held nor remembered yet."""
@@ -148,23 +162,56 @@ class Catalogue(Stateful):
         article = self.numbers[article_id] = self.free_numbers.pop()
         self.ids[article], self.descriptions[article] = article_id, self.descriptions[0]
         self.columns.add(article, key_of(article_id), time, bool(_is_orp_id(article_id)))
+        if is_address(article_id) and not self.names.find(article_id):
+            self.names.add(article, article_id)
         return article
 
-    def describe(self, update: ArticleUpdate) -> int:
-        article = self.see(update.article, update.time)
-        known = self.descriptions[article]
-        if update.time < known.described_at:
-            # It is late, so it may only fill in what the newer ones left out.
-            whole = self.article(article)
-            update = replace(update, **{name: None for name in _STATED if _is_stated(whole, name)})
-        self.edit(article, described_at=max(known.described_at, update.time))
-        if update.url:
-            self._forget_url(article)
-            self._by_url[url_key(update.url)] = article
+    def describe(self, article: int, update: ArticleUpdate) -> ArticleUpdate:
+        """Returns the part of the update that was taken."""
+        known, names, update = self.descriptions[article], self._claims(update), self._applicable(article, update)
+        stated = [name for name in _STATED if getattr(update, name) is not None]
+        if update.is_from_page:
+            page_fields = dict.fromkeys([*known.page_fields, *([] if known.described_at else ["id"]), *stated])
+            self.edit(article, described_at=known.described_at or update.time, page_fields=tuple(page_fields))
+        else:
+            others = tuple(name for name in known.page_fields if name not in (*stated, "id"))
+            self.edit(article, described_at=max(known.described_at, update.time), page_fields=others)
+            if update.url and known.url and not is_same_name(update.url, known.url):
+                update = replace(update, gone=False)
+        for name in names:
+            if name != self.ids[article] or is_address(name):
+                self.names.add(article, name)
         self.recency.discard(article)
         self.write(article, update)
         self._index(article)
-        return article
+        return update
+
+    def merge(self, old: int, new: int) -> None:
+        """`new` takes the names of `old`, and what it lacks of its description. No counter may name `old` by now."""
+        columns, lost, kept = self.columns, self.article(old), self.article(new)
+        gaps = {name: getattr(lost, name) for name in _STATED if _is_stated(lost, name) and not _is_stated(kept, name)}
+        if kept.described_at:
+            gaps["gone"] = lost.gone and kept.gone
+        self.recency.discard(old)
+        self.recency.discard(new)
+        self.write(new, ArticleUpdate(publisher="", article=kept.id, **gaps))
+        self._set_dates(new, lost.first_seen, None)
+        inherited = [name for name in lost.page_fields if name in gaps and name not in kept.page_fields]
+        self.edit(
+            new,
+            shares=kept.shares + lost.shares,
+            described_at=max(kept.described_at, lost.described_at),
+            page_fields=(*kept.page_fields, *inherited),
+            stated_flags=tuple(dict.fromkeys(self.descriptions[new].stated_flags + lost.stated_flags)),
+            length=lost.length if "text" in gaps else kept.length,
+        )
+        self._index(new)
+        columns.views[new] += columns.views[old]
+        columns.age_marks[new] |= columns.age_marks[old]
+        for name in (*self._unname(old), lost.id):
+            self.names.add(new, name)
+        columns.held.discard(old)
+        self._forget(old)
 
     def write(self, article: int, update: ArticleUpdate) -> None:
         """Puts what an update states into a row that is not in the recency index."""
@@ -179,6 +226,8 @@ class Catalogue(Stateful):
                 stated[name] = value
         if update.text is not None:
             stated |= {"text": update.text[:LEAD_LENGTH], "length": len(update.text)}
+        if update.seen_at is not None and "seen_at" not in flags:
+            flags += ("seen_at",)
         known = self.edit(article, stated_flags=flags, **stated)
         if update.category is not None:
             self._set_category(article, update.category, is_guessed=False)
@@ -203,8 +252,8 @@ class Catalogue(Stateful):
         self._index(article)
 
     def label(self, article: int, labels: tuple[str, ...]) -> None:
-        self.edit(article, labels=labels)
-        self.columns.set_labels(article, list(map(label_key, labels)))
+        known = self.edit(article, labels=labels)
+        self.columns.set_labels(article, [*map(label_key, labels), *map(section_key, known.other_sections)])
 
     def evict_surplus(self, spared: Container[str | None]) -> Iterator[int]:
         """Yields each article as it goes."""
@@ -215,11 +264,11 @@ class Catalogue(Stateful):
                 held.touch(article)
                 continue
             yield article
-            self._forget_url(article)
             self.recency.discard(article)
             held.discard(article)
             self.remembered.touch(article)
-            self.edit(article, title=None, text=None, url=None, image=None)
+            kept = tuple(name for name in self.descriptions[article].page_fields if name not in _EVICTED)
+            self.edit(article, page_fields=kept, **dict.fromkeys(_EVICTED))
             self.columns.is_drawable[article] = False
             self.evictions += 1
             # Twice, to make up for those that had to stay.
@@ -234,14 +283,48 @@ class Catalogue(Stateful):
         self.expired_until = now - MAX_SKEW
         self.recency.drop_expired(self.expired_until)
 
+    def _find_or_add(self, name: str, time: int) -> int:
+        article = self.names.find(name)
+        if not article:
+            return self.see_id(_first_id(name), time)
+        # One that was known by its path now has a host.
+        self.names.add(article, name)
+        return article
+
+    def _hold(self, article: int, time: int) -> int:
+        self.columns.held.touch(article)
+        self.columns.see(article, time)
+        self._index(article)
+        return article
+
+    def _claims(self, update: ArticleUpdate) -> list[str]:
+        return [name for name in update.names() if not is_home_page(name)]
+
+    def _applicable(self, article: int, update: ArticleUpdate) -> ArticleUpdate:
+        """A page, or a late event, may only fill in what senders have left out. But a page knows its own address."""
+        known = self.descriptions[article]
+        if update.is_from_page or UNSTAMPED < update.time < known.described_at:
+            whole, own = self.article(article), (*known.page_fields, *(("url", "gone") if update.is_from_page else ()))
+            update = replace(update, **{name: None for name in _STATED if name not in own and _is_stated(whole, name)})
+        if not update.is_from_page and update.url and "url" in known.page_fields and self.find(update.url) == article:
+            update = replace(update, url=None)
+        return update
+
+    def _unname(self, article: int) -> list[str]:
+        """Returns the aliases that it had."""
+        self.numbers.pop(self.ids[article], None)
+        self.ids[article], self.descriptions[article] = "", self.descriptions[0]
+        return self.names.pop(article)
+
     def _forget_oldest(self) -> None:
-        article = self.remembered.oldest()
+        self._forget(self.remembered.oldest())
+
+    def _forget(self, article: int) -> None:
         if self.columns.references[article]:
             self.remembered.touch(article)
             return
         self.remembered.discard(article)
-        del self.numbers[self.ids[article]]
-        self.ids[article], self.descriptions[article] = "", self.descriptions[0]
+        self._unname(article)
         self.columns.clear(article)
         self.free_numbers.append(article)
 
@@ -263,13 +346,14 @@ class Catalogue(Stateful):
 
     def _index(self, article: int) -> None:
         """Withdrawn and expired articles stay out, so that no lookup has to step over them."""
-        if self.columns.is_recommendable[article] and self.columns.expiry_times[article] >= self.expired_until:
+        columns = self.columns
+        if columns.is_recommendable[article] and columns.expiry_times[article] >= self.expired_until:
             self.recency.add(article)
 
-    def _forget_url(self, article: int) -> None:
-        url = self.descriptions[article].url
-        if url and self._by_url.get(url_key(url)) == article:
-            del self._by_url[url_key(url)]
+
+def _first_id(name: str) -> str:
+    """For an article that traffic names first."""
+    return without_tracking(name) if is_address(name) else name
 
 
 def _is_stated(article: Article, name: str) -> bool:

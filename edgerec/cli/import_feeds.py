@@ -3,6 +3,7 @@
 import asyncio
 import gzip
 import zlib
+from contextlib import suppress
 from pathlib import Path
 from typing import Annotated, Literal
 
@@ -11,11 +12,12 @@ from typer import Argument, Option
 from edgerec.cli import options
 from edgerec.cli.progress import messages
 from edgerec.cli.replay import open_target
-from edgerec.client import Client
+from edgerec.client import Client, Refused
 from edgerec.domain.errors import BadInput, UserError
-from edgerec.domain.events import AnyEvent
 from edgerec.domain.settings import Config, FeedIds
 from edgerec.formats.feeds import Feed, parse_feed
+from edgerec.offline.targets import Target
+from edgerec.reports.stats import StatsReport
 from edgerec.reports.terminal import plain
 
 # The sitemap protocol's own limit.
@@ -50,15 +52,29 @@ def import_feeds(
     events = [event for path in files for event in reversed(_read(path, publisher, ids, settings).events)]
     refusals: list[BadInput] = []
 
-    async def send(client: Client | None, events: list[AnyEvent]) -> None:
+    async def send(client: Client | None) -> str:
         async with open_target(settings, client, into) as target:
+            before = await _counts(target, publisher)
             for start in range(0, len(events), BATCH):
                 await target.send(events[start : start + BATCH], lambda _, error: refusals.append(error))
+            after = await _counts(target, publisher)
+        taken = len(events) - len(refusals)
+        if not (before and after):
+            return f"Imported {taken:,} articles"
+        added, merged = after.articles_added - before.articles_added, after.articles_merged - before.articles_merged
+        updated = max(taken - added - merged, 0)
+        return f"Imported {taken:,} articles: {added:,} added, {updated:,} updated, {merged:,} merged"
 
-    asyncio.run(send(None if into else options.client(settings, to, token_file, data_dir), events))
-    print(f"Imported {len(events) - len(refusals):,} articles")
+    print(asyncio.run(send(None if into else options.client(settings, to, token_file, data_dir))))
     if refusals:
         raise UserError(f"{len(refusals):,} were refused; the first: {refusals[0]}")
+
+
+async def _counts(target: Target, publisher: str) -> StatsReport | None:
+    """A key that may only write cannot ask."""
+    with suppress(Refused):
+        return await target.stats(publisher)
+    return None
 
 
 def _read(path: Path, publisher: str, ids: FeedIds, config: Config) -> Feed:

@@ -21,8 +21,9 @@ from edgerec.domain.settings import Config
 from edgerec.domain.times import iso
 from edgerec.engine import Engine
 from edgerec.formats.capture import Capture, ReadOptions
-from edgerec.offline.replay import Replay, Summary
-from edgerec.offline.targets import LocalTarget, Period, ServerTarget, Target
+from edgerec.offline.replay import Replay, ReplayTotals
+from edgerec.offline.targets import LocalTarget, ServerTarget, Target
+from edgerec.reports.stats import Period
 from edgerec.reports.terminal import plain, printable
 from edgerec.store.checkpoint import checkpoint
 from edgerec.store.folder import DataFolder
@@ -55,7 +56,7 @@ def replay(
     client = options.client(settings, to, token_file, data_dir) if to else None
     progress = ReplayProgress(capture, overlap)
 
-    async def play() -> Summary:
+    async def play() -> ReplayTotals:
         async with open_target(settings, client, into, rules) as target:
             player = Replay(target, progress, multiple, as_now)
             try:
@@ -94,8 +95,8 @@ class ReplayProgress(CaptureProgress):
 
     def may_double(self, publisher: str, period: Period) -> bool:
         warning = (
-            f"warning: the target already holds traffic of {quoted(publisher)} from {iso(period[0])} "
-            f"to {iso(period[1])}, and sending it again would double the counts"
+            f"warning: the target already holds traffic of {quoted(publisher)} from {period.start} "
+            f"to {period.end}, and sending it again would double the counts"
         )
         if self._overlap != "ask":
             messages.print(plain(warning, "yellow"))
@@ -125,7 +126,7 @@ async def open_target(
         yield LocalTarget(engine)
 
 
-def _print_summary(summary: Summary, capture: Capture, console: Console) -> None:
+def _print_summary(summary: ReplayTotals, capture: Capture, console: Console) -> None:
     report, rate = summary.report(), summary.by_type.total() / max(summary.seconds, 1e-6)
     console.print(
         f"[bold]Replayed {report.events:,} events and {report.requests:,} requests[/] "

@@ -19,7 +19,7 @@ from edgerec.domain.times import DAY, Span
 from edgerec.engine import Engine
 from edgerec.formats.capture import Capture, ReadOptions
 from edgerec.offline.fold import Fold
-from edgerec.reports.capture import Analysis, CaptureReport, analyse
+from edgerec.reports.capture import CaptureReport, PublisherAnalysis, analyse
 from edgerec.reports.capture.tables import introduction, tables
 from edgerec.reports.operations import GetPublishers
 from edgerec.reports.terminal import plain
@@ -77,7 +77,7 @@ def _check_page(html: Path) -> None:
         raise UserError(f"{html} exists and is not a web page: --html takes the name of the page to write")
 
 
-def _print(analysis: Analysis, console: Console) -> None:
+def _print(analysis: PublisherAnalysis, console: Console) -> None:
     console.rule(plain(analysis.publisher, "bold"), align="left")
     console.print(plain(introduction(analysis)))
     for table in tables(analysis):

@@ -15,6 +15,8 @@ class BadInput(Exception):
         super().__init__(reason)
         self.kind = kind
         self.status = status
+        # Whose input it was, where that is known.
+        self.publisher = ""
 
 
 class NotFound(BadInput):

@@ -20,7 +20,7 @@ Action = Literal["finish", "like", "share"]
 
 class Event(Struct, frozen=True, kw_only=True, omit_defaults=True, gc=False, tag_field="type"):
     # Fields that the server fills in. A sender cannot claim a click for a strategy: only a signed request id does that.
-    INTERNAL: ClassVar = ("strategy", "arm", "requests", "is_provisional")
+    INTERNAL: ClassVar = ("strategy", "arm", "requests", "is_provisional", "is_from_page", "gone")
 
     publisher: str
     time: int = UNSTAMPED
@@ -52,6 +52,13 @@ class ArticleUpdate(Event, frozen=True, kw_only=True, tag="article"):
     recommendable: bool | None = None
     # It came with no time to an events clock that had none yet, so its `time` is only the machine's.
     is_provisional: bool = False
+    # It was read from the article's page, and so yields to what a sender has stated.
+    is_from_page: bool = False
+    # Whether that page has been taken off the site.
+    gone: bool | None = None
+
+    def names(self) -> list[str]:
+        return [self.article, *(self.aliases or ()), *filter(None, [self.url])]
 
 
 class View(Event, frozen=True, kw_only=True, tag="view"):

@@ -123,6 +123,9 @@ class PublisherSettings(Section, frozen=True):
     timezone: str = "UTC"
     team: str | int = ""
     origins: tuple[Annotated[str, Meta(pattern=r"^https?://[a-z0-9.\[\]:-]+\Z")], ...] = ()
+    read_pages: bool = True
+    page_rate: Annotated[float, Meta(gt=0, le=1000)] = 5
+    recheck_every: Span = Span(3 * MINUTE)
     browser_votes: Annotated[int, Meta(ge=1, le=255)] = 3
     read_key: Key = ""
     write_key: Key = ""
@@ -223,6 +226,9 @@ class Config(Section, frozen=True):
 
     def experiments_of(self, publisher: str) -> dict[str, Experiment]:
         return {name: each for name, each in self.experiments.items() if each.publisher in (None, publisher)}
+
+    def has_feed(self, publisher: str) -> bool:
+        return any(feed.publisher == publisher for feed in self.feeds)
 
     def of(self, publisher: str) -> PublisherSettings:
         return self.publishers.get(publisher, self.defaults)

@@ -9,6 +9,7 @@ from collections.abc import Collection
 
 import msgspec
 
+from edgerec.catalogue import Article, Description
 from edgerec.domain.errors import BadInput, UserError
 from edgerec.domain.events import AnyEvent, ArticleUpdate
 from edgerec.domain.requests import Answer, Request
@@ -20,6 +21,7 @@ from edgerec.recommend import find_strategy, prepare
 
 # The version of what `dump` writes, and of the journal. Adding a field or a feature does not change it.
 FORMAT = 2
+_UNDESCRIBED = Description()
 _LOADERS = {1: format1.load, FORMAT: load}
 
 
@@ -58,6 +60,20 @@ class Engine:
     def has_article(self, publisher: str, article_id: str) -> bool:
         return publisher in self.publishers and article_id in self.publishers[publisher].catalogue
 
+    def article(self, publisher: str, name: str) -> Article | None:
+        known = self.publishers.get(publisher)
+        return known.catalogue.get(known.catalogue.identify(name)) if known else None
+
+    def description(self, publisher: str, name: str) -> Description:
+        """An empty one if the article is unknown. It is quicker to get than the whole article."""
+        known = self.publishers.get(publisher)
+        return known.catalogue.description_of(name) if known else _UNDESCRIBED
+
+    def leading_addresses(self, publisher: str, count: int) -> list[str]:
+        """Those of the most read articles that are not gone, or for one with no address, its id."""
+        known = self.publishers.get(publisher)
+        return known.leading_addresses(count) if known else []
+
     def version_replaced(self, update: ArticleUpdate, is_repeat: bool) -> int | None:
         """The time of the description that an update would replace, or None if it would add nothing."""
         if update.publisher not in self.publishers:
@@ -65,7 +81,7 @@ class Engine:
         catalogue = self.publishers[update.publisher].catalogue
         known = catalogue.description_of(update.article)
         # Eviction takes an article's link and title, even if a view has brought it back since.
-        is_held = is_repeat and update.article in catalogue and (known.url or known.title)
+        is_held = is_repeat and catalogue.identify(update.article) in catalogue and (known.url or known.title)
         return None if is_held or catalogue.is_up_to_date(update) else known.described_at
 
     def dump(self) -> bytes:

@@ -66,12 +66,16 @@ class Admission:
             event = self._stamped(event, newest, wall)
         elif time > newest and type(event) not in _TIMELESS:
             self._newest[publisher] = time
-        return self._with_arm(event) if type(event) is Click and self._engine.config.experiments else event
+        return event
 
     def without_known_keywords(self, view: View) -> View:
         """Every ORP impression repeats its article's keywords, and would double the journal."""
         known = self._engine.publishers.get(view.publisher)
-        return replace(view, vector=None) if known and view.article in known.features.content.analyses else view
+        return (
+            replace(view, vector=None)
+            if known and known.catalogue.identify(view.article) in known.features.content.analyses
+            else view
+        )
 
     def admit_rule(self, name: str, rule: Rule, now: int) -> Rule:
         """Returns it with its article named by id."""
@@ -98,13 +102,13 @@ class Admission:
             raise NotFound(f"there is no publisher {quoted(name)}")
         return Erasure(publisher=name, time=now, hash=reader_hash(name, reader))
 
-    def _with_arm(self, click: Click) -> Click:
+    def with_arm(self, event: AnyEvent) -> AnyEvent:
         """Writes into a click all that a bandit learns from it, as the `served` events that tell it may be lost."""
-        known = self._engine.publishers.get(click.publisher)
-        earner = known.attributor.earner(click) if known else None
-        if known and earner and earner.arm and (requests := known.experiments.bandit_requests(earner.arm)):
-            return replace(click, strategy=earner.strategy, arm=earner.arm, requests=requests)
-        return click
+        if type(event) is Click and (known := self._engine.publishers.get(event.publisher)):
+            earner = known.attributor.earner(replace(event, article=known.catalogue.identify(event.article)))
+            if earner and earner.arm and (requests := known.experiments.bandit_requests(earner.arm)):
+                return replace(event, strategy=earner.strategy, arm=earner.arm, requests=requests)
+        return event
 
     def _stamped(self, event: AnyEvent, newest: int, wall: int) -> AnyEvent:
         known = self._engine.publishers.get(event.publisher)

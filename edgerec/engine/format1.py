@@ -15,6 +15,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from edgerec.catalogue import Catalogue, Description
+from edgerec.catalogue.addresses import is_home_page
 from edgerec.domain import state
 from edgerec.domain.events import ArticleUpdate
 from edgerec.engine.publisher import Publisher
@@ -82,6 +83,25 @@ def load(publisher: Publisher, saved: bytes | msgspec.Raw) -> None:
                 state.load(place, signals.pop(name))
         if "content" in signals:
             _load_content(features.content, catalogue, signals.pop("content"))
+    _join_spellings(publisher)
+
+
+def _join_spellings(publisher: Publisher) -> None:
+    """Each spelling of an address was an article of its own, and only a description's `url` was looked up."""
+    catalogue = publisher.catalogue
+    for article_id in list(catalogue.numbers):
+        article = catalogue.numbers[article_id]
+        first = catalogue.names.find(article_id) or article
+        if first != article and not (catalogue.descriptions[article].described_at and "#" in article_id):
+            catalogue.see_id(catalogue.ids[first], catalogue.columns.last_seen[article])
+            publisher.merge_articles(article, first)
+            publisher.features.content.analyse(first, None, None)
+    for article, known in enumerate(catalogue.descriptions):
+        if known.url and not is_home_page(known.url):
+            catalogue.names.add(article, known.url)
+        publisher.features.content.mark(article)
+    publisher.rules.follow(catalogue.names.changed, catalogue.identify)
+    catalogue.names.changed.clear()
 
 
 @contextmanager

@@ -6,15 +6,17 @@ Analytics count every event. Rankings count a reader's repeats of an article onc
 from collections import OrderedDict, deque
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from itertools import chain
+from itertools import chain, islice
 from typing import Any, Literal
 from zoneinfo import ZoneInfo
+
+from msgspec.structs import replace
 
 from edgerec.analytics.attribution import Attributor
 from edgerec.analytics.contest import Contest
 from edgerec.analytics.hours import MEASURES, SCOPES, Hours, Measure, series_name
 from edgerec.analytics.totals import Totals
-from edgerec.catalogue import Catalogue
+from edgerec.catalogue import Catalogue, identity
 from edgerec.domain.events import (
     AnyEvent,
     ArticleUpdate,
@@ -36,6 +38,7 @@ from edgerec.domain.times import MINUTE
 from edgerec.experiments.assignment import Experiments
 from edgerec.features import Features
 from edgerec.kernels.ages import AgeTable
+from edgerec.kernels.articles import NEVER, Mask
 from edgerec.kernels.context import Context
 from edgerec.kernels.keys import context_key
 from edgerec.kernels.views import ViewRecorder
@@ -46,6 +49,8 @@ from edgerec.recommend.rules import Rules
 
 # What is asked of the state. An engine that has one purpose leaves out the other's work on each view.
 Purpose = Literal["both", "lists", "reports"]
+# Nothing has described it; it has no date; its page has not been read, or is gone.
+Doubt = Literal["unknown", "undated", "unread"]
 SWEEP_EVERY = MINUTE
 ERASURES_REMEMBERED = 100_000
 _SERIES = {measure: [series_name(measure, scope) for scope in SCOPES] for measure in MEASURES}
@@ -114,6 +119,9 @@ class Publisher(Stateful):
             self.now = event.time
         handler(self, event)
         catalogue = self.catalogue
+        if catalogue.names.changed:
+            self.rules.follow(catalogue.names.changed, catalogue.identify)
+            catalogue.names.changed.clear()
         if catalogue.redated:
             self.features.content.redate(catalogue.redated)
             catalogue.redated.clear()
@@ -128,6 +136,11 @@ class Publisher(Stateful):
         """How many events its readers have caused."""
         return sum(self.totals.counts[name] for name in ("views", "clicks", "shown", "engagements"))
 
+    @property
+    def is_described(self) -> bool:
+        """Whether anything describes its articles. Some sites send only views."""
+        return self.totals.counts["article_updates"] > 0
+
     @contextmanager
     def expecting_erasure(self, reader: str) -> Iterator[bool]:
         """Spares their erasure the search for its hash, and changes no outcome. Yields whether they are in memory."""
@@ -136,6 +149,36 @@ class Publisher(Stateful):
             yield reader in self.readers
         finally:
             self._being_erased.remove(reader)
+
+    def doubt_about(self, name: str) -> Doubt | None:
+        """What the catalogue lacks on an article, the worst first."""
+        article = self.catalogue.find(name)
+        known, columns = self.catalogue.descriptions[article], self.catalogue.columns
+        if not known.described_at:
+            return "unknown"
+        if not columns.dated(article) and "seen_at" not in known.stated_flags:
+            return "undated"
+        return "unread" if "url" not in known.page_fields or columns.is_gone[article] else None
+
+    def leading_addresses(self, count: int) -> list[str]:
+        catalogue = self.catalogue
+        leaders = (article for article, _ in self.features.popularity.votes.top(Mask(), count, self.now))
+        newest = islice(catalogue.recency.newest(-NEVER, NEVER), count)
+        alive = (each for each in dict.fromkeys(chain(leaders, newest)) if not catalogue.columns.is_gone[each])
+        return [catalogue.descriptions[each].url or catalogue.ids[each] for each in islice(alive, count)]
+
+    def has_erased(self, publisher: str, reader: str, since: int) -> bool:
+        """Whether this reader was erased after the count of erasures stood at `since`."""
+        return self.erased > since and reader_hash(publisher, reader) in islice(
+            reversed(self.erasures), self.erased - since
+        )
+
+    def merge_articles(self, old: int, new: int) -> None:
+        """Two rows turn out to be one article. Rules follow by its names."""
+        self.hours.merge(self.catalogue.ids[old], self.catalogue.ids[new])
+        self.features.merge(old, new)
+        self.readers.columns.merge_articles(old, new)
+        self.catalogue.merge(old, new)
 
     def evictions(self) -> dict[str, int]:
         """How many things have been forgotten to stay within a bound, by kind."""
@@ -176,11 +219,11 @@ class Publisher(Stateful):
         if view.category is not None and (known.category is None or known.category_is_guessed):
             catalogue.categorise(article, view.category)
             features.content.analyse(article, None, view.vector)
-        elif view.vector and view.article not in features.content.analyses:
+        elif view.vector and catalogue.ids[article] not in features.content.analyses:
             features.content.analyse(article, None, view.vector)
         if self._reports:
             self._tally("views", article, view)
-            if not catalogue.columns.dated(article):
+            if not catalogue.columns.dated(article) and "seen_at" not in known.stated_flags:
                 self.totals.counts["undated_views" if known.described_at else "unknown_views"] += 1
         if not self._ranks:
             return
@@ -192,7 +235,7 @@ class Publisher(Stateful):
         if visit:
             self.experiments.on_view(readers.ids[reader], visit, readers.visit(reader))
         if vote:
-            if features.feedback.awaited and features.feedback.claim_view(view.reader, view.article, time):
+            if features.feedback.awaited and features.feedback.claim_view(view.reader, catalogue.ids[article], time):
                 self.blend.on_caused_view(article, before, vote)
             else:
                 self.blend.on_view(article, before, vote)
@@ -207,6 +250,8 @@ class Publisher(Stateful):
     def _on_click(self, click: Click) -> None:
         features = self.features
         article = self.catalogue.see(click.article, click.time)
+        if click.article != self.catalogue.ids[article]:
+            click = replace(click, article=self.catalogue.ids[article])
         self._tally("clicks", article, click)
         earner = self.attributor.earner(click)
         self.contest.on_click(earner.strategy if earner else None, click.team)
@@ -218,7 +263,7 @@ class Publisher(Stateful):
         if self._views.may_rank(article, click.time):
             features.popularity.on_click(article, click.time)
             if self.attributor.is_marked_ours(click) and (shown := features.feedback.on_click(click)):
-                articles = [self.catalogue.numbers.get(id, 0) for id in shown.articles]
+                articles = list(map(self.catalogue.find, shown.articles))
                 context = self._context_before(reader, 0, click, None)
                 self.blend.on_our_click(article, context, articles, features.position_bias.position_rates(shown))
         # Its showings count at any age, so its clicks must.
@@ -241,6 +286,8 @@ class Publisher(Stateful):
 
     def _on_shown(self, shown: Shown) -> None:
         articles = [self.catalogue.see(id, shown.time) for id in shown.articles]
+        if self.catalogue.names.aliases:
+            shown = replace(shown, articles=tuple([self.catalogue.ids[article] for article in articles]))
         self.totals.add_traffic("shown", shown.time)
         self.contest.on_shown(shown)
         if self._ranks:
@@ -252,11 +299,17 @@ class Publisher(Stateful):
                 self.features.covisitation.active.activate(article)
 
     def _on_article(self, update: ArticleUpdate) -> None:
-        self.totals.counts["article_updates"] += 1
-        article = self.catalogue.describe(update)
-        known = self.catalogue.descriptions[article]
-        self.rules.identify(update.article, known.url, self.catalogue.numbers)
-        self.features.content.analyse(article, update.text if update.time == known.described_at else None, None)
+        catalogue, counts = self.catalogue, self.totals.counts
+        found = identity.matches(catalogue, update)
+        described = [each for each in found if catalogue.descriptions[each].described_at]
+        counts["article_updates"] += 1
+        counts["articles_added"] += not described
+        counts["articles_merged"] += any(each != catalogue.find(update.article) for each in described)
+        article = catalogue.see_id(identity.surviving_id(catalogue, update, found), update.time)
+        for other in found:
+            if other != article:
+                self.merge_articles(other, article)
+        self.features.content.analyse(article, catalogue.describe(article, update).text, None)
         if self.catalogue.descriptions[article].labels and self._views.may_rank(article, update.time):
             self.features.covisitation.active.activate(article)
 
@@ -286,10 +339,11 @@ class Publisher(Stateful):
     def _on_credit(self, credit: Credit) -> None:
         self.contest.on_credit(credit)
         if credit.arm:
-            # Between replicas the counts of requests are in the log too, so all read the same here.
-            self.experiments.on_click(credit.arm, credit.reader, self.experiments.bandit_requests(credit.arm))
+            self.experiments.on_click(credit.arm, credit.reader, None)
 
     def _on_rule_change(self, change: RuleChange) -> None:
+        if change.rule and change.rule.article:
+            change = replace(change, rule=replace(change.rule, article=self.catalogue.identify(change.rule.article)))
         self.rules.apply(change)
 
     def _on_erasure(self, erasure: Erasure) -> None:

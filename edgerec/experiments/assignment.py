@@ -128,13 +128,16 @@ class Experiments(Stateful):
         results.change(old, participant)
 
     def on_click(self, label: str, reader: str | None, requests: dict[str, int] | None) -> None:
-        """`requests` is the click's own reading of `bandit_requests`. A bandit learns nothing without one."""
+        """`requests` is the click's own reading of `bandit_requests`.
+
+        Captures, format 1 journals and replicas' credits have none, and go by the answers that they hold.
+        """
         name, arm, kind = label.split("~")
         participant = self.participants.get(reader or "", {}).get(f"{name}~{arm}") or Participant(requests=1)
         old = copy(participant)
         participant.clicks += 1
         self._results(f"{name}~{arm}").change(old, participant)
-        if requests and self._is_bandit(name):
+        if self._is_bandit(name) and (requests := requests or self.bandit_requests(label)):
             self.bandits.setdefault(name, Bandit()).on_click(kind, arm, requests, self.running[name].memory)
 
     def on_view(self, reader: str, before: Visit, after: Visit) -> None:

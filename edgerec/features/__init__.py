@@ -26,3 +26,10 @@ class Features(Stateful):
         self.content = Content(settings, catalogue)
         self.position_bias = PositionBias(settings, catalogue)
         self.feedback = Feedback()
+
+    def merge(self, old: int, new: int) -> None:
+        """Two articles turn out to be one. Its text is analysed again afterwards."""
+        self.popularity.merge(old, new)
+        self.covisitation.active.merge(old, new)
+        self.position_bias.merge(old, new)
+        self.content.forget(old)

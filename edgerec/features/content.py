@@ -10,6 +10,7 @@ from collections.abc import Mapping, Sequence
 from edgerec.catalogue import Catalogue
 from edgerec.domain.settings import PublisherSettings
 from edgerec.domain.state import Kept, Stateful
+from edgerec.kernels.keys import context_key
 from edgerec.text import Analysis, Library
 
 KEYWORD_LABELS = 3
@@ -63,7 +64,13 @@ class Content(Stateful):
             labels += [*understood.topics, *understood.keywords[:KEYWORD_LABELS]]
         folded = dict.fromkeys(label.casefold() for label in labels if label)
         self._catalogue.label(article, tuple([self._shared.setdefault(label, label) for label in folded]))
+        self.mark(article)
         self._list(article)
+
+    def mark(self, article: int) -> None:
+        """Writes its language into the article table."""
+        language = self._catalogue.descriptions[article].language
+        self._catalogue.columns.languages[article] = context_key(language and language[:2].lower())
 
     def redate(self, articles: Sequence[int]) -> None:
         """Follows a change of their publish times."""

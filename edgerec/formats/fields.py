@@ -1,6 +1,7 @@
 """What each field of an event, a request or a rule may hold, and the loose forms in which it may be sent."""
 
 from collections.abc import Callable
+from contextlib import suppress
 from functools import cache
 from typing import Annotated, Any, NamedTuple
 
@@ -38,7 +39,14 @@ def _tidy_ids(value: object) -> object:
 
 def _number(kind: type, least: float, most: float) -> Field:
     valid = Annotated[kind, Meta(ge=least, le=most)]  # type: ignore[valid-type]
-    return Field(valid, f"a {'whole ' if kind is int else ''}number from {least} to {most}", valid | str)
+
+    def tidy(value: object) -> object:
+        """msgspec reads only JSON's spelling of a number, and people write 01, +5 and .5 too."""
+        with suppress(ValueError):
+            return (float(value) if value else None) if isinstance(value, str) else value
+        return value
+
+    return Field(valid, f"a {'whole ' if kind is int else ''}number from {least} to {most}", valid | str, tidy)
 
 
 def _string(setting: str, limits: Limits) -> Field:
@@ -77,7 +85,7 @@ def fields_within(limits: Limits) -> dict[str, Field]:
             Annotated[weights, bounded, Meta(min_length=1)],
             "an object of ids and weights",
             dict[str, float | str],
-            lambda value: None if value == {} else value,
+            lambda value: {id: each for id, each in value.items() if id} or None if isinstance(value, dict) else value,
         ),
         # Team -1 is the contest's way to say that there is none.
         "team": an_id._replace(

@@ -55,8 +55,10 @@ def _refuse_unknown(names: Collection[str], known: Collection[str]) -> None:
     """A name that starts with `_` is the sender's own, such as a cache buster."""
     for name in sorted(names):
         if name not in known and not name.startswith("_"):
-            nearest = get_close_matches(name[:40].lower(), known, n=1, cutoff=0)
-            advice = f"the nearest is `{nearest[0]}`, of {', '.join(known)}" if nearest else "this route takes none"
+            nearest = get_close_matches(name[:40].lower(), known, n=1, cutoff=0.4)
+            advice = f"this route takes {', '.join(known) or 'none'}" + (
+                f"; the nearest is `{nearest[0]}`" if nearest else ""
+            )
             raise BadInput("unknown parameter", f"there is no parameter {quoted(name)}: {advice}")
 
 

@@ -100,4 +100,6 @@ def _field(declared: FieldInfo, limits: Limits) -> Field:
         return Field(own, f"{', '.join(most)} or {last}", own)
     if hasattr(own, "__metadata__"):
         return Field(own, own.__metadata__[0].description, own)
+    if declared.name not in known and own not in (str, str | None):
+        raise TypeError(f"`{declared.name}` needs constraints of its own, or a line in fields.py")
     return known.get(declared.name, known["article"])

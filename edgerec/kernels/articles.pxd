@@ -10,9 +10,9 @@ cdef class Mask:
 cdef class ArticleColumns:
     cdef public list ids
     cdef public long long[::1] keys, categories, sections, publish_times, expiry_times, first_seen, last_seen, views
-    cdef public long long[::1] labels
+    cdef public long long[::1] languages, labels
     cdef public unsigned int[::1] age_marks
-    cdef public unsigned char[::1] is_dated, is_recommendable, is_premium, is_video, is_numeric, is_drawable
+    cdef public unsigned char[::1] is_dated, is_recommendable, is_gone, is_premium, is_video, is_numeric, is_drawable
     cdef public int[::1] references
     cdef readonly KeyMap by_key
     cdef readonly LruOrder held

@@ -9,6 +9,7 @@ NEVER = 2**62
 _COLUMNS = (
     *("keys", "categories", "sections", "publish_times", "expiry_times", "first_seen", "last_seen", "views"),
     *("age_marks", "is_dated", "is_recommendable", "is_premium", "is_video", "is_numeric", "is_drawable"),
+    *("languages", "is_gone"),
 )
 
 
@@ -29,6 +30,8 @@ class ArticleColumns:
         self.keys: Ints = zeros("q")
         self.categories: Ints = zeros("q")
         self.sections: Ints = zeros("q")
+        # The key of its language, if that is sure.
+        self.languages: Ints = zeros("q")
         # When its age starts: the stated date if it `is_dated`, or else its first sight.
         self.publish_times: Ints = zeros("q")
         self.expiry_times: Ints = zeros("q")
@@ -40,6 +43,7 @@ class ArticleColumns:
         self.age_marks: Ints = zeros("I")
         self.is_dated: Ints = zeros("B")
         self.is_recommendable: Ints = zeros("B")
+        self.is_gone: Ints = zeros("B")
         self.is_premium: Ints = zeros("B")
         self.is_video: Ints = zeros("B")
         # Its id survives ORP's 64-bit integers; it has a title and a web address.
@@ -55,6 +59,10 @@ class ArticleColumns:
 
     def restored(self) -> None:
         self.references = zeros("i", len(self.keys))
+        # A column that is newer than the snapshot.
+        for name in _COLUMNS:
+            if len(getattr(self, name)) < len(self.keys):
+                setattr(self, name, zeros(memoryview(getattr(self, name)).format, len(self.keys)))
 
     def add(self, article: int, key: int, time: int, is_numeric: bool) -> None:
         """Makes a row anew, for an article first seen at this time."""

@@ -26,6 +26,7 @@ cdef class WindowCounter(Ranking):
 
     cpdef void add(self, int article, long long time)
     cdef double as_of(self, long long now)
+    cpdef void merge(self, int old, int new)
     cdef void _trim(self)
     cdef bint _is_first_past(self)
     cdef void _count(self, Py_ssize_t cell, int change)

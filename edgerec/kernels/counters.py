@@ -107,6 +107,14 @@ class WindowCounter(Ranking):
                 self._count(self.edge, 1)
         return 1.0
 
+    def merge(self, old: int, new: int) -> None:
+        Ranking.merge(self, old, new)
+        for cell in range(self.first, self.end):
+            if self.hit_articles[cell] == old:
+                self.hit_articles[cell] = new
+                self.articles.release(old)
+                self.articles.retain(new)
+
     def _trim(self) -> None:
         while self.end - self.first > self._most_hits or (self._span and self._is_first_past()):
             if self.first == self.edge:

@@ -78,10 +78,7 @@ class ActiveCounts:
         else:
             slot, self.extent = self.extent, self.extent + 1
             self._reserve()
-        if article >= len(self.article_slots):
-            grow(self, ("article_slots",), article + 1)
-        self.slot_articles[slot], self.article_slots[article] = article, slot
-        self.articles.retain(article)
+        self._seat(article, slot)
         return slot
 
     def count(self, article: int, before: Context, weight: float, vote: float, lateness: float) -> None:
@@ -103,6 +100,39 @@ class ActiveCounts:
                     if key and counted:
                         writer.table.add(key, counted, amount, tick, lateness)
 
+    def merge(self, old: int, new: int) -> None:
+        """Two articles turn out to be one."""
+        for writer in self._writers:
+            writer.table.merge_rows(self.articles.keys[old], self.articles.keys[new], self.clock.tick)
+        slot, target = self.slot_of(old), self.slot_of(new)
+        if not slot:
+            return
+        if not target:
+            self.articles.release(old)
+            self.article_slots[old] = 0
+            self._seat(new, slot)
+            return
+        self.lifetime_views[target] += self.lifetime_views[slot]
+        for counts in self.view_counts:
+            counts.counts[target] += counts.counts[slot]
+        for writer in self._writers:
+            writer.table.merge_slots(slot, target)
+        self._free(slot)
+
+    def _seat(self, article: int, slot: int) -> None:
+        if article >= len(self.article_slots):
+            grow(self, ("article_slots",), article + 1)
+        self.slot_articles[slot], self.article_slots[article] = article, slot
+        self.articles.retain(article)
+
+    def _free(self, slot: int) -> None:
+        self.articles.release(self.slot_articles[slot])
+        self.article_slots[self.slot_articles[slot]] = 0
+        self.slot_articles[slot], self.lifetime_views[slot] = 0, 0
+        for counts in self.view_counts:
+            counts.counts[slot] = 0
+        self.free_slots.append(slot)
+
     def _reserve(self) -> None:
         if self.extent > len(self.slot_articles):
             grow(self, ("slot_articles", "lifetime_views"), self.extent)
@@ -113,11 +143,6 @@ class ActiveCounts:
         taken = np.flatnonzero(self.slot_articles)
         by_views = taken[np.asarray(self._slow.counts)[taken].argsort(kind="stable")]
         for slot in by_views[: len(by_views) - self._capacity * 3 // 4].tolist():
-            self.articles.release(self.slot_articles[slot])
-            self.article_slots[self.slot_articles[slot]] = 0
-            self.slot_articles[slot], self.lifetime_views[slot] = 0, 0
-            for counts in self.view_counts:
-                counts.counts[slot] = 0
-            self.free_slots.append(slot)
+            self._free(slot)
         for writer in self._writers:
             writer.table.forget(self.slot_articles)

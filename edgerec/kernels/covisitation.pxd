@@ -25,4 +25,6 @@ cdef class CovisitationTable:
     @cython.locals(is_full=bint)
     cpdef int open_row(self, long long key, double tick)
     cpdef void append(self, int row, unsigned short slot, double count)
+    cpdef void merge_slots(self, unsigned short old, unsigned short new)
+    cpdef void merge_rows(self, long long old, long long new, double tick)
     cpdef void forget(self, int[::1] slot_articles)

@@ -96,6 +96,27 @@ class CovisitationTable:
                 self.slots[start + cell], self.counts[start + cell] = self.slots[old + cell], self.counts[old + cell]
         self.slots[start + length], self.counts[start + length] = slot, count
 
+    def merge_slots(self, old: int, new: int) -> None:
+        for row in range(1, self.order.size + 1):
+            start, length = self.rows.starts[row], self.rows.lengths[row]
+            cell = vectors.find_slot(self.slots, start, length, old)
+            if cell >= 0:
+                other = vectors.find_slot(self.slots, start, length, new)
+                self.slots[cell] = new
+                if other >= 0:
+                    self.counts[cell] += self.counts[other]
+                    self.slots[other], self.counts[other] = 0, 0
+
+    def merge_rows(self, old: int, new: int, tick: float) -> None:
+        """By their keys."""
+        if row := self.find(old):
+            start, fading = self.rows.starts[row], self.decay.fading(row, tick)
+            cells = [(self.slots[cell], self.counts[cell]) for cell in range(start, start + self.rows.lengths[row])]
+            self.rows.resize(row, 0)
+            for slot, count in cells:
+                if slot:
+                    self.add(new, slot, count * fading, tick, 0)
+
     def forget(self, slot_articles: Ints) -> None:
         """The counts of slots that hold no article pass to slot 0, so that each row keeps its total."""
         for cell in range(self.rows.extent):

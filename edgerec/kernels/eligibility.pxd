@@ -7,7 +7,7 @@ from edgerec.kernels.rules cimport RuleIndex
 
 cdef int _NONE, _UNKNOWN, _BLOCKED, _UNRECOMMENDABLE, _EXPIRED, _EMBARGOED, _NOT_NUMERIC, _NOT_DRAWABLE
 cdef int _OPEN_PAGE, _EXCLUDED, _READ, _MUTED, _WRONG_SECTION, _PAST_SHELF_LIFE, _TOO_OLD, _STALE, _TOO_FEW_VIEWS
-cdef int _PREMIUM
+cdef int _PREMIUM, _GONE, _OTHER_LANGUAGE
 cdef double _LEAST_ONWARD
 
 @cython.no_gc
@@ -17,8 +17,8 @@ cdef class Eligibility(Mask):
     cdef RuleIndex _rules
     cdef DecayedCounter _onward
     cdef Py_ssize_t _still_read
-    cdef public long long oldest, fresh_since, only_category, not_category, only_label
-    cdef public bint needs_numeric, needs_drawable, needs_free
+    cdef public long long oldest, fresh_since, only_category, not_category, only_label, language
+    cdef public bint needs_numeric, needs_drawable, needs_free, has_met_other_language
     cdef public KeyMap excluded, muted
 
     cdef void _set_ages(self, long long fresh_for, long long max_age)

@@ -19,26 +19,28 @@ class Exclusion(IntEnum):
     UNKNOWN = 1
     BLOCKED = 2
     UNRECOMMENDABLE = 3
-    EXPIRED = 4
-    EMBARGOED = 5
-    NOT_NUMERIC = 6
-    NOT_DRAWABLE = 7
-    OPEN_PAGE = 8
-    EXCLUDED = 9
-    READ = 10
-    MUTED = 11
-    WRONG_SECTION = 12
-    PAST_SHELF_LIFE = 13
-    TOO_OLD = 14
-    STALE = 15
-    TOO_FEW_VIEWS = 16
-    PREMIUM = 17
+    GONE = 4
+    EXPIRED = 5
+    EMBARGOED = 6
+    NOT_NUMERIC = 7
+    NOT_DRAWABLE = 8
+    OPEN_PAGE = 9
+    EXCLUDED = 10
+    READ = 11
+    MUTED = 12
+    WRONG_SECTION = 13
+    PAST_SHELF_LIFE = 14
+    TOO_OLD = 15
+    STALE = 16
+    TOO_FEW_VIEWS = 17
+    PREMIUM = 18
+    OTHER_LANGUAGE = 19
 
 
 # The same as C integers, since an enum's member costs more to fetch than most tests do to run.
-_NONE, _UNKNOWN, _BLOCKED, _UNRECOMMENDABLE, _EXPIRED, _EMBARGOED, _NOT_NUMERIC, _NOT_DRAWABLE = range(8)
-_OPEN_PAGE, _EXCLUDED, _READ, _MUTED, _WRONG_SECTION, _PAST_SHELF_LIFE, _TOO_OLD, _STALE, _TOO_FEW_VIEWS = range(8, 17)
-_PREMIUM = 17
+_NONE, _UNKNOWN, _BLOCKED, _UNRECOMMENDABLE, _GONE, _EXPIRED, _EMBARGOED = range(7)
+_NOT_NUMERIC, _NOT_DRAWABLE, _OPEN_PAGE, _EXCLUDED, _READ, _MUTED, _WRONG_SECTION = range(7, 14)
+_PAST_SHELF_LIFE, _TOO_OLD, _STALE, _TOO_FEW_VIEWS, _PREMIUM, _OTHER_LANGUAGE = range(14, 20)
 # One reader going on to an article keeps it alive for a day at most.
 _LEAST_ONWARD = 2.0**-24
 
@@ -55,6 +57,9 @@ class Eligibility(Mask):
         # The list has as many premium articles as it may.
         self.needs_free = False
         self.only_category = self.not_category = self.only_label = 0
+        # The open page's, until a list runs short of articles in it.
+        self.language = self._articles.languages[self._context.page]
+        self.has_met_other_language = False
         # The keys of excluded articles, and of the labels that the reader has muted.
         self.excluded: KeyMap | None = None
         self.muted: KeyMap | None = None
@@ -84,6 +89,8 @@ class Eligibility(Mask):
             return _BLOCKED
         if not articles.is_recommendable[article]:
             return _UNRECOMMENDABLE
+        if articles.is_gone[article]:
+            return _GONE
         if articles.expiry_times[article] <= now:
             return _EXPIRED
         if articles.publish_times[article] > now and articles.is_dated[article]:
@@ -107,7 +114,12 @@ class Eligibility(Mask):
             return by_age
         if articles.views[article] < self._rules.min_views:
             return _TOO_FEW_VIEWS
-        return _PREMIUM if self.needs_free and articles.is_premium[article] else _NONE
+        if self.needs_free and articles.is_premium[article]:
+            return _PREMIUM
+        if self.language and articles.languages[article] and articles.languages[article] != self.language:
+            self.has_met_other_language = True
+            return _OTHER_LANGUAGE
+        return _NONE
 
     def _is_in_section(self, article: int) -> bool:
         articles, rules = self._articles, self._rules
@@ -117,7 +129,9 @@ class Eligibility(Mask):
             return False
         if rules.sections.size and not rules.sections.has(articles.sections[article]):
             return False
-        if rules.not_sections.size and rules.not_sections.has(articles.sections[article]):
+        if rules.not_sections.size and (
+            rules.not_sections.has(articles.sections[article]) or articles.first_label_in(article, rules.not_sections)
+        ):
             return False
         return not self.only_label or articles.has_label(article, self.only_label)
 

@@ -49,6 +49,10 @@ class Popularity:
                 found.append((ratio, self.votes.articles.ids[article], article))
         return found
 
+    def merge(self, old: int, new: int) -> None:
+        for name in self.KEPT:
+            getattr(self, name).merge(old, new)
+
     def on_click(self, article: int, time: int) -> None:
         self.clicks.add(article, time)
         self.onward.add(article, time, 1)

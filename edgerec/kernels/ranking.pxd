@@ -13,6 +13,7 @@ cdef class Ranking:
     cpdef bint has(self, int article)
     cpdef double score(self, int article)
     cpdef void put(self, int article, double score)
+    cpdef void merge(self, int old, int new)
     cpdef void discard(self, int article)
     @cython.locals(article=int)
     cpdef void keep_best(self, Py_ssize_t count)

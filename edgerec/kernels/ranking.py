@@ -61,6 +61,12 @@ class Ranking:
             if place <= self.size:
                 self._settle(place, self.members[self.size + 1], self.scores[self.size + 1])
 
+    def merge(self, old: int, new: int) -> None:
+        """Two articles turn out to be one."""
+        if self.has(old):
+            self.put(new, self.score(new) + self.score(old))
+            self.discard(old)
+
     def keep_best(self, count: int) -> None:
         self._start_reading()
         in_order = [self.members[self._read_next()] for _ in range(self.size)]

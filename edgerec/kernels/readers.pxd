@@ -23,6 +23,8 @@ cdef class ReaderColumns:
     cpdef bint is_in_visit(self, int reader, long long time)
     cpdef void open_page(self, int reader, int article, long long time, long long referrer)
     cpdef bint record(self, int reader, int action, int article, long long time)
+    cpdef void merge_articles(self, int old, int new)
+    cdef long long _take_out(self, Py_ssize_t row, int article)
     cdef bint has_viewed(self, int reader, int article)
     cdef bint has_read(self, int reader, int article)
     cdef int view_count(self, int reader)

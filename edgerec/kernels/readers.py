@@ -116,6 +116,20 @@ class ReaderColumns:
             self._resize(row, self._history_length)
         return True
 
+    def merge_articles(self, old: int, new: int) -> None:
+        """Two articles turn out to be one. It stops once nothing names `old`, so merge the counters first."""
+        for reader in range(len(self.pages)):
+            if not self.articles.references[old]:
+                return
+            if self.pages[reader] == old:
+                self.pages[reader] = new
+                self.articles.release(old)
+                self.articles.retain(new)
+            if self.active_at[reader]:
+                for action in range(_ACTIONS):
+                    if self._holds(reader * _ACTIONS + action, old):
+                        self.record(reader, action, new, self._take_out(reader * _ACTIONS + action, old))
+
     def has_viewed(self, reader: int, article: int) -> bool:
         return self._holds(reader * _ACTIONS, article)
 
@@ -166,6 +180,18 @@ class ReaderColumns:
 
     def _holds(self, row: int, article: int) -> bool:
         return vectors.contains(self.history_articles, self.histories.starts[row], self.histories.lengths[row], article)
+
+    def _take_out(self, row: int, article: int) -> int:
+        """Returns its time."""
+        cell, length = self.histories.starts[row], self.histories.lengths[row]
+        end = cell + length
+        while self.history_articles[cell] != article:
+            cell += 1
+        time = self.history_times[cell]
+        self._shift(cell + 1, cell, end - cell - 1)
+        self._resize(row, length - 1)
+        self.articles.release(article)
+        return time
 
     def _count_since(self, row: int, time: int) -> int:
         start = self.histories.starts[row]

@@ -14,8 +14,9 @@ from edgerec.analytics.latency import Latency, Percentiles
 from edgerec.domain.clock import wall_time
 from edgerec.domain.errors import BadInput
 from edgerec.domain.events import AnyEvent, ArticleUpdate, Click, Erasure, RuleChange, Served, View
-from edgerec.domain.times import SECOND
-from edgerec.offline.targets import Period, Target
+from edgerec.domain.times import SECOND, parse_time
+from edgerec.offline.targets import Target
+from edgerec.reports.stats import Period
 
 BATCH = 500
 # Events due within this time of each other share a batch.
@@ -52,7 +53,7 @@ class ReplayReport(Struct, kw_only=True):
 
 
 @dataclass
-class Summary:
+class ReplayTotals:
     by_type: Counter[type[AnyEvent]] = field(default_factory=Counter)
     # Views and clicks, by publisher and article.
     attention: Counter[tuple[str, str]] = field(default_factory=Counter)
@@ -91,13 +92,13 @@ class Summary:
 class Replay:
     def __init__(self, target: Target, listener: Listener, speed: float | None = None, as_now: bool = False) -> None:
         """`speed` is a multiple of real time; None is as fast as the target goes."""
-        self.summary = Summary()
+        self.summary = ReplayTotals()
         self._target = target
         self._listener = listener
         self._speed = speed
         self._as_now = as_now
         self._batch: list[AnyEvent] = []
-        self._held: dict[str, list[Period]] = {}
+        self._held: dict[str, list[tuple[int, int, Period]]] = {}
         self._doubles: bool | None = None
 
     async def play(self, events: Iterable[AnyEvent]) -> None:
@@ -105,8 +106,10 @@ class Replay:
         try:
             for event in events:
                 if event.publisher not in self._held:
-                    held = [] if self._as_now else await self._target.periods(event.publisher)
-                    self._held[event.publisher] = held
+                    held = [] if self._as_now else (await self._target.stats(event.publisher)).periods
+                    self._held[event.publisher] = [
+                        (parse_time(each.start), parse_time(each.end), each) for each in held
+                    ]
                 if self._held[event.publisher] and self._is_held(event):
                     self.summary.already_held += 1
                     continue
@@ -129,7 +132,7 @@ class Replay:
         """A description, a rule or an erasure may be sent any number of times."""
         if self._doubles or isinstance(event, (ArticleUpdate, RuleChange, Erasure)):
             return False
-        period = next((held for held in self._held[event.publisher] if held[0] <= event.time <= held[1]), None)
+        period = next((each for start, end, each in self._held[event.publisher] if start <= event.time <= end), None)
         if period and self._doubles is None and not isinstance(event, Served):
             self._doubles = self._listener.may_double(event.publisher, period)
         return period is not None and not self._doubles

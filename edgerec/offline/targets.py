@@ -10,7 +10,6 @@ from msgspec.structs import replace
 from edgerec.client import Busy, Client, Refused
 from edgerec.domain.errors import BadInput
 from edgerec.domain.events import AnyEvent, Erasure, RuleChange, Served, as_served
-from edgerec.domain.times import parse_time
 from edgerec.engine import Engine
 from edgerec.offline.fold import Fold, OnRefusal
 from edgerec.reports.calls import Refusal
@@ -20,13 +19,11 @@ from edgerec.reports.serving import GetRecommend, PostEvents, Receipt
 from edgerec.reports.stats import GetStats, StatsReport, stats_of
 from edgerec.store.segments import encode_lines
 
-Period = tuple[int, int]
 BUSY_RETRIES = 30
 
 
 class Target(Protocol):
-    async def periods(self, publisher: str) -> list[Period]:
-        """The stretches of time in which it already holds traffic."""
+    async def stats(self, publisher: str) -> StatsReport: ...
 
     async def send(self, events: list[AnyEvent], on_refusal: OnRefusal) -> None: ...
 
@@ -48,8 +45,8 @@ class LocalTarget:
         self._journal = journal
         self._fold = Fold(engine)
 
-    async def periods(self, publisher: str) -> list[Period]:
-        return _periods(stats_of(self.engine.publisher(publisher)))
+    async def stats(self, publisher: str) -> StatsReport:
+        return stats_of(self.engine.publisher(publisher))
 
     async def send(self, events: list[AnyEvent], on_refusal: OnRefusal) -> None:
         admitted = list(filter(None, [self._fold.apply(event, on_refusal) for event in events]))
@@ -69,8 +66,8 @@ class ServerTarget:
         self._client, self._sends_rules = client, sends_rules
         self._is_replica: bool | None = None
 
-    async def periods(self, publisher: str) -> list[Period]:
-        return _periods(await self._client.call(GetStats(publisher=publisher)))
+    async def stats(self, publisher: str) -> StatsReport:
+        return await self._client.call(GetStats(publisher=publisher))
 
     async def send(self, events: list[AnyEvent], on_refusal: OnRefusal) -> None:
         for is_change, group in groupby(events, key=lambda event: isinstance(event, (RuleChange, Erasure))):
@@ -137,10 +134,6 @@ class ServerTarget:
 
 def _with_id(event: AnyEvent) -> AnyEvent:
     return event if event.event_id else replace(event, event_id=secrets.token_hex(8))
-
-
-def _periods(stats: StatsReport) -> list[Period]:
-    return [(parse_time(period.start), parse_time(period.end)) for period in stats.periods]
 
 
 def _raise(_: AnyEvent, error: BadInput) -> None:

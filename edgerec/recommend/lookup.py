@@ -19,7 +19,7 @@ from edgerec.features.content import NEWEST_PER_LABEL
 from edgerec.kernels.articles import Mask
 from edgerec.kernels.context import Context
 from edgerec.kernels.eligibility import Eligibility
-from edgerec.kernels.keys import context_key, key_of, label_key, section_key
+from edgerec.kernels.keys import context_key, label_key, section_key
 from edgerec.kernels.picks import Origin, Pick, Top, read_ranking
 from edgerec.readers import Readers
 from edgerec.readers.referrers import referrer_key
@@ -61,8 +61,9 @@ class Lookup:
         self.explanations: dict[int, dict[str, float]] | None = {} if request.explain else None
 
         mask.needs_numeric, mask.needs_drawable = request.numeric_ids, request.drawable
-        for article_id in filter(None, request.exclude) if request.exclude else ():
-            mask.exclude(key_of(article_id))
+        for name in request.exclude:
+            if article := sources.catalogue.find(name):
+                mask.exclude(sources.catalogue.columns.keys[article])
         if settings.sections == "same":
             mask.only_category = context.category
         elif settings.sections == "other":

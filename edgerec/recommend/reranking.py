@@ -1,7 +1,7 @@
 """Turns a strategy's ranking into an answer, the same way for every strategy.
 
 Pins take their slots first. Then come the strategy's picks and after them filler, in the order that boosts leave
-them in. A story gets one slot while others are to be had.
+them in. A story gets one slot, and the list keeps to the open page's language, while others are to be had.
 """
 
 from itertools import chain, islice
@@ -32,11 +32,12 @@ class Reranking:
         lookup, strategy, slate = self.lookup, self._strategy, self.slate
         rules, limit, picks = lookup.rules, lookup.request.limit, slate.picks
         pins = self._pins() if rules.pins else {}
-        room, ranked = limit - len(pins), islice(strategy.rank(lookup), limit + PATIENCE)
-        if rules.has_factors:
-            is_full = slate.take(boosted(lookup, chain(ranked, filler(lookup, limit + PATIENCE))), room)
-        else:
-            is_full = slate.take(ranked, room) or slate.take(filler(lookup, limit + PATIENCE), room)
+        room, mask = limit - len(pins), lookup.eligibility
+        is_full = self._fill(room)
+        if not is_full and mask.has_met_other_language:
+            slate.take_repeats(room)
+            mask.language = 0
+            is_full = self._fill(room)
         odds = None
         if not is_full:
             self._take_the_rest(room, min(rules.min_count - len(pins), room))
@@ -54,6 +55,13 @@ class Reranking:
             for offer in offers:
                 offer.sources = self._other_sources(offer.id)
         return Answer(strategy.name, offers, slate.fillers, self._arm, probabilities)
+
+    def _fill(self, room: int) -> bool:
+        lookup, depth = self.lookup, self.lookup.request.limit + PATIENCE
+        ranked = islice(self._strategy.rank(lookup), depth)
+        if lookup.rules.has_factors:
+            return self.slate.take(boosted(lookup, chain(ranked, filler(lookup, depth))), room)
+        return self.slate.take(ranked, room) or self.slate.take(filler(lookup, depth), room)
 
     def _pins(self) -> dict[int, Pick]:
         lookup, pins = self.lookup, dict[int, Pick]()

@@ -7,12 +7,12 @@ for a few dict probes however many rules there are.
 import math
 from array import array
 from collections import deque
-from collections.abc import Container, Iterable
+from collections.abc import Callable, Container, Iterable
 
 from msgspec import Struct
 from msgspec.structs import replace
 
-from edgerec.catalogue.addresses import url_key
+from edgerec.catalogue.names import name_keys
 from edgerec.domain.events import RuleChange
 from edgerec.domain.rules import Rule
 from edgerec.domain.state import Kept, Stateful
@@ -123,7 +123,7 @@ class Rules(Stateful):
         self.long_lived.clear()
         self._keyed: list[tuple[int, Rule]] = []
         self._widgets: set[str | None] = set()
-        self._by_address: dict[str, list[Rule]] | None = None
+        self._name_keys: set[int] = set()
         # By widget: from when and until when it holds, and the index.
         self._in_force: dict[str | None, tuple[float, float, InForce]] = {}
         for rule in self.by_id.values():
@@ -136,17 +136,13 @@ class Rules(Stateful):
         """The rules on any of these targets."""
         return [rule for key, rule in self._keyed if key and key in keys]
 
-    def identify(self, article_id: str, url: str | None, ids: Container[str]) -> None:
-        """A rule that was made by address, before the article came, now takes its id. `ids` are no addresses."""
-        if not (url and self.by_id):
+    def follow(self, changed: list[int], identify: Callable[[str], str]) -> None:
+        """Rules on a name that has come to mean an article take that article's id. `changed` are the names' keys."""
+        if self._name_keys.isdisjoint(changed):
             return
-        if self._by_address is None:
-            self._by_address = {}
-            for rule in self.by_id.values():
-                self._by_address.setdefault(url_key(rule.article or ""), []).append(rule)
-        waiting = self._by_address.get(url_key(url), ())
-        if found := {r.id: replace(r, article=article_id) for r in waiting if r.article and r.article not in ids}:
-            self.by_id |= found
+        ids = {rule.id: identify(rule.article) for rule in self.by_id.values() if rule.article}
+        if moved := {id: replace(self.by_id[id], article=ids[id]) for id in ids if ids[id] != self.by_id[id].article}:
+            self.by_id |= moved
             self.restored()
 
     def apply(self, change: RuleChange) -> None:
@@ -187,5 +183,6 @@ class Rules(Stateful):
             self.pinned.add(rule.article)
         elif rule.kind == "shelf-life" and key:
             self.long_lived.put(key, 1)
-        self._by_address = None
+        if rule.article:
+            self._name_keys.update(filter(None, name_keys(rule.article)))
         self._in_force.clear()

@@ -83,7 +83,8 @@ def trending(lookup: Lookup) -> Iterator[Pick]:
 def content_similar(lookup: Lookup) -> Iterator[Pick]:
     """NewsREEL's tf-idf similarity to the open article, or else to the reader's last."""
     sources = lookup.sources
-    page = lookup.request.article or sources.catalogue.ids[sources.readers.columns.pages[lookup.context.reader]]
+    last_read = sources.readers.columns.pages[lookup.context.reader]
+    page = sources.catalogue.ids[lookup.context.page if lookup.request.article else last_read]
     for count in (lookup.request.limit + SPARE_SIMILAR, MOST_SIMILAR):
         similar = sources.features.content.library.similar(page, count)
         for article_id, cosine in similar:

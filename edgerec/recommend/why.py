@@ -44,7 +44,8 @@ def explain(sources: Sources, article_id: str, request: Request, now: int) -> Ve
         words = f"It is not shown: {cause}."
     targets = {key_of(article_id)}
     if article:
-        targets |= {section_key(article.category), *map(label_key, article.labels)}
+        targets |= {section_key(article.category), *map(section_key, article.other_sections)}
+        targets |= set(map(label_key, article.labels))
         if (factor := reranking.lookup.rules.index.factor(article.number)) != 1:
             words += f" A rule {'boosts' if factor > 1 else 'buries'} it {max(factor, 1 / factor):g} times."
     return Verdict(article_id, article_id in ids, rank, answer.strategy, words, sources.rules.on(targets))
@@ -56,7 +57,7 @@ def _cause(reranking: Reranking, article: Article, exclusion: Exclusion) -> tupl
         if any(pin.article == article.id for pin in pins) and lookup.eligibility.allows_pin(article.number):
             because = f"there are {limit} slots" if slot > limit else "a later pin has taken that"
             return None, f"it is pinned to slot {slot}, but {because}"
-    if exclusion:
+    if exclusion and (exclusion != Exclusion.OTHER_LANGUAGE or lookup.eligibility.language):
         return None, _in_words(exclusion, article, lookup)
     if article.premium and lookup.eligibility.needs_free:
         return None, _in_words(Exclusion.PREMIUM, article, lookup)
@@ -104,6 +105,7 @@ def _in_words(exclusion: Exclusion, article: Article, lookup: Lookup) -> str:
     return {
         Exclusion.UNKNOWN: _UNKNOWN,
         Exclusion.UNRECOMMENDABLE: "it is marked as not recommendable",
+        Exclusion.GONE: "its page is gone from the site",
         Exclusion.EXPIRED: f"it expired at {iso(article.expires_at or 0, zone)}",
         Exclusion.EMBARGOED: f"it is embargoed until {iso(article.publish_time, zone)}",
         Exclusion.NOT_NUMERIC: "its id is not a number, which ORP needs",
@@ -117,5 +119,6 @@ def _in_words(exclusion: Exclusion, article: Article, lookup: Lookup) -> str:
         Exclusion.TOO_OLD: f"{age}, past max_age ({settings.max_age})",
         Exclusion.STALE: f"{age}, past fresh_for ({settings.fresh_for}), and readers are no longer going on to it",
         Exclusion.TOO_FEW_VIEWS: f"it has {article.views:,} views, and this widget asks for {rules.index.min_views:,}",
+        Exclusion.OTHER_LANGUAGE: "it is not in the open page's language",
         Exclusion.PREMIUM: "the list has as many premium articles as this widget allows",
     }[exclusion]

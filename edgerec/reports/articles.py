@@ -10,7 +10,7 @@ from edgerec.domain.times import iso
 from edgerec.engine.publisher import Publisher
 from edgerec.kernels.articles import NEVER, Mask
 from edgerec.kernels.keys import key_of
-from edgerec.reports.calls import Count, Headline, Reply, ReportCall, Time, title_of
+from edgerec.reports.calls import ArticleName, Count, Headline, Reply, ReportCall, Time, title_of
 
 READ_AFTER = 10
 # Stories are looked for among this many of the most read articles, and of the newest.
@@ -18,8 +18,8 @@ LOOKED_AT = 300
 ARTICLES_LISTED = 20
 TAGS_LISTED = 8
 _AS_CATALOGUED = (
-    *("id", "title", "url", "image", "category", "tags", "source"),
-    *("premium", "video", "recommendable", "category_is_guessed"),
+    *("id", "title", "summary", "author", "url", "image", "category", "tags", "source"),
+    *("premium", "video", "recommendable", "gone", "category_is_guessed"),
 )
 
 
@@ -35,7 +35,11 @@ class NextRead(Headline, kw_only=True):
 
 class ArticleReport(Reply, kw_only=True):
     id: str
+    # Its guids, earlier ids and addresses.
+    aliases: list[str]
     title: str | None
+    summary: str | None
+    author: str | None
     url: str | None
     image: str | None
     category: str | None
@@ -44,6 +48,7 @@ class ArticleReport(Reply, kw_only=True):
     premium: bool
     video: bool
     recommendable: bool
+    gone: bool
     category_is_guessed: bool
     story: str
     language: str | None
@@ -62,11 +67,16 @@ class GetArticle(ReportCall[ArticleReport], frozen=True, kw_only=True):
     """An article, its hourly history, and what is read after it."""
 
     ROUTE = "GET /v1/articles/{id}"
-    id: str
+    id: ArticleName
     scope: Scope = "all"
 
     def answer(self, publisher: Publisher, now: int) -> ArticleReport:
-        id, hours, zone, ids = self.id, publisher.hours, publisher.zone, publisher.catalogue.ids
+        id, hours, zone, ids = (
+            publisher.catalogue.identify(self.id),
+            publisher.hours,
+            publisher.zone,
+            publisher.catalogue.ids,
+        )
         known = publisher.catalogue.get(id)
         if known is None:
             raise NotFound(f"there is no article {quoted(id)}")
@@ -78,6 +88,7 @@ class GetArticle(ReportCall[ArticleReport], frozen=True, kw_only=True):
         )
         return ArticleReport(
             **{name: getattr(known, name) for name in _AS_CATALOGUED},
+            aliases=[name for name in publisher.catalogue.names.aliases.get(known.number, ()) if name != id],
             story=publisher.features.content.story_of(id),
             language=known.language or (analysis.language if analysis else None),
             keywords=analysis.keywords if analysis else (),

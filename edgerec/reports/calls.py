@@ -13,6 +13,8 @@ from edgerec.engine.publisher import Publisher
 R = TypeVar("R")
 MOST = 999_999
 Count = Annotated[int, Meta(ge=1, le=MOST, description=f"a whole number from 1 to {MOST}")]
+# An address may be longer than an id.
+ArticleName = Annotated[str, Meta(description="an article's id, guid or address")]
 Time = Annotated[str, Meta(description="ISO 8601, in the publisher's time zone.")]
 Interval = Annotated[list[float], Meta(min_length=2, max_length=2, description="The 95 % interval's two ends.")]
 

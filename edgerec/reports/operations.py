@@ -19,13 +19,29 @@ class FeedStatus(Reply):
     last_read: str | None
 
 
+class InputAlarm(Reply, kw_only=True):
+    """A share of the last few minutes' events does not count as it should."""
+
+    publisher: str
+    share: float
+    cause: str
+    example: str
+
+    def in_brief(self) -> str:
+        return f"{self.share:.0%} of recent events are {self.cause}"
+
+    def in_full(self) -> str:
+        return f"{self.publisher and f'{self.publisher}: '}{self.in_brief()}, for example: {self.example}"
+
+
 class HealthReport(Reply):
     status: Literal["ok", "degraded"]
     problems: list[str]
     # The rest is only for the API token, as it tells who the publishers are.
     stale: list[str] = field(default_factory=list)
     feeds: list[FeedStatus] = field(default_factory=list)
-    # Many of these mean that the feed's ids do not match the traffic's, or that old articles may pass for new.
+    alarms: list[InputAlarm] = field(default_factory=list)
+    # In the last few minutes. An old article with no date may pass for new.
     unknown_views: int = 0
     undated_views: int = 0
 
@@ -64,6 +80,7 @@ class ServerReport(Reply):
     snapshot_pause_ms: float
     feeds: list[FeedStatus]
     rejected: dict[str, int]
+    alarms: list[InputAlarm]
     problems: list[str]
 
 

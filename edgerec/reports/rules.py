@@ -1,9 +1,9 @@
 """Editors' rules as the API has them, and why an article is or is not in a list."""
 
 from datetime import UTC, tzinfo
-from typing import Annotated, Any
+from typing import Any
 
-from msgspec import Meta, to_builtins
+from msgspec import to_builtins
 from msgspec.structs import asdict
 
 from edgerec.domain.errors import quoted
@@ -11,8 +11,9 @@ from edgerec.domain.requests import Request
 from edgerec.domain.rules import Rule, RuleTerms
 from edgerec.domain.times import Span, iso
 from edgerec.engine.publisher import Publisher
+from edgerec.recommend.rules import target_key
 from edgerec.recommend.why import explain
-from edgerec.reports.calls import PublisherCall, Reply, ReportCall, Time
+from edgerec.reports.calls import ArticleName, PublisherCall, Reply, ReportCall, Time
 
 
 class WrittenRule(RuleTerms, frozen=True, kw_only=True):
@@ -55,6 +56,8 @@ def added_rule(name: str, publisher: Publisher, rule: Rule, now: int) -> RuleRow
         warning = f"publisher {quoted(name)} has no articles yet"
     elif rule.article and rule.article not in publisher.catalogue:
         warning = f"article {quoted(rule.article)} is not in the catalogue yet"
+    elif (rule.category or rule.tag) and not publisher.catalogue.has_any(target_key(rule)):
+        warning = f"no article has the {'category' if rule.category else 'tag'} {quoted(rule.category or rule.tag)} yet"
     return rule_row(rule, publisher.zone, now, warning)
 
 
@@ -113,8 +116,7 @@ class GetWhy(ReportCall[WhyReport], frozen=True, kw_only=True):
     """Why an article is or is not in the list that these parameters ask for."""
 
     ROUTE = "GET /v1/why/{id}"
-    # An address may be longer than an id.
-    id: Annotated[str, Meta(description="an article's id or address")]
+    id: ArticleName
     request: Request = Request()
 
     def answer(self, publisher: Publisher, now: int) -> WhyReport:

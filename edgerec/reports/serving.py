@@ -9,6 +9,8 @@ from edgerec.reports.calls import Call, PublisherCall, Rejection, Reply
 class Receipt(Reply):
     accepted: int
     rejected: list[Rejection]
+    # From a page, on articles that are not known yet. They count once those are.
+    waiting: int = 0
 
 
 class PostEvents(Call[Receipt], frozen=True):

@@ -19,6 +19,8 @@ class StatsReport(Reply, kw_only=True):
     engagements: int
     interests: int
     article_updates: int
+    articles_added: int
+    articles_merged: int
     requests: int
     slots: int
     filler_slots: int

@@ -14,7 +14,7 @@ from edgerec.reports.serving import GetRecommend
 from edgerec.server import browser_routes, native_routes, newsroom_routes, operations_routes, orp_routes, report_routes
 from edgerec.server.access import check_access
 from edgerec.server.gathering import Gathering
-from edgerec.server.http import CORS, Gathered, Route, encode, reply
+from edgerec.server.http import Gathered, Route, encode, reply
 from edgerec.server.metrics import Metrics
 from edgerec.server.openapi import describe
 from edgerec.server.quick_reply import json_reply
@@ -89,7 +89,10 @@ def _guarded(service: Service, route: Route[Any], metrics: Metrics) -> Callable[
             return json_reply(request, encode(answer)) if isinstance(answer, Struct) else answer
         except BadInput as error:
             rejections[error.kind] += 1
-            headers = {**request.get(CORS, {}), **_ERROR_HEADERS.get(error.status, {})}
+            if route.takes_events and error.status != 401:
+                service.inputs.on_refusal(error.publisher or request.query.get("publisher", ""), error)
+            cors = browser_routes.cors_headers(service, request) if route.access == "browser" else {}
+            headers = {**cors, **_ERROR_HEADERS.get(error.status, {})}
             response = reply(Refusal(str(error)), error.status, headers)
             if not request.content.is_eof():
                 response.force_close()

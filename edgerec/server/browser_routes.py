@@ -1,7 +1,7 @@
 """What a page may do without a token, for publishers that list `origins`.
 
 Anyone can forge an Origin header, so this is built for strangers: it gives lists, and takes readers'
-events on articles that are already known, at our time, within each client's caps. Both routes are
+events on articles that are known, at our time, within each client's caps. Both routes are
 POSTs with a plain-text body, which always carry an Origin and need no preflight.
 """
 
@@ -15,21 +15,20 @@ from aiohttp import web
 from msgspec import Raw
 from msgspec.structs import replace
 
-from edgerec.domain.errors import BadInput
-from edgerec.domain.events import AnyEvent, Click, Shown
+from edgerec.domain.errors import BadInput, quoted
+from edgerec.domain.events import AnyEvent
 from edgerec.domain.requests import Request
 from edgerec.formats import native, values
 from edgerec.formats.validation import validator
 from edgerec.readers import referrer_site
 from edgerec.reports.calls import Call
 from edgerec.reports.serving import PageEvents, PageRecommend, Receipt, Teaser, Teasers
-from edgerec.server.http import CORS, Route, read_body, reply
+from edgerec.server.browser_events import admit_or_hold
+from edgerec.server.http import Route, read_body, reply
 from edgerec.server.openapi import Events, Sent
 from edgerec.server.service import Service
 
 BODY_BYTES, BATCH_EVENTS, LIMIT = 16_384, 20, 20
-# Teasers are seen many times for each time that they are clicked.
-SHOWINGS_PER_VOTE = 20
 DEVICES = ("mobile", "tablet", "desktop")
 _REQUEST_FIELDS = ("reader", "article", "limit", "strategy", "widget", "device", "referrer", "tag", "exclude")
 _EVENT_FIELDS = (
@@ -56,7 +55,7 @@ async def page_recommend(service: Service, request: web.BaseRequest, call: PageR
         asked = validator(Request, limits).parse(_allowed(service, request, name, given, _REQUEST_FIELDS))
         request_id, answer = service.answer(name, replace(asked, drawable=True))
         teasers = Teasers(request_id, [Teaser(o.id, o.title, o.url, o.image, "recommended") for o in answer.offers])
-    return reply(teasers, headers=request[CORS])
+    return reply(teasers, headers=cors_headers(service, request))
 
 
 async def page_events(service: Service, request: web.BaseRequest, call: PageEvents) -> web.Response:
@@ -65,19 +64,26 @@ async def page_events(service: Service, request: web.BaseRequest, call: PageEven
         body = await read_body(service, request, BODY_BYTES)
         parts = native.split_body(body, limits)
         _spend(service, client, len(parts) - 1)
-        receipt, _ = await service.ingest(
-            parts, lambda part, _: _admit(service, request, name, client, part), len(body)
-        )
-    return reply(receipt, headers=request[CORS])
+
+        def admit(part: bytes | Raw, _: int) -> AnyEvent | None:
+            return admit_or_hold(service, _parsed(service, request, name, part), client)
+
+        receipt, _ = await service.ingest(name, parts, admit, len(body))
+    return reply(receipt, headers=cors_headers(service, request))
+
+
+def cors_headers(service: Service, request: web.BaseRequest) -> dict[str, str]:
+    """None for an origin that is not listed. Errors have them too, so that a page's developer can read those."""
+    origin = request.headers.get("Origin", "")
+    if origin not in service.config.of(request.query.get("publisher", "")).origins:
+        return {}
+    return {"Access-Control-Allow-Origin": origin, "Vary": "Origin", "Cache-Control": "no-store"}
 
 
 def _let_in(service: Service, request: web.BaseRequest, name: str) -> bytes | None:
     """The client's key, or None for a crawler, which gets an empty reply."""
-    origin = request.headers.get("Origin")
-    if origin is None or origin not in service.config.of(name).origins:
-        raise BadInput("wrong origin", "this publisher does not list this origin", 403)
-    # Set on errors too, so that a page's developer can read them.
-    request[CORS] = {"Access-Control-Allow-Origin": origin, "Vary": "Origin", "Cache-Control": "no-store"}
+    if (origin := request.headers.get("Origin")) not in service.config.of(name).origins:
+        raise BadInput("wrong origin", f"this publisher does not list the origin {quoted(origin)}", 403)
     if _is_crawler(request.headers.get("User-Agent", "")):
         service.vitals.rejections["crawler"] += 1
         return None
@@ -86,33 +92,27 @@ def _let_in(service: Service, request: web.BaseRequest, name: str) -> bytes | No
     return client
 
 
-def _admit(service: Service, request: web.BaseRequest, name: str, client: bytes, part: bytes | Raw) -> AnyEvent:
+def _parsed(service: Service, request: web.BaseRequest, name: str, part: bytes | Raw) -> AnyEvent:
     given = values.json_object(bytes(part), service.config.limits)
-    if (kind := given.get("type")) == "article":
+    if given.get("type") == "article":
         raise BadInput("unknown type", "a page may report only view, shown, click, engage and interest")
     fields = _allowed(service, request, name, given, _EVENT_FIELDS)
-    event = native.parse_event(fields | {"publisher": name}, service.config.limits)
-    articles = event.articles if isinstance(event, Shown) else [event.article] if hasattr(event, "article") else []
-    if not service.admission.knows(name) or not all(service.engine.has_article(name, id) for id in articles):
-        service.vitals.refused_views += kind == "view"
-        raise BadInput("unknown article", "the article is not in the catalogue")
-    cap = service.config.of(name).browser_votes * (SHOWINGS_PER_VOTE if kind == "shown" else 1)
-    if not service.caps.vote(client, (f"{name}\n{kind}\n{article}" for article in articles), cap):
-        raise BadInput("over a cap", "this client has reported this article often enough for this hour")
-    # An id that we did not sign must not make the list count as ours.
-    if isinstance(event, (Click, Shown)) and not service.request_ids.read(name, event.request_id or "")[0]:
-        event = replace(event, request_id=None)
-    return service.admit(event)
+    return native.parse_event(fields | {"publisher": name}, service.config.limits)
 
 
 def _allowed(
     service: Service, request: web.BaseRequest, publisher: str, given: Mapping[str, Any], names: tuple[str, ...]
 ) -> dict[str, Any]:
     fields = {name: given[name] for name in names if given.get(name) is not None}
+    engine, pages = service.engine, service.pages.of(publisher)
     for name in ("article", "previous"):
         if isinstance(fields.get(name), str):
-            fields[name] = service.engine.identify(publisher, fields[name])
-    if not service.engine.has_article(publisher, str(fields.get("previous"))):
+            fields[name] = engine.identify(publisher, fields[name])
+    # A syndicated page has another site's address as its canonical one, so the widget also sends its own.
+    named, own = str(fields.get("article")), given.get("page")
+    if isinstance(own, str) and pages and not (engine.has_article(publisher, named) or pages.can_read(named)):
+        fields["article"] = engine.identify(publisher, own)
+    if not isinstance(fields.get("previous"), str) or len(fields["previous"]) > service.config.limits.id_length:
         fields.pop("previous", None)
     if isinstance(fields.get("referrer"), str):
         fields["referrer"] = referrer_site(fields["referrer"])
@@ -147,6 +147,6 @@ async def get_widget(service: Service, request: web.BaseRequest, call: GetWidget
 
 ROUTES = (
     Route(PageRecommend, page_recommend, "browser", {"text/plain": Sent(Request, _REQUEST_FIELDS)}),
-    Route(PageEvents, page_events, "browser", {"text/plain": Events()}),
+    Route(PageEvents, page_events, "browser", {"text/plain": Events(_EVENT_FIELDS)}, takes_events=True),
     Route(GetWidget, get_widget, "browser"),
 )

@@ -10,7 +10,6 @@ import msgspec
 from msgspec.structs import replace
 from yarl import URL
 
-from edgerec import __version__
 from edgerec.domain.clock import Turn, wall_time
 from edgerec.domain.errors import BadInput, quoted
 from edgerec.domain.events import AnyEvent, ArticleUpdate
@@ -18,14 +17,14 @@ from edgerec.domain.settings import FeedSettings
 from edgerec.domain.times import HOUR, SECOND, iso
 from edgerec.formats.feeds import parse_feed
 from edgerec.reports.operations import FeedStatus
+from edgerec.server import fetching
 from edgerec.server.service import Service
 from edgerec.store.log import Unavailable
 
 log = logging.getLogger(__name__)
-LONGEST_BACK_OFF = HOUR
+FIRST_RETRY, LONGEST_BACK_OFF = SECOND, HOUR
 BATCH = 100
 READY_SECONDS = 0.2
-_VALIDATORS = {"ETag": "If-None-Match", "Last-Modified": "If-Modified-Since"}
 
 
 class FeedPoller:
@@ -35,23 +34,29 @@ class FeedPoller:
         self._service, self._feed = service, feed
         self._conditions: dict[str, str] = {}
         self._digests: dict[str, str] = {}
+        self._least_wait = 0
 
     async def run(self) -> None:
-        timeout = aiohttp.ClientTimeout(total=self._feed.timeout / SECOND)
-        async with aiohttp.ClientSession(timeout=timeout, headers={"User-Agent": f"edgerec/{__version__}"}) as session:
+        async with fetching.open_session(self._feed.timeout) as session:
             while True:
                 while not self._service.log.is_ready:
                     await asyncio.sleep(READY_SECONDS)
+                self._least_wait = 0
                 try:
                     await self._poll(session)
                     self.status.failures = 0
-                except (BadInput, Unavailable, aiohttp.ClientError, TimeoutError, zlib.error) as error:
-                    self._fail(_describe(error))
+                except (BadInput, Unavailable, zlib.error, *fetching.FAILURES) as error:
+                    self._fail(fetching.describe(error))
                 except Exception:
                     log.exception("the feed %s broke its reader", self.status.address)
                     self._fail("it could not be read; the log has the details")
-                backed_off = min(self._feed.every * 2 ** min(self.status.failures, 20), LONGEST_BACK_OFF)
-                await asyncio.sleep(max(self._feed.every, backed_off) / SECOND)
+                await asyncio.sleep(max(self._wait(), self._least_wait) / SECOND)
+
+    def _wait(self) -> int:
+        """A failure is soon tried again, as the site may only be starting, and then ever less often."""
+        failures, every = self.status.failures, self._feed.every
+        back_off: int = min(FIRST_RETRY, every) * 2 ** min(failures - 1, 30)
+        return min(back_off, max(every, LONGEST_BACK_OFF)) if failures else every
 
     def _fail(self, problem: str) -> None:
         if problem != self.status.problem:
@@ -62,10 +67,13 @@ class FeedPoller:
 
     async def _poll(self, session: aiohttp.ClientSession) -> None:
         feed, limits = self._feed, self._service.config.limits
-        async with session.get(feed.url, headers=self._conditions, allow_redirects=False) as response:
+        async with session.get(
+            fetching.as_written(feed.url), headers=self._conditions, allow_redirects=False
+        ) as response:
             if response.status == 304:
                 return
             if response.status != 200:
+                self._least_wait = fetching.retry_after(response.headers)
                 moved = response.headers.get("Location", "").partition("?")[0]
                 raise BadInput(
                     "bad feed", f"status {response.status}" + (f", to {quoted(moved, 200)}" if moved else "")
@@ -74,19 +82,18 @@ class FeedPoller:
         content_type = response.headers.get("Content-Type", "")
         parsed = await asyncio.to_thread(parse_feed, data, feed.publisher, feed, limits, content_type, feed.url)
         await self._record(parsed.events)
-        self._conditions = {
-            ask: response.headers[name] for name, ask in _VALIDATORS.items() if name in response.headers
-        }
+        if pages := self._service.pages.of(feed.publisher):
+            pages.enrich(event.article for event in parsed.events if isinstance(event, ArticleUpdate))
+        self._conditions = fetching.conditions(response.headers)
         self.status.entries, self.status.last_read, self.status.problem = len(parsed.events), iso(wall_time()), None
         if parsed.problems:
             self.status.problem = f"{len(parsed.problems)} entries cannot be used; the first: {parsed.problems[0][1]}"
 
     async def _read(self, response: aiohttp.ClientResponse) -> bytes:
-        most, data = self._feed.max_bytes, bytearray()
-        while len(data) <= most and (chunk := await response.content.read(2**16)):
-            data += chunk
+        most = self._feed.max_bytes
+        data = await fetching.read_at_most(response, most + 1)
         # Sitemaps are often served as .gz files.
-        body = zlib.decompressobj(wbits=31).decompress(data, most + 1) if data[:2] == b"\x1f\x8b" else bytes(data)
+        body = zlib.decompressobj(wbits=31).decompress(data, most + 1) if data[:2] == b"\x1f\x8b" else data
         if max(len(data), len(body)) > most:
             raise BadInput("over a limit", f"it is over the limit of {most} bytes (max_bytes)")
         return body
@@ -109,12 +116,3 @@ class FeedPoller:
         if batch:
             await self._service.record(batch, size)
         self._digests = digests
-
-
-def _describe(error: Exception) -> str:
-    """aiohttp's own messages may repeat the whole address."""
-    if isinstance(error, TimeoutError):
-        return "no whole answer within its timeout"
-    if isinstance(error, aiohttp.ClientConnectorError):
-        return f"cannot connect: {error.strerror or type(error).__name__}"
-    return f"a broken answer ({type(error).__name__})" if isinstance(error, aiohttp.ClientError) else str(error)

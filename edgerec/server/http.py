@@ -17,7 +17,6 @@ from edgerec.server.service import Service
 
 C = TypeVar("C", bound=Call[Any])
 Access = Literal["open", "browser", "read", "write", "token", "orp"]
-CORS = web.RequestKey("cors", dict[str, str])
 encode = Encoder().encode
 
 
@@ -36,6 +35,8 @@ class Route(Generic[C]):
     access: Access = "token"
     # The body's type by media type, for the OpenAPI description.
     body: Mapping[str, object] | None = None
+    # Its refusals count in the health of the input.
+    takes_events: bool = False
 
 
 def reply(body: object, status: int = 200, headers: Mapping[str, str] | None = None) -> web.Response:

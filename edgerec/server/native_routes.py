@@ -24,7 +24,9 @@ async def post_events(service: Service, request: web.BaseRequest, call: PostEven
             raise BadInput("wrong token", "this key may write only for its own publisher", 403)
         return service.admit(event, wall)
 
-    receipt, status = await service.ingest(native.split_body(body, service.config.limits), admit, len(body))
+    receipt, status = await service.ingest(
+        default_publisher or "", native.split_body(body, service.config.limits), admit, len(body)
+    )
     return receipt if receipt.accepted else reply(Refusal(receipt.rejected[0].reason, 0, receipt.rejected), status)
 
 
@@ -38,7 +40,9 @@ async def get_strategies(service: Service, request: web.BaseRequest, call: GetSt
 
 
 ROUTES = (
-    Route(PostEvents, post_events, "write", {"application/json": Events(), "application/x-ndjson": str}),
+    Route(
+        PostEvents, post_events, "write", {"application/json": Events(), "application/x-ndjson": str}, takes_events=True
+    ),
     Route(GetRecommend, Gathered(get_recommend), "read"),
     Route(GetStrategies, get_strategies, "read"),
 )

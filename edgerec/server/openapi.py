@@ -28,8 +28,10 @@ class Sent(NamedTuple):
     only: tuple[str, ...] | None = None
 
 
-class Events:
-    """A body of one event, or an array of them."""
+class Events(NamedTuple):
+    """A body of one event, or an array of them. With only some fields they are a page's, which describes no article."""
+
+    only: tuple[str, ...] | None = None
 
 
 def describe(routes: Sequence[Route[Any]], limits: Limits) -> Schema:
@@ -84,7 +86,8 @@ def _parameters(route: Route[Any], limits: Limits) -> list[Schema]:
 def _as_sent(body: object, limits: Limits) -> Any:
     """The type that has every form which validation takes: nulls, integers for ids, times as text."""
     if isinstance(body, Events):
-        event = reduce(or_, (_as_sent(Sent(kind), limits) for kind in EVENT_TYPES.values()))
+        kinds = [kind for tag, kind in EVENT_TYPES.items() if not (body.only and tag == "article")]
+        event = reduce(or_, (_as_sent(Sent(kind, body.only), limits) for kind in kinds))
         return event | list[event]  # type: ignore[valid-type]
     if not isinstance(body, Sent):
         return body
@@ -94,7 +97,10 @@ def _as_sent(body: object, limits: Limits) -> Any:
         for name, field in checks.fields.items()
         if not body.only or name in body.only
     ]
-    name, doc = body.kind.__name__, {"__doc__": (body.kind.__doc__ or "").partition("\n")[0]}
+    name, doc = (
+        ("Page" if body.only else "") + body.kind.__name__,
+        {"__doc__": (body.kind.__doc__ or "").partition("\n")[0]},
+    )
     return msgspec.defstruct(name, fields, namespace=doc, kw_only=True, tag=config.tag, tag_field=config.tag_field)
 
 

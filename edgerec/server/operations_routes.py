@@ -10,7 +10,6 @@ from edgerec.domain.clock import wall_time
 from edgerec.domain.times import SECOND
 from edgerec.reports.calls import Call, Refusal
 from edgerec.reports.operations import GetHealth, GetReady, GetServer, HealthReport, Readiness, ServerReport
-from edgerec.reports.stats import stats_of
 from edgerec.server.access import has_api_token
 from edgerec.server.http import Route, reply
 from edgerec.server.service import Service
@@ -35,12 +34,12 @@ async def get_health(service: Service, request: web.BaseRequest, call: GetHealth
         problems.append(f"input is stale for {len(stale)} of {len(service.engine.publishers)} publishers")
     if broken := [feed for feed in service.feeds if feed.problem]:
         problems.append(f"{len(broken)} of {len(service.feeds)} feeds are broken")
+    alarms, is_operator = service.inputs.alarms(), has_api_token(service, request)
+    problems += [alarm.in_full() if is_operator else alarm.in_brief() for alarm in alarms]
     health = HealthReport("degraded" if problems else "ok", problems)
-    if has_api_token(service, request):
-        stats = list(map(stats_of, service.engine.publishers.values()))
-        health.stale, health.feeds = stale, broken
-        health.unknown_views = sum(each.unknown_views for each in stats) + service.vitals.refused_views
-        health.undated_views = sum(each.undated_views for each in stats)
+    if is_operator:
+        health.stale, health.feeds, health.alarms = stale, broken, alarms
+        health.unknown_views, health.undated_views = service.inputs.unknown_views(), service.inputs.undated_views()
     return health
 
 
@@ -69,6 +68,7 @@ async def get_server(service: Service, request: web.BaseRequest, call: GetServer
         snapshot_pause_ms=log.longest_pause * SECOND,
         feeds=service.feeds,
         rejected=vitals.rejections,
+        alarms=service.inputs.alarms(),
         problems=log.problems(),
     )
 

@@ -69,7 +69,6 @@ async def post_message(service: Service, request: web.BaseRequest, call: PostMes
         service.admission.admit_publisher(asked.publisher)
         return OrpReply(recs=orp.format_answer(service.answer(asked.publisher, asked.request)[1]))
     if events:
-        await service.before_admitting()
         await service.record([service.admit(event) for event in events], len(raw))
     return OrpReply(accepted=len(events))
 
@@ -87,6 +86,6 @@ def _parse_form(body: bytes) -> OrpForm:
 
 
 ROUTES = (
-    Route(PostMessage, post_message, "orp", {"application/x-www-form-urlencoded": OrpForm}),
+    Route(PostMessage, post_message, "orp", {"application/x-www-form-urlencoded": OrpForm}, takes_events=True),
     Route(GetHandshake, get_handshake, "orp"),
 )

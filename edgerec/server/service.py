@@ -1,9 +1,12 @@
 """What every route shares: the engine, its clock, and the way events get into it."""
 
+from collections import Counter
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from hashlib import sha256
+from itertools import groupby
+from operator import attrgetter
 from time import perf_counter_ns
 from typing import TypeVar
 
@@ -11,7 +14,7 @@ from msgspec.structs import replace
 
 from edgerec.domain.clock import Turn, wall_time
 from edgerec.domain.errors import BadInput
-from edgerec.domain.events import AnyEvent, Click, Erasure, RuleChange, Shown, View, as_served
+from edgerec.domain.events import AnyEvent, ArticleUpdate, Click, Erasure, RuleChange, Shown, View, as_served
 from edgerec.domain.requests import Answer, Request
 from edgerec.engine import Engine
 from edgerec.engine.admission import Admission
@@ -20,8 +23,11 @@ from edgerec.reports.calls import Rejection
 from edgerec.reports.operations import FeedStatus
 from edgerec.reports.serving import Receipt
 from edgerec.server.client_caps import ClientCaps
+from edgerec.server.input_health import InputHealth
+from edgerec.server.pages import PageReaders
 from edgerec.server.request_ids import RequestIds
 from edgerec.server.vitals import Vitals
+from edgerec.server.waiting_views import WaitingViews
 from edgerec.store.log import Log
 
 T = TypeVar("T")
@@ -51,6 +57,9 @@ class Service:
         self.decoder = Decoder(engine.config.limits)
         self.feeds: list[FeedStatus] = []
         self.admission = Admission(engine, engine.config.server.clock)
+        self.pages = PageReaders(engine, lambda update: self.record([self.admit(update)], 0))
+        self.inputs = InputHealth(engine, self.pages)
+        self.waiting: dict[str, WaitingViews] = {}
         self.caps = ClientCaps(engine.config.server)
         self.has_browser_surface = any(
             each.origins for each in (self.config.defaults, *self.config.publishers.values())
@@ -80,17 +89,27 @@ class Service:
         elif isinstance(event, (Click, Shown)) and event.request_id:
             strategy, arm = self.request_ids.read(event.publisher, event.request_id)
             event = replace(event, strategy=strategy, arm=arm)
-        return self.admission.admit(event, wall or wall_time())
+        try:
+            return self.admission.admit(event, wall or wall_time())
+        except BadInput as error:
+            error.publisher = event.publisher
+            raise
 
-    async def ingest(self, parts: Sequence[T], admit: Callable[[T, int], AnyEvent], size: int) -> tuple[Receipt, int]:
-        """Records the parts of a batch that `admit` lets through. Also returns the highest status of the others."""
-        await self.before_admitting()
+    async def ingest(
+        self, publisher: str, parts: Sequence[T], admit: Callable[[T, int], AnyEvent | None], size: int
+    ) -> tuple[Receipt, int]:
+        """Records the parts of a batch that `admit` neither refuses nor holds back.
+
+        Also returns the highest status of those refused. They are put down to `publisher` unless they name another.
+        """
         accepted, rejected, status, turn, wall = [], [], 400, Turn(), wall_time()
         for index, part in enumerate(parts):
             try:
-                accepted.append(admit(part, wall))
+                if event := admit(part, wall):
+                    accepted.append(event)
             except BadInput as error:
                 self.vitals.rejections[error.kind] += 1
+                self.inputs.on_refusal(error.publisher or publisher, error)
                 rejected.append(Rejection(index, error.kind, str(error)))
                 status = max(status, error.status)
             if turn.is_over():
@@ -98,16 +117,29 @@ class Service:
                 wall = wall_time()
         if accepted:
             await self.record(accepted, size)
-        return Receipt(len(accepted), rejected), status
-
-    async def before_admitting(self) -> None:
-        """A bandit's click is matched to its list on admission, so the answers so far must be in the engine."""
-        if self._runs_own_bandit:
-            await self.log.catch_up()
+        return Receipt(len(accepted), rejected, len(parts) - len(accepted) - len(rejected)), status
 
     async def record(self, events: list[AnyEvent], size: int) -> None:
-        await self.log.record(events, size)
+        if self._runs_own_bandit and any(type(event) is Click for event in events):
+            # A click is matched to its list before it is journalled, so the answers so far must be in the engine.
+            await self.log.catch_up()
+        await self.log.record(list(map(self.admission.with_arm, events)) if self.config.experiments else events, size)
         self.vitals.present.events += len(events)
+        for publisher, own in groupby(events, attrgetter("publisher")):
+            self._observe(publisher, [event for event in own if type(event) is not ArticleUpdate])
+
+    def _observe(self, name: str, events: list[AnyEvent]) -> None:
+        """Tells health and the page reader of views on articles that the catalogue knows too little of."""
+        publisher, pages, period = self.engine.publishers.get(name), self.pages.of(name), self.inputs.of(name)
+        period.events += len(events)
+        if publisher:
+            for article, views in Counter([event.article for event in events if type(event) is View]).items():
+                doubt = publisher.doubt_about(article)
+                if doubt == "unknown":
+                    self.inputs.on_unknown(name, article, views)
+                period.undated += views * (doubt == "undated")
+                if doubt and pages:
+                    pages.on_view(article, views)
 
     async def record_change(self, change: RuleChange | Erasure) -> None:
         await self.log.record([change], size=0, sync=True)
@@ -123,6 +155,8 @@ class Service:
         answer = self.engine.recommend(publisher, request, now)
         request_id = self.request_ids.issue(publisher, answer, now)
         if is_known:
-            self.log.note(as_served(publisher, now, request, answer, request_id))
+            self.log.note(served := as_served(publisher, now, request, answer, request_id))
+            if self.has_browser_surface and (pages := self.pages.of(publisher)):
+                pages.offered.update(served.articles)
         self.vitals.present.latency.add(perf_counter_ns() - started)
         return request_id, answer

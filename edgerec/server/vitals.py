@@ -14,7 +14,7 @@ TICK_SECONDS = 0.1
 PERIOD_SECONDS = 5
 
 
-class Period:
+class Sample:
     def __init__(self) -> None:
         self.start = perf_counter()
         self.events = 0
@@ -26,9 +26,7 @@ class Vitals:
     def __init__(self, engine: Engine) -> None:
         self.started = wall_time()
         self.rejections: Counter[str] = Counter()
-        # From pages, of articles that the catalogue lacks.
-        self.refused_views = 0
-        self.present = Period()
+        self.present = Sample()
         self._periods = deque([self.present], maxlen=2)
         self._config = engine.config
         self._engine = engine
@@ -45,7 +43,7 @@ class Vitals:
             await asyncio.sleep(TICK_SECONDS)
             self.present.loop_lag = max(self.present.loop_lag, perf_counter() - due)
             if due - self.present.start >= PERIOD_SECONDS:
-                self.present = Period()
+                self.present = Sample()
                 self._periods.append(self.present)
                 for publisher in self._engine.publishers:
                     self.silence_seconds(publisher)

@@ -14,9 +14,11 @@
       return null;
     }
   };
-  // Queries can hold private things, and only a canonical address is sure not to.
-  const bare = (url) => url.origin + url.pathname;
-  const article = options.article ?? (document.querySelector("link[rel=canonical]")?.href || bare(location));
+  // Queries can hold private things, so only an article's id is kept.
+  const bare = (url) => url.origin + url.pathname + (url.search.match(/[?&](p|(article|story)?_?id)=\w+/i)?.[0].replace("&", "?") ?? "");
+  const canonical = webUrl(document.querySelector("link[rel=canonical]")?.href);
+  const article = options.article ?? (canonical?.pathname[1] || canonical?.search ? canonical.href : bare(location));
+  const own = options.article === undefined ? bare(location) : undefined;
   const from = webUrl(document.referrer);
   const previous = options.previous || (from?.origin === location.origin ? bare(from) : undefined);
   const referrer = from?.host;
@@ -40,7 +42,7 @@
       localStorage[READER] ||= Array.from(random, (byte) => byte.toString(16).padStart(2, 0)).join("");
       page.reader = localStorage[READER];
     } catch {
-      // Storage is switched off, so the reader stays anonymous.
+      // Storage is off, so the reader stays anonymous.
     }
   };
   if (options.consent) page.consent(options.consent === "true");
@@ -98,13 +100,12 @@
   };
 
   const start = () => {
-    if (article && !page.isViewed) report("view", { article, previous, referrer });
+    if (article && !page.isViewed) report("view", { article, page: own, previous, referrer });
     page.isViewed = true;
     const { limit, strategy, tag } = options;
-    post("recommend", { article, reader: page.reader, device, referrer, widget, limit, strategy, tag })
+    post("recommend", { article, page: own, reader: page.reader, device, referrer, widget, limit, strategy, tag })
       .then((response) => response.json())
       .then(draw)
-      // Whatever goes wrong, the page is left as it was.
       .catch(() => {});
   };
   if (document.prerendering) document.addEventListener("prerenderingchange", start);

@@ -37,7 +37,7 @@ def _refusal(cause: str) -> Unavailable:
 
 
 @dataclass
-class Batch:
+class Commit:
     events: list[AnyEvent] = field(default_factory=list)
     size: int = 0
     answers: int = 0
@@ -60,7 +60,7 @@ class Recorder:
         self._engine = engine
         self._journal = journal
         self._thread = ThreadPoolExecutor(1, thread_name_prefix="journal")
-        self._waiting, self._writing = Batch(), Batch()
+        self._waiting, self._writing = Commit(), Commit()
         self._wake = asyncio.Event()
         self._is_closing = False
         self._task = asyncio.create_task(self._run())
@@ -132,7 +132,7 @@ class Recorder:
                     await self._wake.wait()
             if not self._is_closing:
                 self._wake.clear()
-            self._writing, self._waiting = self._waiting, Batch()
+            self._writing, self._waiting = self._waiting, Commit()
             if self._writing.events:
                 await self._commit(self._writing)
             elif self._journal.seconds_to_sync() == 0:
@@ -141,10 +141,10 @@ class Recorder:
                 await self._on_disk(self._journal.close)
                 self._sealed = self.position
             self._writing.done.set()
-            self._writing = Batch()
+            self._writing = Commit()
         await self._on_disk(self._journal.close)
 
-    async def _commit(self, batch: Batch) -> None:
+    async def _commit(self, batch: Commit) -> None:
         turn, lines = Turn(), list[bytes]()
         for start in range(0, len(batch.events), LINES_AT_ONCE):
             lines += encode_lines(self.position + 1 + start, batch.events[start : start + LINES_AT_ONCE])
@@ -180,9 +180,9 @@ class Recorder:
     def _on_stall(self) -> None:
         self._refuse(self._writing, STALLED)
         self._refuse(self._waiting, STALLED)
-        self._waiting = Batch()
+        self._waiting = Commit()
 
-    def _refuse(self, batch: Batch, failure: str) -> None:
+    def _refuse(self, batch: Commit, failure: str) -> None:
         self._report(failure)
         for event in batch.events:
             if isinstance(event, Served):

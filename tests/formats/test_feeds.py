@@ -210,7 +210,9 @@ def test_an_imported_sitemap_keeps_the_archive_from_looking_new(tmp_path):
     (tmp_path / "map.xml.gz").write_bytes(gzip.compress(SITEMAP))
     (tmp_path / "feed.xml").write_bytes(RSS)
     ids = ("--publisher", "news", "--id-from", "url", "--id-pattern", r"-(\d+)\.html")
-    assert edgerec("import", "map.xml.gz", "--into", "data", *ids, cwd=tmp_path).stdout == "Imported 1 articles\n"
+    assert edgerec("import", "map.xml.gz", "--into", "data", *ids, cwd=tmp_path).stdout.startswith(
+        "Imported 1 articles: 1 added"
+    )
     with server_process(tmp_path / "data") as server:
         target = ("--to", server.url, "--data-dir", "data")
         assert (

@@ -7,7 +7,7 @@ from support.servers import serving
 
 from edgerec.server.app import ROUTES
 
-ORIGIN = "https://news.example"
+ORIGIN = "http://127.0.0.1:9"
 KEYS = {
     f"{name}-{right}": f"{name}-{right}-0123456789abcdef" for name in ("news", "rival") for right in ("read", "write")
 }
@@ -49,10 +49,12 @@ async def test_a_write_key_cannot_name_another_publisher_in_the_body(tmp_path):
 
 @pytest.fixture
 async def page(tmp_path):
-    async with serving(tmp_path, defaults={"origins": [ORIGIN]}, publishers={"closed": {"origins": []}}) as api:
+    async with serving(
+        tmp_path, defaults={"origins": [ORIGIN], "read_pages": False}, publishers={"closed": {"origins": []}}
+    ) as api:
         await api.send(
             *(
-                {"type": "article", "article": id, "title": id, "url": f"http://www.news.example/{id}?utm_source=rss"}
+                {"type": "article", "article": id, "title": id, "url": f"https://127.0.0.1:9/{id}?utm_source=rss"}
                 for id in "ab"
             )
         )
@@ -72,7 +74,7 @@ def view(article="a", **fields):
 async def test_only_listed_origins_are_answered(page):
     assert (await page("recommend", {}))[0] == 200
     assert page.api.headers["Access-Control-Allow-Origin"] == ORIGIN
-    assert (await page("recommend", {}, Origin="https://news.example.evil"))[0] == 403
+    assert (await page("recommend", {}, Origin="http://127.0.0.1:9.evil"))[0] == 403
     assert (await page("recommend", {}, publisher="closed"))[0] == 403
 
 

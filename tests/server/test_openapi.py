@@ -16,14 +16,14 @@ from edgerec.domain.clock import wall_time
 
 
 async def test_the_openapi_description_is_valid_and_true_to_the_routes(tmp_path):
-    async with serving(tmp_path, defaults={"origins": ["https://news.example"]}) as api:
+    async with serving(tmp_path, defaults={"origins": ["http://127.0.0.1:9"], "read_pages": False}) as api:
         description = await api.get("/openapi.json")
         openapi_spec_validator.validate(description)
         shared = {"components": description["components"]}
         view = {"type": "view", "publisher": "news", "article": 1, "reader": 1, "time": wall_time()}
         bodies = {"/v1/events": [view], "/v1/rules": {"kind": "pin", "article": 1}, "/page/recommend": {}}
         bodies["/page/events"] = {"type": "view", "article": 1}
-        page = {"Origin": "https://news.example"}
+        page = {"Origin": "http://127.0.0.1:9"}
         for path, method, operation in [(p, *each) for p, all in description["paths"].items() for each in all.items()]:
             body = bodies.get(path) if method == "post" else None
             if described := operation.get("requestBody", {}).get("content", {}).get("application/json"):

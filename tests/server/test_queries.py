@@ -27,8 +27,8 @@ async def test_a_null_publisher_is_absent(api):
     ("method", "address", "nearest"),
     [
         ("GET", "/v1/recommend?limt=3", "`limit`"),
-        ("GET", "/v1/recommend?offset=3", "nearest"),
-        ("GET", "/v1/recommend?seed=3", "nearest"),
+        ("GET", "/v1/recommend?offset=3", "takes publisher, reader"),
+        ("GET", "/v1/recommend?seed=3", "takes publisher, reader"),
         ("GET", "/v1/why/a?Reader=ann", "`reader`"),
         ("GET", "/v1/hours?scop=all", "`scope`"),
         ("GET", "/v1/server?x=1", "takes none"),

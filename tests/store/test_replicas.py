@@ -17,7 +17,8 @@ from support.failover import run_failover
 from support.kit import FOLDERS, T0
 from support.messages import RSS, message, recommended
 from support.needs import need
-from support.servers import serving, until
+from support.news_site import news_site
+from support.servers import becomes, serving, until
 
 from edgerec.domain.errors import UserError
 from edgerec.domain.events import View
@@ -114,6 +115,23 @@ async def test_a_lost_acknowledgement_is_retried_and_counts_once(replica, monkey
     monkeypatch.setattr(brokers.Broker, "append", losing_the_first)
     await one.send({"article": "a"})
     assert (calls, await views(one)) == ([1, 1], 1)
+
+
+async def test_what_one_replica_reads_from_the_site_holds_on_the_other(replica):
+    async with news_site() as site:
+        one, two = [await replica(name, publishers=site.config()) for name in ("one", "two")]
+        for number in range(3):
+            site.publish(f"/{number}")
+            await site.view(one, f"/{number}", 3 - number)
+            await site.view(two, f"/{number}", 3 - number)
+        await becomes(lambda: views(two), 12)
+        site.pages["/zero"] = site.pages["/0"].replace(f"{site.origin}/0", f"{site.origin}/zero")
+        site.redirect("/0", "/zero")
+        del site.pages["/1"]
+        await becomes(lambda: site.box(one), ["/zero", "/2"])
+        site.outage = 500, {}
+        await becomes(lambda: site.box(two), ["/zero", "/2"])
+        assert (await two.get("/v1/stats"))["articles"] == 3
 
 
 async def test_a_batch_larger_than_a_message_is_split(replica):

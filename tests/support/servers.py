@@ -8,7 +8,7 @@ import subprocess
 import sys
 import urllib.error
 import urllib.request
-from contextlib import asynccontextmanager, contextmanager
+from contextlib import asynccontextmanager, contextmanager, suppress
 
 import aiohttp
 
@@ -93,6 +93,15 @@ def server_process(folder, *arguments, **options):
             yield Process(process, folder)
         finally:
             process.kill()
+
+
+async def becomes(ask, expected):
+    """Asks until the answer is as expected."""
+    with suppress(TimeoutError):
+        async with asyncio.timeout(20):
+            while await ask() != expected:
+                await asyncio.sleep(0.05)
+    assert await ask() == expected
 
 
 async def until(condition):

@@ -47,6 +47,8 @@ def warning(frame: Frame) -> str:
     if isinstance(server, ServerReport):
         if server.problems:
             return f"Storage: {server.problems[0]}"
+        if server.alarms:
+            return server.alarms[0].in_full()
         if broken := [feed for feed in server.feeds if feed.problem]:
             return f"The feed {broken[0].address}: {broken[0].problem}"
     if not frame.publisher:

@@ -5,6 +5,7 @@ article's score with the rates in hand, so a list reflects it at once.
 """
 
 from math import sqrt
+from operator import add
 
 import numpy as np
 
@@ -90,6 +91,15 @@ class PositionBias(Stateful):
         if cell is not None:
             self._add(click.article, cell, click.time, 0, 1)
             self._refit_if_due(click.time)
+
+    def merge(self, old: int, new: int) -> None:
+        old_id, new_id = self._catalogue.ids[old], self._catalogue.ids[new]
+        self.exposure.merge(old_id, new_id)
+        if old_id in self.scores.get(ALL_DEVICES, ()):
+            for scores in self.scores.values():
+                if score := scores.pop(old_id, None):
+                    scores[new_id] = list(map(add, score, scores.get(new_id, (0, 0))))
+            self.restored()
 
     def trends(self, device_key: int, now: int) -> Ranking | None:
         """This device's, or that of all if it has no data. None once the window has passed every event."""

@@ -97,6 +97,12 @@ class Exposure(Stateful):
             hour.shown.append(shown)
             hour.clicks.append(clicks)
 
+    def merge(self, old: str, new: str) -> None:
+        for hour in self.hours.values():
+            if cells := hour.entry_of.pop(old, None):
+                hour.entry_of[new] = cells | hour.entry_of.get(new, {})
+                hour.articles = [new if article == old else article for article in hour.articles]
+
     def likeliest_cell(
         self, article: str, time: int, widget: str | None, device: str | None, position: int | None
     ) -> int | None:

@@ -26,7 +26,7 @@ def nominations(
     """Articles, each with a weight and a reason. `onward_views` went on from the open page of late."""
     for article, trend in trends.top(_EVERY_ARTICLE, TRENDS, 0) if trends else ():
         if trend > 0:
-            yield article, 0.02 * trend, "clicked more than its promotion would explain"
+            yield article, 0.02 * trend, "clicked more than others in its place"
     novelty = 1 + ON_A_NEW_PAGE * PRIOR_VIEWS / (onward_views + PRIOR_VIEWS)
     for article, similarity in similar:
         yield article, 0.05 * sqrt(similarity) * novelty, "on a similar subject"

@@ -3,6 +3,7 @@
 from collections import Counter
 from datetime import date
 
+from msgspec import convert
 from msgspec.structs import asdict
 
 from edgerec.analytics.hours import SCOPES, Measure, Scope
@@ -13,34 +14,42 @@ from edgerec.reports.calls import Reply
 from edgerec.reports.contest import ContestReport, GetContest
 from edgerec.reports.hours import GetHours, HourRow
 from edgerec.reports.patterns import GetPatterns, PatternsReport
-from edgerec.reports.stats import StatsReport, stats_of
+from edgerec.reports.stats import Period, stats_of
 
 # How many of an hour's counts are given for drawing its curve.
 CURVE = 30
+
+
+class CaptureTotals(Reply):
+    views: int
+    clicks: int
+    requests: int
+    articles: int
+    periods: list[Period]
 
 
 class ScopeAnalysis(PatternsReport, kw_only=True):
     hours: list[HourRow]
 
 
-class Analysis(Reply, kw_only=True):
+class PublisherAnalysis(Reply, kw_only=True):
     publisher: str
     by: Measure
     timezone: str
     # The day that is drawn.
     day: date | None
-    stats: StatsReport
+    stats: CaptureTotals
     scopes: dict[Scope, ScopeAnalysis]
     contest: ContestReport
 
 
 class CaptureReport(Reply):
-    publishers: list[Analysis]
+    publishers: list[PublisherAnalysis]
 
 
-def analyse(name: str, publisher: Publisher, measure: Measure | None, day: date | None) -> Analysis:
+def analyse(name: str, publisher: Publisher, measure: Measure | None, day: date | None) -> PublisherAnalysis:
     """With no measure it is clicks, or views where there are none. With no day it is the busiest."""
-    stats, now = stats_of(publisher), publisher.now
+    stats, now = convert(stats_of(publisher), CaptureTotals, from_attributes=True), publisher.now
     by: Measure = measure or ("clicks" if stats.clicks else "views")
     days = {start: to_datetime(start, publisher.zone).date() for start in publisher.hours.starts(now)}
     traffic = Counter[date]()
@@ -56,4 +65,4 @@ def analyse(name: str, publisher: Publisher, measure: Measure | None, day: date 
         patterns = GetPatterns(publisher=name, by=by, scope=scope).answer(publisher, now)
         scopes[scope] = ScopeAnalysis(**asdict(patterns), hours=hours)
     contest, zone = GetContest(publisher=name).answer(publisher, now), publisher.settings.timezone
-    return Analysis(publisher=name, by=by, timezone=zone, day=day, stats=stats, scopes=scopes, contest=contest)
+    return PublisherAnalysis(publisher=name, by=by, timezone=zone, day=day, stats=stats, scopes=scopes, contest=contest)

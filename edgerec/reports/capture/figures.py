@@ -9,7 +9,7 @@ from itertools import cycle
 from matplotlib import colormaps, rc_context
 from matplotlib.figure import Figure
 
-from edgerec.reports.capture import Analysis
+from edgerec.reports.capture import PublisherAnalysis
 from edgerec.reports.capture.tables import continuity_groups
 from edgerec.reports.hours import HourRow
 from edgerec.reports.terminal import percent, printable
@@ -27,7 +27,7 @@ _STYLE = {
 }
 
 
-def draw_all(report: Analysis) -> dict[str, str | None]:
+def draw_all(report: PublisherAnalysis) -> dict[str, str | None]:
     """A figure that has no data is None."""
     days = {name: [hour for hour in scope.hours if hour.curve is not None] for name, scope in report.scopes.items()}
     colours = _colours(list(days.values()))
@@ -76,7 +76,7 @@ def _day(hours: list[HourRow], colours: dict[str, tuple[float, ...]]) -> Figure 
     return figure
 
 
-def _continuity(report: Analysis) -> Figure | None:
+def _continuity(report: PublisherAnalysis) -> Figure | None:
     scopes = {name: scope for name, scope in report.scopes.items() if scope.continuity.pairs}
     if not scopes:
         return None

@@ -3,7 +3,7 @@
 from jinja2 import Environment, PackageLoader
 from msgspec.structs import asdict
 
-from edgerec.reports.capture import Analysis
+from edgerec.reports.capture import PublisherAnalysis
 from edgerec.reports.capture.figures import draw_all
 from edgerec.reports.capture.tables import introduction, tables
 from edgerec.reports.terminal import printable
@@ -12,7 +12,7 @@ from edgerec.reports.terminal import printable
 PUBLISHERS_WITH_FIGURES = 10
 
 
-def render_page(reports: list[Analysis], problems: list[str]) -> str:
+def render_page(reports: list[PublisherAnalysis], problems: list[str]) -> str:
     environment = Environment(loader=PackageLoader(__package__, "."), autoescape=True, trim_blocks=True)
     environment.filters["printable"] = printable
     sections = [

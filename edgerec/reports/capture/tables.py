@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from itertools import groupby
 
 from edgerec.analytics.hours import Scope
-from edgerec.reports.capture import Analysis, ScopeAnalysis
+from edgerec.reports.capture import PublisherAnalysis, ScopeAnalysis
 from edgerec.reports.contest import ContestReport, CtrRow
 from edgerec.reports.terminal import DASH, decimal, interval, percent
 
@@ -21,7 +21,7 @@ class TextTable:
     note: str = ""
 
 
-def introduction(report: Analysis) -> str:
+def introduction(report: PublisherAnalysis) -> str:
     stats, hours = report.stats, report.scopes["all"].hours
     text = f"{stats.views:,} views and {stats.clicks:,} clicks of {stats.articles:,} articles"
     if hours:
@@ -29,7 +29,7 @@ def introduction(report: Analysis) -> str:
     return text + (". There are no clicks, so this goes by views." if not stats.clicks and stats.views else ".")
 
 
-def tables(report: Analysis) -> Iterator[TextTable]:
+def tables(report: PublisherAnalysis) -> Iterator[TextTable]:
     scopes = {name: scope for name, scope in report.scopes.items() if scope.total}
     if scopes:
         yield _patterns(report.by, scopes)
