@@ -206,6 +206,39 @@ async def test_a_broken_feed_shows_in_health_backs_off_and_mends(tmp_path, fault
         assert (sorted(await api.ask()), paths) == (["g1", "unharmed"], {"/rss"})
 
 
+async def test_a_first_failure_is_soon_tried_again_unless_the_site_asks_us_to_wait(tmp_path):
+    for headers, polls in (({}, 2), ({"Retry-After": "3600"}, 1)):
+        asked = []
+
+        async def handler(request, asked=asked, headers=headers):
+            asked.append(request.path)
+            return web.Response(status=503, headers=headers)
+
+        async with polling(tmp_path, handler, every="0.02s" if headers else "1h"):
+            await until(lambda asked=asked, polls=polls: len(asked) == polls)
+            await asyncio.sleep(0.2)
+            assert len(asked) == polls
+
+
+async def test_a_feed_is_asked_for_as_written_and_through_the_proxy(tmp_path, monkeypatch):
+    asked, app = [], web.Application()
+
+    async def proxy(request):
+        asked.append(request.raw_path)
+        return web.Response(body=RSS)
+
+    app.router.add_get("/{path:.*}", proxy)
+    async with TestServer(app, host="127.0.0.1") as site:
+        monkeypatch.setenv("http_proxy", f"http://127.0.0.1:{site.port}")
+        for name in ("no_proxy", "NO_PROXY"):
+            monkeypatch.delenv(name, raising=False)
+        url = f"http://127.0.0.1:{site.port}/a%2Fb?path=%2Fnews"
+        async with serving(tmp_path, feeds=[{"publisher": "news", "url": url}]):
+            await until(lambda: asked)
+    # A proxy is sent the whole address.
+    assert asked == [url]
+
+
 def test_an_imported_sitemap_keeps_the_archive_from_looking_new(tmp_path):
     (tmp_path / "map.xml.gz").write_bytes(gzip.compress(SITEMAP))
     (tmp_path / "feed.xml").write_bytes(RSS)
