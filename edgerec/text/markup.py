@@ -19,10 +19,15 @@ _BLOCKS = (
 _INVISIBLE = re.compile("[\x00-\x08\x0e-\x1b\x7f\xad\u200b\ufeff\ud800-\udfff]")
 
 
+def parsed_html(text: str) -> LexborHTMLParser:
+    return LexborHTMLParser("<".join(_without_cdata(text).split("<", MAX_TAGS + 1)[: MAX_TAGS + 1]), scripting=True)
+
+
 def strip_html(text: str) -> str:
     """Plain text passes through whole, with its character references read and its white space tidied."""
+    text = _without_cdata(text)
     if _SIGN_OF_HTML.search(text):
-        page = LexborHTMLParser("<".join(text.split("<", MAX_TAGS + 1)[: MAX_TAGS + 1]), scripting=True)
+        page = parsed_html(text)
         page.strip_tags(_HIDDEN)
         for block in page.css(_BLOCKS):
             block.insert_before("\n")
@@ -30,5 +35,10 @@ def strip_html(text: str) -> str:
         text = page.root.text() if page.root else ""
     elif "&" in text:
         text = LexborHTMLParser(text.replace("<", "&lt;")).text()
-    lines = (" ".join(line.split()) for line in _INVISIBLE.sub("", text).splitlines())
+    lines = (" ".join(line.split()) for line in _INVISIBLE.sub("", _without_cdata(text)).splitlines())
     return "\n".join(filter(None, lines))
+
+
+def _without_cdata(text: str) -> str:
+    """Some feeds escape the marks of a CDATA section along with its content."""
+    return text.replace("<![CDATA[", "").replace("]]>", "") if "<![CDATA[" in text else text

@@ -80,7 +80,7 @@ def test_what_is_no_feed_is_refused(data):
         (b"<html></html>", "root element is 'html'"),
         (SITEMAP[:-5], "as XML: unclosed token: line 2"),
         (JSON_FEED[:-1], "as JSON: .*truncated"),
-        (b'{"items": [{"title": 5}]}', r"items\[0\].title"),
+        (b'{"items": 5}', "no list of `items`"),
         (b"<sitemapindex/>", "index of sitemaps"),
         (RSS.decode().encode("utf-16")[:-30], "cut off"),
     ],
@@ -238,7 +238,7 @@ def test_dates_with_their_zones(date):
 
 def test_an_unknown_zone_is_reported_and_a_month_will_do_in_a_sitemap():
     assert "zone" in str(
-        parsed(RSS.replace(b"</item>", b"<pubDate>1 May 2020 10:00 XYZ</pubDate></item>")).problems[0][1]
+        parsed(RSS.replace(b"</item>", b"<pubDate>1 May 2020 10:00 XYZ</pubDate></item>")).bad_fields[0][1]
     )
     assert iso(parsed(SITEMAP.replace(b"2015-03-01", b"2015-03")).events[0].seen_at).startswith("2015-03-01")
 

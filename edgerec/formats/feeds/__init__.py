@@ -1,19 +1,21 @@
 """RSS, Atom, JSON Feed and sitemaps as `article` events. The content decides the format."""
 
-import re
 from codecs import BOM_UTF8
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
+from contextlib import suppress
 from dataclasses import dataclass, field
+from datetime import UTC, tzinfo
 from xml.etree.ElementTree import ParseError
 
 from msgspec import DecodeError
 
-from edgerec.catalogue.addresses import without_tracking
-from edgerec.domain.errors import BadInput, quoted
+from edgerec.domain.errors import BadInput
 from edgerec.domain.events import AnyEvent
 from edgerec.domain.settings import FeedIds, Limits
 from edgerec.formats.feeds import json_feed, sitemap, syndication
 from edgerec.formats.feeds.entry import Entry
+from edgerec.formats.feeds.names import Names
+from edgerec.formats.feeds.sections import sections_by_folder
 from edgerec.formats.native import parse_event
 
 
@@ -22,20 +24,58 @@ class Feed:
     events: list[AnyEvent] = field(default_factory=list)
     # For each entry that could not be used: its number, from 1, and why.
     problems: list[tuple[int, BadInput]] = field(default_factory=list)
+    # The same for each field that was left out of an entry that could be used.
+    bad_fields: list[tuple[int, BadInput]] = field(default_factory=list)
 
 
 def parse_feed(
-    data: bytes, publisher: str, ids: FeedIds, limits: Limits, content_type: str = "", url: str = ""
+    data: bytes,
+    publisher: str,
+    ids: FeedIds,
+    limits: Limits,
+    content_type: str = "",
+    url: str = "",
+    *,
+    zone: tzinfo = UTC,
 ) -> Feed:
-    """Raises BadInput if it is no feed at all. `url` is what relative links are relative to."""
-    feed, pattern = Feed(), re.compile(ids.id_pattern) if ids.id_pattern else None
-    for number, entry in enumerate(_entries(data, content_type, url), start=1):
+    """Raises BadInput if it is no feed at all.
+
+    `url` is what relative links are relative to, and `zone` is for dates that name none.
+    """
+    feed, entries = Feed(), list(_entries(data, content_type, url))
+    names = Names(entries, ids, limits.id_length)
+    if not any(tag.strip() for entry in entries for tag in entry.categories):
+        titled = [entry for entry in entries if entry.title]
+        for entry, section in zip(titled, sections_by_folder([entry.url for entry in titled]), strict=True):
+            entry.section = section
+    for number, entry in enumerate(entries, start=1):
+        dates, fault = entry.dates(zone)
         try:
-            fields = entry.fields(limits) | {"type": "article", "publisher": publisher}
-            feed.events.append(parse_event(fields | {"article": _article_id(entry, ids, pattern)}, limits))
+            article, aliases = names.of(entry)
+            needed = {"type": "article", "publisher": publisher, "article": article, "url": entry.url}
+            event, faults = _event(needed, entry.fields(limits) | dates | {"aliases": aliases or None}, limits)
         except BadInput as error:
             feed.problems.append((number, error))
+        else:
+            feed.events.append(event)
+            feed.bad_fields += [(number, each) for each in (fault, *faults) if each]
     return feed
+
+
+def _event(
+    needed: Mapping[str, object], optional: Mapping[str, object], limits: Limits
+) -> tuple[AnyEvent, list[BadInput]]:
+    """With the optional fields that are valid, and what is wrong with the others."""
+    with suppress(BadInput):
+        return parse_event({**needed, **optional}, limits), []
+    event, kept, faults = parse_event(needed, limits), dict(needed), []
+    for name, value in optional.items():
+        try:
+            event = parse_event(kept | {name: value}, limits)
+            kept[name] = value
+        except BadInput as error:
+            faults.append(error)
+    return event, faults
 
 
 def _entries(data: bytes, content_type: str, url: str) -> Iterator[Entry]:
@@ -45,7 +85,7 @@ def _entries(data: bytes, content_type: str, url: str) -> Iterator[Entry]:
     if not data:
         raise BadInput("bad feed", "it is empty")
     try:
-        return json_feed.entries(data)
+        return json_feed.entries(data, url)
     except (DecodeError, UnicodeError, RecursionError) as error:
         causes = f"as JSON: {error}"
     try:
@@ -55,16 +95,3 @@ def _entries(data: bytes, content_type: str, url: str) -> Iterator[Entry]:
     if (entries := syndication.entries(data, content_type, url)) is None:
         raise BadInput("bad feed", f"it is not RSS, Atom, JSON Feed or a sitemap ({causes})")
     return entries
-
-
-def _article_id(entry: Entry, ids: FeedIds, pattern: re.Pattern[str] | None) -> str:
-    given = (entry.url if ids.id_from == "url" else entry.id) or entry.url or entry.id
-    if not given:
-        raise BadInput("no id", "the entry has neither an id nor a link")
-    if pattern is None:
-        # A sitemap and a feed must agree on it.
-        return without_tracking(given) if given == entry.url else given
-    found = pattern.search(given)
-    if not found:
-        raise BadInput("no id", f"id_pattern does not match {quoted(given, 120)}")
-    return found[1 if pattern.groups else 0]

@@ -7,6 +7,7 @@ from defusedxml import ElementTree
 
 from edgerec.domain.errors import BadInput, quoted
 from edgerec.formats.feeds.entry import Entry
+from edgerec.formats.feeds.pictures import Picture, largest
 
 
 def entries(data: bytes) -> Iterator[Entry]:
@@ -27,8 +28,9 @@ def _entry(url: Element) -> Entry:
     return Entry(
         url=text("loc"),
         title=text("news", "title"),
-        image=text("image", "loc"),
+        image=largest(Picture(loc.text or "") for loc in url.iterfind("{*}image/{*}loc")),
         categories=(text("news", "keywords") or "").split(","),
+        has_keywords=True,
         source=text("news", "publication", "name"),
         language=text("news", "publication", "language"),
         published=text("news", "publication_date"),
