@@ -10,6 +10,7 @@ from msgspec import Meta, Struct, field
 from msgspec.structs import asdict, force_setattr, replace
 
 from edgerec.domain.errors import quoted
+from edgerec.domain.languages import language_code
 from edgerec.domain.times import DAY, HOUR, MINUTE, SECOND, Span
 
 Name = Annotated[str, Meta(pattern=r"^[A-Za-z0-9_-]{1,40}\Z")]
@@ -169,6 +170,8 @@ class PublisherSettings(Section, frozen=True):
             raise ValueError("history_length must be above bot_reads, or no bot could be noticed")
         if self.trend_window > DAY:
             raise ValueError("trend_window may be 24h at most")
+        if self.language and not language_code(self.language):
+            raise ValueError(f'{quoted(self.language)} is not a known language: use a code such as "de"')
         try:
             ZoneInfo(self.timezone)
         except (ZoneInfoNotFoundError, ValueError, OSError):

@@ -8,18 +8,21 @@ from zlib import crc32
 import msgspec
 from sortedcontainers import SortedList
 
+from edgerec.domain.languages import language_code
 from edgerec.domain.settings import Topic
 from edgerec.domain.state import Kept, Stateful
+from edgerec.text.boilerplate import Boilerplate, Submission, without_credits
 from edgerec.text.categories import Classifier
 from edgerec.text.entities import Recogniser
 from edgerec.text.graph import Graph
 from edgerec.text.headings import heading_of
 from edgerec.text.index import Index
+from edgerec.text.language import guess_language, sure_language
 from edgerec.text.markup import strip_html
 from edgerec.text.stories import Stories
-from edgerec.text.terms import Terms
+from edgerec.text.terms import MAX_TAGS, Terms, usable_vector
 from edgerec.text.topics import Topics
-from edgerec.text.words import guess_language, language_code, normalised
+from edgerec.text.words import normalised
 
 MAX_MARKUP = 24_000
 MAX_TITLE = 300
@@ -38,7 +41,10 @@ class Analysis(msgspec.Struct, gc=False):
     category: str | None
     # It changes in place when stories merge or split.
     story: str
+    # The language that it was read in, which may be a doubtful guess.
     language: str
+    # The stated language, or a reliable guess.
+    sure_language: str | None = None
 
 
 class Library(Stateful):
@@ -52,6 +58,7 @@ class Library(Stateful):
     # A checksum of each article's terms, to tell an edit from a repeat.
     checksums: Kept[dict[str, int]]
     language_counts: Kept[dict[str, int]]
+    boilerplate: Kept[Boilerplate]
 
     def __init__(
         self,
@@ -70,6 +77,9 @@ class Library(Stateful):
         self.taught = {}
         self.checksums = {}
         self.language_counts = {}
+        self.boilerplate = Boilerplate()
+        # The other articles that the last `add` analysed again, having learned what is boilerplate in them.
+        self.revised: list[str] = []
         self._recogniser = Recogniser(gazetteer)
         self._topics = Topics(topics)
         self._language = language_code(language)
@@ -93,12 +103,25 @@ class Library(Stateful):
         category: str | None = None,
         tags: Sequence[str] = (),
         vector: Mapping[str, float] | None = None,
+        source: str | None = None,
+        author: str | None = None,
     ) -> Analysis:
         """Adds or replaces an article. In a full library the oldest of the others leaves."""
         title, text = _plain(title, MAX_TITLE).replace("\n", " "), _plain(text, MAX_TEXT)
-        language = self._language_of(f"{title} {text}", language)
-        terms = Terms(title, text, language, tags, vector)
+        title, text = without_credits(title, text, author)
+        language, sure = self._language_of(f"{title} {text}", language)
+        given = Submission(title, text, language, sure, category, tuple(tags[:MAX_TAGS]), usable_vector(vector))
+        stale = self.boilerplate.learn(source or "", article, given)
+        for other, earlier in stale.items():
+            self._analyse(other, source or "", earlier)
+        analysis = self._analyse(article, source or "", given)
+        self.revised = [other for other in stale if other in self.analyses]
+        return analysis
+
+    def _analyse(self, article: str, source: str, given: Submission) -> Analysis:
+        (title, text), language = self.boilerplate.cleaned(source, given), given.language
         entities = self._recogniser.entities(title, text, language)
+        terms = Terms(title, text, language, given.tags, given.vector)
         if article not in self.analyses and len(self.analyses) >= self._capacity:
             self.remove(self._by_age[0][1])
         is_redated = self._index_age(article)
@@ -116,12 +139,13 @@ class Library(Stateful):
             moved = self.clusters.place(article, heading, [other for other, _ in similar])
 
         analysis = self.analyses[article] = Analysis(
-            keywords=terms.keywords(self.index.terms(article)[1]),
+            keywords=terms.keywords(self.index.terms(article)[1], [name for name, _ in entities]),
             entities=entities,
             topics=self._topics.of(terms.words, language),
-            category=self._categorise(article, category, is_changed),
+            category=self._categorise(article, given.category, is_changed),
             story=self.clusters.story_of[article],
             language=language,
+            sure_language=given.sure_language,
         )
         for other in moved:
             self.analyses[other].story = self.clusters.story_of[other]
@@ -135,6 +159,7 @@ class Library(Stateful):
             self.graph.unlink(article)
             self.index.discard(article)
             self.taught.pop(article, None)
+            self.boilerplate.forget(article)
             del self.checksums[article]
 
     def redate(self, article: str) -> None:
@@ -155,13 +180,16 @@ class Library(Stateful):
         while len(self._by_age) > self._capacity:
             self.remove(self._by_age[0][1])
 
-    def _language_of(self, text: str, given: str | None) -> str:
+    def _language_of(self, text: str, given: str | None) -> tuple[str, str | None]:
+        """The language to read it in, and its sure language."""
         counts = self.language_counts
         usual = max(counts, key=counts.__getitem__, default="")
-        language = language_code(given or "") or self._language or guess_language(text, usual)
+        stated = language_code(given)
+        sure = stated or sure_language(text, self._language)
+        language = stated or self._language or sure or guess_language(text, usual)
         if text.strip() and (language in counts or len(counts) < MAX_LANGUAGES):
             counts[language] = counts.get(language, 0) + 1
-        return language
+        return language, sure
 
     def _index_age(self, article: str) -> bool:
         """Says whether its place has changed."""

@@ -10,7 +10,6 @@ import Stemmer  # type: ignore[import-not-found]
 
 from edgerec.text.stopwords import STOP_WORDS
 
-UNKNOWN_LANGUAGE = "und"
 MAX_WORDS = 700
 
 UNSPACED = "\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af"
@@ -20,20 +19,6 @@ _TOKEN = re.compile(rf"[\w{_MARKS}]{{1,40}}(?:'\w{{1,20}})?|[.,;:!?()|\n]")
 _UNSPACED_RUN = re.compile(f"[{UNSPACED}]+")
 _INITIALS = re.compile(r"\b([A-Za-z])\.([A-Za-z])\.(?:([A-Za-z])\.)?")
 _BREAKS = frozenset(".,;:!?()|\n")
-_SCRIPTS = {
-    "ru": "\u0400-\u04ff",
-    "ja": "\u3040-\u30ff",
-    "zh": "\u3400-\u9fff",
-    "ko": "\uac00-\ud7af",
-    "ar": "\u0600-\u06ff",
-    "he": "\u0590-\u05ff",
-    "el": "\u0370-\u03ff",
-    "hi": "\u0900-\u097f",
-    "th": "\u0e00-\u0e7f",
-}
-_LETTERS = {language: re.compile(f"[{letters}]") for language, letters in _SCRIPTS.items()}
-_CYRILLIC = ("ru", "uk")
-_LATIN = tuple(language for language in STOP_WORDS if language not in _CYRILLIC)
 _STEMMED = frozenset(
     "ar ca da de el en es eu fi fr ga hi hu hy id it lt ne nl no pt ro ru sr sv ta tr yi".split(),
 )
@@ -80,30 +65,3 @@ def content_stems(words: list[str], language: str) -> list[str]:
 @cache
 def _skipped(language: str) -> frozenset[str]:
     return _BREAKS | STOP_WORDS.get(language, frozenset())
-
-
-def language_code(tag: str) -> str:
-    """`de` from `de-AT` or `DE_at`."""
-    return re.split(r"[-_]", tag[:12].strip().lower())[0]
-
-
-def guess_language(text: str, usual: str) -> str:
-    """By script, then by stop words. Headlines have few of those, so `usual` wins unless it is clearly beaten."""
-    sample = text[:400]
-    choices = _LATIN
-    if not sample.isascii():
-        counts = {language: len(letters.findall(sample)) for language, letters in _LETTERS.items()}
-        script = max(counts, key=counts.__getitem__)
-        if counts[script] * 4 > len(sample):
-            if script != "ru":
-                return "ja" if counts["ja"] else script
-            choices = _CYRILLIC
-    words = split(sample)
-    if not words:
-        return usual or UNKNOWN_LANGUAGE
-    votes = {language: float(len(STOP_WORDS[language].intersection(words))) for language in choices}
-    if usual in votes:
-        votes[usual] += 1.5
-    best = max(votes, key=votes.__getitem__)
-    # A long text with hardly any known stop word is in some other language.
-    return best if len(words) < 40 or votes[best] >= 3 else UNKNOWN_LANGUAGE
