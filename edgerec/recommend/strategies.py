@@ -13,6 +13,7 @@ from edgerec.kernels.picks import Pick
 from edgerec.recommend import for_you
 from edgerec.recommend.blend import CANDIDATES
 from edgerec.recommend.lookup import Lookup
+from edgerec.text import MIN_SIMILARITY
 
 # How many of a narrow section's newest articles are looked at, when too few of them are active.
 SECTION_DEPTH = 200
@@ -87,6 +88,8 @@ def content_similar(lookup: Lookup) -> Iterator[Pick]:
     for count in (lookup.request.limit + SPARE_SIMILAR, MOST_SIMILAR):
         similar = sources.features.content.library.similar(page, count)
         for article_id, cosine in similar:
+            if cosine < MIN_SIMILARITY:
+                return
             if lookup.eligibility.allows(article := sources.catalogue.numbers[article_id]):
                 yield Pick(article, cosine, "on a similar subject")
         if len(similar) < count:

@@ -18,7 +18,7 @@ WINDOW = 20
 # A phrase becomes boilerplate in this many articles and this share of the window, and stays so down to half of that.
 MIN_ARTICLES, MIN_SHARE = 4, 0.6
 # Characters at each end of a text.
-HEAD, TAIL = 100, 300
+HEAD, TAIL = 150, 500
 
 _TOKEN = re.compile(r"\w+|\S|\n")
 _DIGITS = re.compile(r"\d+")

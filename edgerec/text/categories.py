@@ -20,6 +20,11 @@ COST = 1.0
 MIN_EXAMPLES = 5
 # With no room left, a category unseen for this many examples gives way to a new one.
 RETIRED_AFTER = MAX_EXAMPLES
+# While it has been right less often than this of late, it gives only labels that beat the next by CLEAR_MARGIN.
+TRUSTED_ACCURACY = 0.7
+CLEAR_MARGIN = 0.3
+# How many examples its accuracy is taken over.
+ACCURACY_MEMORY = 200
 
 _BIAS = 0.3
 _RIDGE = 1 / (2 * COST)
@@ -45,12 +50,15 @@ class Classifier(Stateful):
     weights: Kept[NDArray[np.float32]]
     examples: Kept[list[Example]]
     learned: Kept[int]
+    # The decayed share of new examples that it would have labelled rightly, before it learned them.
+    accuracy: Kept[float]
 
     def __init__(self) -> None:
         self.categories = []
         self.weights = np.zeros((0, FEATURES), np.float32)
         self.examples = []
         self.learned = 0
+        self.accuracy = 0.0
         self._recent: dict[str, Example] = {}
 
     def learn(self, article: str, ids: Ids, weights: Weights, category: str) -> None:
@@ -64,6 +72,8 @@ class Classifier(Stateful):
             self._unlearn(example)
             example.label, example.cells, example.values = label, cells.tobytes(), values.tobytes()
         else:
+            is_right = self._best(cells, values)[0] == category
+            self.accuracy += (is_right - self.accuracy) / min(self.learned + 1, ACCURACY_MEMORY)
             example = Example(article, label, cells.tobytes(), values.tobytes())
             self._keep(example)
         self.categories[label].examples += 1
@@ -76,14 +86,20 @@ class Classifier(Stateful):
         return article in self._recent
 
     def label(self, ids: Ids, weights: Weights) -> str | None:
+        name, margin = self._best(*_features(ids, weights))
+        return name if self.accuracy >= TRUSTED_ACCURACY or margin >= CLEAR_MARGIN else None
+
+    def _best(self, cells: NDArray[np.uint16], values: NDArray[np.float16]) -> tuple[str | None, float]:
+        """The category with the highest score, and its lead over the next."""
         is_ready = np.array([category.examples >= MIN_EXAMPLES for category in self.categories])
         if is_ready.sum() < 2:
-            return None
-        cells, values = _features(ids, weights)
+            return None, 0
         known = self.weights[: len(is_ready)].take(cells, axis=1)
         if not known[:, 1:].any():
-            return None
-        return self.categories[int(np.where(is_ready, (known * values).sum(axis=1), -np.inf).argmax())].name
+            return None, 0
+        scores = np.where(is_ready, (known * values).sum(axis=1), -np.inf)
+        second, first = np.sort(scores)[-2:].tolist()
+        return self.categories[int(scores.argmax())].name, first - second
 
     def restored(self) -> None:
         self._recent = {example.article: example for example in self.examples}

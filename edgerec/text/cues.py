@@ -71,6 +71,13 @@ GERMAN_DETERMINERS = _words("""
     wenig weniger etwas nichts zwei drei vier fünf sechs sieben acht neun zehn zwölf hundert tausend deren dessen
     als ohne einige einigen mehrere mehreren andere anderen beide beiden weitere weiteren pro per zu
 """)
+GERMAN_SUBJECTS = _words("ich er sie es wir man der die das ein eine")
+# Nouns that a name may follow: kinds of place, firm and publication, and women's occupations.
+GERMAN_KIND = re.compile(
+    r"(stadt|dorf|gemeinde|bezirk|kreis|provinz|region|staat|insel|fluss|firma|konzern|hersteller|anbieter|betreiber"
+    r"|unternehmen|gesellschaft|tochter|marke|verein|klub|club|sender|zeitung|magazin|agentur|portal|plattform)(e?s)?$"
+    r"|...(er|t|d|og)in$"
+)
 GERMAN_NOUN_ENDING = re.compile(
     r"(ung|heit|keit|schaft|tion|sion|tät|ismus|nis|tum|ment|enz|anz|ik|ie|ur|ling|chen|ist|ent|ant|eur|innen|zeit|tag"
     r"|jahr|recht|kraft|werk|mittel|preis|stoff|arbeit|schutz|punkt|platz|raum|wahl|zahl|fall|gang|satz|zug|schlag|bau"

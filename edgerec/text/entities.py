@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
+from edgerec.domain.state import Kept, Stateful
 from edgerec.text.gazetteer import Gazetteer, Known
 from edgerec.text.grammar import Passage
 from edgerec.text.names import BUILT_IN
@@ -11,6 +12,7 @@ from edgerec.text.names import BUILT_IN
 MAX_ENTITIES = 10
 MAX_NAME = 80
 TITLE_SALIENCE = 2
+MAX_SURNAMES = 2000
 
 _BUILT_IN = Gazetteer(BUILT_IN)
 
@@ -24,13 +26,19 @@ class Mention(NamedTuple):
     key: str
 
 
-class Recogniser:
+class Recogniser(Stateful):
+    # Of people whom German articles have named in full, the latest last. Alone, a surname looks like any noun.
+    surnames: Kept[dict[str, None]]
+
     def __init__(self, gazetteer: Mapping[str, Sequence[str]]) -> None:
         self._own = Gazetteer(gazetteer)
+        self.surnames = {}
 
     def entities(self, title: str, text: str, language: str) -> tuple[tuple[str, str], ...]:
         """By falling salience: mentions, those of the title counting more, and then the order of the text."""
         mentions = self.mentions(text, language) + self.mentions(title, language, is_title=True)
+        if language == "de":
+            self._learn_surnames(mentions)
         # A surname alone means the person who is named in full.
         full_names = {
             mention.key.rpartition(" ")[2]: mention.key
@@ -53,10 +61,18 @@ class Recogniser:
                 salience[key] += TITLE_SALIENCE
         return tuple((names[key], kinds[key]) for key, _ in salience.most_common(MAX_ENTITIES))
 
+    def _learn_surnames(self, mentions: list[Mention]) -> None:
+        for mention in mentions:
+            if mention.kind == "person" and " " in mention.key:
+                surname = mention.key.rpartition(" ")[2]
+                self.surnames[surname] = self.surnames.pop(surname, None)
+                if len(self.surnames) > MAX_SURNAMES:
+                    del self.surnames[next(iter(self.surnames))]
+
     def mentions(self, text: str, language: str, is_title: bool = False) -> list[Mention]:
         if not text:
             return []
-        passage = Passage(text, language)
+        passage = Passage(text, language, self.surnames)
         is_caseless = len(passage.capitals) == 0
         own = _lookups(self._own, passage, range(len(passage.offsets)), is_caseless) if self._own.paths else {}
         known = _lookups(_BUILT_IN, passage, passage.capitals, is_caseless=False)
@@ -78,6 +94,8 @@ class Recogniser:
                     mentions.append(Mention(first, last, entry.name, entry.kind, entry.name.lower()))
                 else:
                     name, key = text[first:last][:MAX_NAME], " ".join(passage.keys[start:end])
+                    if start in passage.genitives:
+                        name, key = name[:-1], key[:-1]
                     mentions.append(Mention(first, last, name, passage.kind(start, end), key))
         return sorted(mentions)
 

@@ -1,7 +1,7 @@
 """Rules that find names among runs of capitalised words. German capitalises every noun, so it needs more evidence."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Container, Iterator
 from itertools import islice
 
 from edgerec.text import cues
@@ -16,6 +16,9 @@ _GIVEN = frozenset(map(key_of, GIVEN_NAMES))
 _SENTENCE_ENDS = frozenset('.!?:\n"“„«—–―|•')  # noqa: RUF001
 _ROMAN = re.compile(r"[IVX]+")
 _INFLECTED = re.compile(r"(ig|lich|isch|al|iv|ell|är|bar|sam|end|t|ß|neu|gut|hoh|klein|eigen|lang|stark)e[nmrs]?$")
+_ADJECTIVE = re.compile(r"(ig|lich|isch|al|iv|ell|är|bar|sam|end|los)e[nmrs]?$")
+# Spellings that German nouns seldom have.
+_FOREIGN = re.compile(r"(?<![aeo])[aio]$|(son|ton|..ow|[oe]v|ez|ic|eau|ey|ford|ham|shire|stan|[^u]our)$|^[^e].*[^e]an$|[áàâçğíñóôşú]|^sh|zh|^kh")
 
 Span = tuple[int, int]
 
@@ -23,7 +26,7 @@ Span = tuple[int, int]
 class Passage:
     """Words by position. Two line breaks pad the end, so looking just past either edge is safe."""
 
-    def __init__(self, text: str, language: str) -> None:
+    def __init__(self, text: str, language: str, surnames: Container[str] = ()) -> None:
         # Match objects are not kept: hundreds of them would set off the collector.
         self.offsets: list[int] = []
         self.words: list[str] = []
@@ -36,6 +39,9 @@ class Passage:
         self.language = language
         self.stop_words = STOP_WORDS.get(language, frozenset())
         self.capitals = [at for at, word in enumerate(self.words) if word != self.lower[at] and word[0].isalpha()]
+        # The names found so far that end in a genitive s.
+        self.genitives: set[int] = set()
+        self._surnames = surnames
         self._plain = set(self.words)
         self._inner = {self.keys[at] for at in self.capitals if not self.opens_sentence(at)}
 
@@ -46,7 +52,7 @@ class Passage:
         ]
         if self.language == "de":
             return all(word.isupper() for word in content)
-        return all(word[0].isupper() for word in content)
+        return not any(word.islower() for word in content)
 
     def opens_sentence(self, at: int) -> bool:
         return self.words[at - 1] in _SENTENCE_ENDS and not self._is_abbreviation(at - 2)
@@ -61,7 +67,7 @@ class Passage:
                 yield from self._german(start, end, known)
             elif self.language in ("ru", "uk"):
                 yield from self._russian(start, end, known)
-            elif known.get(start) == end or self._is_name(start, end):
+            elif known.get(start) == end or self._is_name(start := self._from_given_name(start, end), end):
                 yield start, end
 
     def kind(self, start: int, end: int) -> str:
@@ -78,7 +84,9 @@ class Passage:
             return "organisation"
         if self.lower[end] in cues.SPEECH or (before in cues.SPEECH and self.language != "en"):
             return "person"
-        return "place" if before in cues.LOCATIVES else "other"
+        # A name with a capital inside it is a product's.
+        is_plain = self.words[start].istitle() or "-" in self.words[start]
+        return "place" if before in cues.LOCATIVES and is_plain else "other"
 
     def _is_abbreviation(self, at: int) -> bool:
         word = self.words[at]
@@ -126,6 +134,14 @@ class Passage:
                     return min(end, at + 1 + (self.words[at + 1] == "."))
         return start
 
+    def _from_given_name(self, start: int, end: int) -> int:
+        """Passes over what describes a person who is named in full: an opening word, or a post."""
+        at = end - 2
+        is_described = self.opens_sentence(start) or self.words[at - 1].isupper() or at - start > 1
+        is_person = at > start and self.keys[at] in _GIVEN and self.keys[start] not in _GIVEN
+        is_named_after = self.lower[end - 1] in cues.ORGANISATION_HEADS | cues.PLACE_HEADS
+        return at if is_person and is_described and not is_named_after and self.words[at - 1] != "." else start
+
     def _is_name(self, start: int, end: int) -> bool:
         words = self.lower[start:end]
         parts = [words[0].partition("-")[0], *words[1:]]
@@ -158,16 +174,20 @@ class Passage:
             if end - start > 1 and not is_first_name and not self._is_name(start, start + 1):
                 start += self.words[start + 1] != "."
         # "The president of Russia Ivan Petrov" has no word between the two names.
-        if known.get(start, end) < end and self.lower[start] > "\u0400":
+        while known.get(start, end) < end and self.lower[start] > "\u0400":
             yield start, known[start]
             start = known[start]
+        if end - start > 2 and self.keys[end - 2] in _GIVEN and self.keys[start] not in _GIVEN:
+            yield start, end - 2
+            start = end - 2
         if known.get(start) == end or self._is_name(start, end):
             yield start, end
 
     def _german(self, start: int, end: int, known: dict[int, int]) -> Iterator[Span]:
         for at in range(start, end):
             if self.keys[at] in _GIVEN and self.lower[at] not in cues.GERMAN_NOUNS:
-                yield at, end
+                # A noun may follow the surname with nothing between them.
+                yield at, end - (end - at > 2 and self._is_german_noun(end - 1) and self.words[at + 1] != "von")
                 return
         before = self.lower[start - 1 - (self.words[start - 1] == ".")]
         if self._is_title(before) and self.words[start - 1] != "\n" and not self.opens_sentence(start):
@@ -175,23 +195,59 @@ class Passage:
             return
         is_noun = before in cues.GERMAN_DETERMINERS or before.isdigit() or bool(_INFLECTED.search(before))
         is_noun = is_noun and before not in cues.SPEECH
-        if end - start > 1:
-            if self.lower[end - 1] in cues.ORGANISATION_HEADS and self.words[end - 1].lower() != "partei":
+        if end - start == 1:
+            if self._is_lone_german_name(start, is_noun):
                 yield start, end
-                return
-            if start not in known and self._is_german_noun(start):
-                start, is_noun = start + 1, False
-            if end - start > 1:
-                if not self._is_german_noun(end - 1):
-                    yield start, end
-                return
-        word = self.words[start]
-        if "-" in word or len(word) < 3 or _ROMAN.fullmatch(word) or self.lower[start] in cues.NOT_NAMES:
-            return
-        is_speaker = self.lower[end] in cues.SPEECH or before in cues.SPEECH
-        is_bare = not is_noun and (is_speaker or not self.opens_sentence(start)) and not self._is_german_noun(start)
-        if is_bare or not word[1:].islower():
+        elif (self.lower[end - 1] in cues.ORGANISATION_HEADS - {"partei"}) or "of" in self.words[start + 1 : end]:
             yield start, end
+        elif not is_noun and self._is_german_genitive(start):
+            if start not in known and self.words[start].istitle():
+                self.genitives.add(start)
+                yield start, start + 1
+            if end - start > 2 and not self._is_german_noun(end - 1):
+                yield start + 2, end
+        elif not is_noun and any(known.get(at) == end for at in range(start + 1, end)):
+            # A subject and an object, side by side. The gazetteer reports what it knows of them.
+            return
+        elif not self._is_german_noun(end - 1):
+            yield from self._described_german_name(start, end, start in known)
+
+    def _described_german_name(self, start: int, end: int, is_known: bool) -> Iterator[Span]:
+        """A noun before a name says what it is. But two nouns, or an adjective and a noun, stand together too."""
+        first = self.lower[start]
+        says_kind = bool(cues.GERMAN_KIND.search(first))
+        if is_known or not (says_kind or self._is_german_noun(start) or _ADJECTIVE.search(first)):
+            yield start, end
+        elif end - start > 2 or self._is_lone_german_name(start + 1, is_noun=False):
+            yield start + 1, end
+        elif says_kind and self._may_be_name(start + 1):
+            yield start + 1, end
+
+    def _is_lone_german_name(self, at: int, is_noun: bool) -> bool:
+        """Mass nouns, plurals and headlines do without an article too, so its absence is not enough."""
+        word, before = self.words[at], self.lower[at - 1]
+        if not self._may_be_name(at):
+            return False
+        if not word[1:].islower():
+            is_plural = word[:-1].isupper() and word[-1] == "s"
+            return not before[-1].isdigit() and not is_plural and self.lower[at] not in cues.ORGANISATION_HEADS
+        if is_noun or self._is_german_noun(at):
+            return False
+        is_speaker = before in cues.SPEECH and not self.words[at + 1].isalpha()
+        if self.lower[at + 1] in cues.SPEECH:
+            # After an opening adverb the speaker follows the verb.
+            is_speaker = self.words[at + 2] not in cues.GERMAN_SUBJECTS and not self.words[at + 2].istitle()
+        return is_speaker or before == "in" or bool(_FOREIGN.search(self.lower[at])) or self.keys[at] in self._surnames
+
+    def _may_be_name(self, at: int) -> bool:
+        word = self.words[at]
+        return "-" not in word and len(word) > 2 and not _ROMAN.fullmatch(word) and self.lower[at] not in cues.NOT_NAMES
+
+    def _is_german_genitive(self, at: int) -> bool:
+        """A name with an s, before the noun that it owns."""
+        word = self.lower[at]
+        is_owner = word[-1] == "s" and word[-2:] not in ("es", "ss", "us", "is") and not self._is_german_noun(at)
+        return is_owner and self._may_be_name(at) and self._is_german_noun(at + 1)
 
     def _is_german_noun(self, at: int) -> bool:
         word = self.lower[at]

@@ -5,7 +5,8 @@ from collections.abc import Sequence
 from edgerec.domain.state import Kept, Stateful
 
 MAX_NEIGHBOURS = 8
-MIN_SIMILARITY = 0.05
+# Under this cosine, articles mostly share one incidental word: docs/text.md has the figures.
+MIN_SIMILARITY = 0.1
 # Bounds the work of taking one article out.
 MAX_LISTINGS = 256
 
@@ -31,7 +32,9 @@ class Graph(Stateful):
 
     def restored(self) -> None:
         for article, edges in self.nearest.items():
-            for other, _ in edges:
+            # An older snapshot may have had a lower floor.
+            self.nearest[article] = tuple(edge for edge in edges if edge[1] >= MIN_SIMILARITY)
+            for other, _ in self.nearest[article]:
                 self._listed_by.setdefault(other, {})[article] = None
 
     def _offer(self, article: str, other: str, similarity: float) -> None:

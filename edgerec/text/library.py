@@ -59,6 +59,7 @@ class Library(Stateful):
     checksums: Kept[dict[str, int]]
     language_counts: Kept[dict[str, int]]
     boilerplate: Kept[Boilerplate]
+    recogniser: Kept[Recogniser]
 
     def __init__(
         self,
@@ -80,7 +81,7 @@ class Library(Stateful):
         self.boilerplate = Boilerplate()
         # The other articles that the last `add` analysed again, having learned what is boilerplate in them.
         self.revised: list[str] = []
-        self._recogniser = Recogniser(gazetteer)
+        self.recogniser = Recogniser(gazetteer)
         self._topics = Topics(topics)
         self._language = language_code(language)
         self._capacity = max(capacity, 1)
@@ -120,7 +121,7 @@ class Library(Stateful):
 
     def _analyse(self, article: str, source: str, given: Submission) -> Analysis:
         (title, text), language = self.boilerplate.cleaned(source, given), given.language
-        entities = self._recogniser.entities(title, text, language)
+        entities = self.recogniser.entities(title, text, language)
         terms = Terms(title, text, language, given.tags, given.vector)
         if article not in self.analyses and len(self.analyses) >= self._capacity:
             self.remove(self._by_age[0][1])

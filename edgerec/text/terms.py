@@ -19,7 +19,7 @@ MAX_TAGS = 32
 MAX_VECTOR = 2000
 TITLE_WEIGHT = 2
 LEAD_WORDS = 60
-MAX_NAME_WORDS = 4
+MAX_NAME_WORDS = 3
 # Of the sum of its words' weights.
 PHRASE_WEIGHT = 0.75
 
@@ -67,7 +67,7 @@ class Terms:
         for words in (split(name) for name in names if " " in name):
             stems = [self.stems[self.words.index(word)] if word in self.words else "?" for word in words]
             if len(words) <= MAX_NAME_WORDS and all(stem in best for stem in stems if stem) and any(stems):
-                scores[" ".join(words)] = PHRASE_WEIGHT * sum(best.pop(stem, 0) for stem in stems[-2:])
+                scores[" ".join(words)] = max(best[stem] for stem in stems if stem)
                 best = {term: score for term, score in best.items() if term not in stems}
         for (first, second), count in pairs.most_common():
             is_stable = count >= 2 and 2 * count > max(counts[first], counts[second])

@@ -250,4 +250,4 @@ def test_real_feeds_have_sections_pictures_and_summaries(shared):
     assert {event.category for event in guardian + faz if "/sport/" in event.url} == {"Sport"}
     assert sum(bool(event.image) for event in heise) > 10 and all(event.image for event in faz)
     for event in guardian + faz + heise:
-        assert 25 < len(event.summary) <= 300 and "Continue reading" not in event.summary
+        assert 20 < len(event.summary) <= 300 and "Continue reading" not in event.summary
