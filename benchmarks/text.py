@@ -1,26 +1,30 @@
 """Stories, categories, entities and speed of the text library, with its default settings.
 
-python benchmarks/text.py FOLDER [stories] [categories] [entities] [speed]
+python benchmarks/text.py FOLDER [stories] [categories] [entities] [languages] [similarity] [speed]
 
 FOLDER holds stories-*.jsonl, categories-*.jsonl and entities-LANGUAGE.iob2.
 """
 
 import random
 import sys
+from bisect import bisect
 from pathlib import Path
 from time import perf_counter
 
 from common import percentile
 from support.bulk import PUBLISHER
-from support.text_scores import category_accuracy, entity_scores, rows_of, story_scores
+from support.kit import DatedLibrary
+from support.text_scores import add, category_accuracy, entity_scores, rows_of, story_scores
 
 from edgerec.domain.events import ArticleUpdate, View
 from edgerec.domain.requests import Request
 from edgerec.domain.times import DAY
 from edgerec.engine import Engine
 from edgerec.server.garbage import collect_and_freeze
+from edgerec.text.language import sure_language
 
 LIVE = 20_000
+COSINES = (0, 0.06, 0.08, 0.1, 0.15)
 
 
 def show(name, scores):
@@ -43,6 +47,31 @@ def categories(folder):
 def entities(folder):
     for path in sorted(folder.glob("entities-*.iob2")):
         show(f"{path.stem}, news", entity_scores(path))
+
+
+def languages(folder):
+    """Headlines alone, and teasers: a headline with the first 200 characters of its text."""
+    for path in sorted(folder.glob("*.jsonl")):
+        rows = rows_of(path)
+        headlines = [(row["title"], row["language"]) for row in rows if row.get("title")]
+        teasers = [(f"{row.get('title', '')} {row['text'][:200]}", row["language"]) for row in rows if row.get("text")]
+        for kind, texts in (("headlines", headlines), ("teasers", teasers)):
+            if right := [found == true for text, true in texts if (found := sure_language(text))]:
+                print(f"{path.stem + ', ' + kind:32} of {len(texts)}  sure {len(right)}  wrong {right.count(False)}")
+
+
+def similarity(folder):
+    """How many of an article's six nearest are in its category, from each cosine up to the next."""
+    for path in sorted(folder.glob("categories-*.jsonl")):
+        rows, library, bands = rows_of(path)[:2000], DatedLibrary(), [[] for _ in COSINES]
+        category = {row["id"]: row["true_category"] for row in rows}
+        for at, row in enumerate(rows):
+            add(library, row, at)
+        for article in category:
+            for other, cosine in library.similar(article, 6):
+                bands[bisect(COSINES, cosine) - 1].append(category[article] == category[other])
+        shares = (f"{least}: {sum(band) / len(band):.2f}" for least, band in zip(COSINES, bands, strict=True) if band)
+        print(f"{path.stem:32}", *shares)
 
 
 def timed(call, *arguments):
@@ -106,6 +135,6 @@ def lookups(engine, rng, now):
 
 
 if __name__ == "__main__":
-    parts = {part.__name__: part for part in (stories, categories, entities, speed)}
+    parts = {part.__name__: part for part in (stories, categories, entities, languages, similarity, speed)}
     for name in sys.argv[2:] or parts:
         parts[name](Path(sys.argv[1]))

@@ -1,6 +1,6 @@
 """The ways in which people and feeds name a language."""
 
-# ruff: noqa: RUF001, SIM905
+# ruff: noqa: SIM905
 
 import re
 

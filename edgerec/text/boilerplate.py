@@ -55,7 +55,8 @@ class Boilerplate(Stateful):
 
     def learn(self, source: str, article: str, given: Submission) -> dict[str, Submission]:
         """Returns the source's other recent articles that now read differently."""
-        state = self.sources[source] = self.sources.pop(source, None) or Source()
+        self.forget(article, but_in=source)
+        state = self.sources[source] = self.sources.pop(source) if source in self.sources else Source()
         counts = self._counts.setdefault(source, Counter())
         if len(self.sources) > MAX_SOURCES:
             oldest = next(iter(self.sources))
@@ -77,7 +78,9 @@ class Boilerplate(Stateful):
             return {}
         before = {other: self.cleaned(source, each) for other, each in state.latest.items() if other != article}
         state.boilerplate = sorted(now)
-        return {other: state.latest[other] for other in before if before[other] != self.cleaned(source, state.latest[other])}
+        return {
+            other: state.latest[other] for other in before if before[other] != self.cleaned(source, state.latest[other])
+        }
 
     def cleaned(self, source: str, given: Submission) -> tuple[str, str]:
         """Its title and text, with a line break in place of boilerplate."""
@@ -86,12 +89,14 @@ class Boilerplate(Stateful):
             if (end := _TITLE_END.search(title)) and end[0].lower() in known:
                 title = title[: end.start()]
             for start, stop in reversed(_zones(text)):
-                text = text[:start] + _without(text[start:stop], known, start == 0, stop == len(given.text)) + text[stop:]
+                text = (
+                    text[:start] + _without(text[start:stop], known, start == 0, stop == len(given.text)) + text[stop:]
+                )
         return title, text.strip()
 
-    def forget(self, article: str) -> None:
+    def forget(self, article: str, but_in: str | None = None) -> None:
         for name, source in self.sources.items():
-            if article in source.latest:
+            if article in source.latest and name != but_in:
                 _subtract(self._counts[name], source.latest.pop(article))
 
     def restored(self) -> None:
@@ -135,6 +140,9 @@ def _phrases(given: Submission) -> list[str]:
     subject -= stop_words
     for start, stop in _zones(given.text):
         tokens = _tokens(given.text[start:stop], start == 0, stop == len(given.text))
+        for at in [at for at, token in enumerate(tokens) if token in subject and tokens[at - 1].isalpha()]:
+            # A title gives a surname, and the text has the given name before it.
+            tokens[at - 1] = tokens[at]
         phrases += map(" ".join, filter(subject.isdisjoint, _triples(tokens)))
     return list(dict.fromkeys(phrases))
 

@@ -18,7 +18,10 @@ _ROMAN = re.compile(r"[IVX]+")
 _INFLECTED = re.compile(r"(ig|lich|isch|al|iv|ell|är|bar|sam|end|t|ß|neu|gut|hoh|klein|eigen|lang|stark)e[nmrs]?$")
 _ADJECTIVE = re.compile(r"(ig|lich|isch|al|iv|ell|är|bar|sam|end|los)e[nmrs]?$")
 # Spellings that German nouns seldom have.
-_FOREIGN = re.compile(r"(?<![aeo])[aio]$|(son|ton|..ow|[oe]v|ez|ic|eau|ey|ford|ham|shire|stan|[^u]our)$|^[^e].*[^e]an$|[áàâçğíñóôşú]|^sh|zh|^kh")
+_FOREIGN = re.compile(
+    r"(?<![aeo])[aio]$|(son|ton|..ow|[oe]v|ez|ic|eau|ey|ford|ham|shire|stan|[^u]our)$"
+    r"|^[^e].*[^e]an$|[áàâçğíñóôşú]|^sh|zh|^kh"
+)
 
 Span = tuple[int, int]
 
@@ -214,14 +217,12 @@ class Passage:
 
     def _described_german_name(self, start: int, end: int, is_known: bool) -> Iterator[Span]:
         """A noun before a name says what it is. But two nouns, or an adjective and a noun, stand together too."""
-        first = self.lower[start]
+        first, name = self.lower[start], start + 1
         says_kind = bool(cues.GERMAN_KIND.search(first))
         if is_known or not (says_kind or self._is_german_noun(start) or _ADJECTIVE.search(first)):
             yield start, end
-        elif end - start > 2 or self._is_lone_german_name(start + 1, is_noun=False):
-            yield start + 1, end
-        elif says_kind and self._may_be_name(start + 1):
-            yield start + 1, end
+        elif end - start > 2 or (self._may_be_name(name) if says_kind else self._is_lone_german_name(name, False)):
+            yield name, end
 
     def _is_lone_german_name(self, at: int, is_noun: bool) -> bool:
         """Mass nouns, plurals and headlines do without an article too, so its absence is not enough."""

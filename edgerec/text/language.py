@@ -18,7 +18,7 @@ _LARGE = frozenset(
     "ar bg bn cs de el en es fa fi fr he hi hu it ja ko nl pl pt ro ru sk sv th tr uk ur vi zh".split()  # noqa: SIM905
 )
 # Letters that English has only in names.
-_has_foreign_word = re.compile(r"\b[a-z]*[ß-èê-öø-ɏḀ-ỿ]").search
+_has_foreign_word = re.compile(r"\b[a-z]*[\xdf-\xe8\xea-\xf6\xf8-\u024f\u1e00-\u1eff]").search
 _NOT_TEXT = re.compile("[\x00-\x1f\x7f-\x9f\ud800-\udfff\ufdd0-\ufdef\ufffe-\U0010ffff]")
 
 _SCRIPTS = {

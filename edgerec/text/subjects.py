@@ -1,6 +1,6 @@
 """Tells words that can name a subject from verbs, adverbs and numerals, by their spelling."""
 
-# ruff: noqa: RUF001, SIM905
+# ruff: noqa: SIM905
 
 import re
 

@@ -31,9 +31,7 @@ def term_id(term: str) -> int:
 class Terms:
     """`names`, `ids` and `weights` run in parallel. A weight is the log of a count, without idf."""
 
-    def __init__(
-        self, title: str, text: str, language: str, tags: Sequence[str], vector: Mapping[str, float]
-    ) -> None:
+    def __init__(self, title: str, text: str, language: str, tags: Sequence[str], vector: Mapping[str, float]) -> None:
         self._written, self._language = f"{title}\n{text}", language
         title_words = split(title)
         self.words = [*title_words, "\n", *split(text)]
@@ -73,7 +71,9 @@ class Terms:
             is_stable = count >= 2 and 2 * count > max(counts[first], counts[second])
             if is_stable and first != second and first in best and second in best:
                 at = list(pairwise(self.stems)).index((first, second))
-                scores[_joined(self.words[at], self.words[at + 1])] = PHRASE_WEIGHT * (best.pop(first) + best.pop(second))
+                scores[_joined(self.words[at], self.words[at + 1])] = PHRASE_WEIGHT * (
+                    best.pop(first) + best.pop(second)
+                )
         spelt = ((self.words[self.stems.index(term)].removesuffix("'s"), score) for term, score in best.items())
         subjects = (pair for pair in spelt if can_be_subject(pair[0], self._written, self._language))
         scores.update(islice(subjects, MAX_KEYWORDS))

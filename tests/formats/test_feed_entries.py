@@ -139,7 +139,7 @@ def test_a_mistyped_field_of_a_json_feed_loses_only_itself(name, value):
 
 
 def test_loose_forms_in_a_json_feed():
-    items = [7, {"id": 1, "tags": "Ferries, Sport", "author": "Ada Quill", "date_published": 1777629600}]
+    items = [7, {"id": 1, "tags": "Ferries\0, Sport", "author": "Ada Quill", "date_published": 1777629600}]
     feed = parse_feed(json.dumps({"title": [], "items": items}).encode(), "news", FeedIds(), Limits())
     (event,) = feed.events
     assert (event.tags, event.author, iso(event.published_at)[:4]) == (("Ferries", "Sport"), "Ada Quill", "2026")

@@ -35,6 +35,7 @@ from edgerec.store.journal import Journal
 from edgerec.store.recovery import recover
 from edgerec.store.segments import encode_lines, list_segments
 from edgerec.store.snapshots import list_snapshots
+from edgerec.text import MIN_SIMILARITY
 
 EVENTS = list(random_traffic(random.Random(0), 900))
 
@@ -242,7 +243,10 @@ def test_a_folder_with_every_kind_of_state_opens_whole(tmp_path, version, starts
     for each in expected["lists"]:
         offers = engine.recommend("news", msgspec.convert(each["request"], Request), news.now).offers
         found, recorded = [[offer.id, offer.score, offer.reason] for offer in offers], each["offers"]
-        if each["request"].get("widget") == "side":
+        if each["request"]["strategy"] == "content-similar" and "widget" not in each["request"]:
+            # The release that wrote the folder offered articles under the floor too.
+            found, recorded = ([row for row in rows if row[1] >= MIN_SIMILARITY] for rows in (found, recorded))
+        elif each["request"].get("widget") == "side":
             # Its burial multiplies ranks, and in format 1 articles over its premium cap had ranks too. The pin holds.
             assert (len(found), found[1]) == (len(recorded), recorded[1])
             continue

@@ -252,5 +252,5 @@ def test_quality_on_public_data(shared):
     assert text_scores.story_scores(text_scores.rows_of(folder / "stories-basil.jsonl"))[2] >= 0.90
     assert text_scores.story_scores(text_scores.rows_of(folder / "stories-uci.jsonl")[:1500])[2] >= 0.73
     assert text_scores.category_accuracy(text_scores.rows_of(folder / "categories-10kgnad-de.jsonl")) >= 0.762
-    for language, target in (("en", 0.70), ("ru", 0.60), ("de", 0.45)):
+    for language, target in (("en", 0.70), ("ru", 0.60), ("de", 0.63)):
         assert text_scores.entity_scores(folder / f"entities-{language}.iob2")[2] >= target

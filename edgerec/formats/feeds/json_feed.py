@@ -2,6 +2,7 @@
 
 import html
 import json
+import re
 from collections.abc import Iterator
 from typing import Any
 
@@ -9,6 +10,8 @@ import msgspec
 
 from edgerec.formats.feeds.entry import Entry, absolute, picture_of, site_of
 from edgerec.formats.feeds.pictures import Picture, largest
+
+_UNPRINTABLE = re.compile(r"\x1b\[[0-9;]*m|[\x00-\x08\x0e-\x1f\ud800-\udfff]")
 
 
 def entries(data: bytes, url: str) -> Iterator[Entry]:
@@ -72,5 +75,5 @@ def _text(holder: object, name: str) -> str:
 
 
 def _string(value: object) -> str:
-    """Without lone surrogates, which could not be saved."""
-    return value.encode(errors="ignore").decode().strip() if isinstance(value, str) else ""
+    """Without control codes, or lone surrogates, which could not be saved."""
+    return _UNPRINTABLE.sub("", value).strip() if isinstance(value, str) else ""

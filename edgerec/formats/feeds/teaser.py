@@ -1,5 +1,7 @@
 """The summary and the author's name, as a reader is shown them."""
 
+# ruff: noqa: RUF001
+
 import re
 from collections.abc import Iterable
 
@@ -15,8 +17,8 @@ MAX_AUTHORS = 3
 # A full stop after an initial, a number or a short capitalised word is taken for an abbreviation's.
 _SENTENCE_END = re.compile(
     r"(?:(?<!\b\w)(?<!\b\d\d)(?<!\b[A-Z][a-z])(?<!\b[A-Z][a-z]{2})\.|[!?])[\"”“’»)]*(?=\s+\S)|[。！？]"
-)  # noqa: RUF001
-_is_whole = re.compile(r"(?<!\.)[.!?。！？][\"”“’»)]*$").search  # noqa: RUF001
+)
+_is_whole = re.compile(r"(?<!\.)[.!?。！？][\"”“’»)]*$").search
 _BY = r"(?i:by|von|par|por|door)\s+"
 _is_byline = re.compile(rf"{_BY}([A-ZÀ-Þ][\w.'-]*,?\s*|(and|und|et|e|y|en|&)\s+)++(?<!\.)").fullmatch
 # The mark of a cut, and a "Read more" after it or after the last sentence.
