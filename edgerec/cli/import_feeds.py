@@ -6,6 +6,7 @@ import zlib
 from contextlib import suppress
 from pathlib import Path
 from typing import Annotated, Literal
+from zoneinfo import ZoneInfo
 
 from typer import Argument, Option
 
@@ -83,13 +84,14 @@ def _read(path: Path, publisher: str, ids: FeedIds, config: Config) -> Feed:
             data = file.read(MAX_BYTES + 1)
         if len(data) > MAX_BYTES:
             raise UserError(f"{path} is over the limit of {MAX_BYTES // 2**20} MiB: split it")
-        feed = parse_feed(data, publisher, ids, config.limits)
+        feed = parse_feed(data, publisher, ids, config.limits, zone=ZoneInfo(config.of(publisher).timezone))
     except (OSError, EOFError, zlib.error, BadInput) as error:
         raise UserError(f"cannot read {path}: {getattr(error, 'strerror', None) or error}") from None
     if not feed.events:
         raise UserError(f"{path} has no usable entry" + (f": {feed.problems[0][1]}" if feed.problems else ""))
-    if feed.problems:
-        messages.print(plain(f"{path}: skipped {len(feed.problems):,} entries", "yellow"))
-    for number, problem in feed.problems[:EXAMPLES]:
-        messages.print(plain(f"  entry {number}: {problem}"))
+    for faults, words in ((feed.problems, "skipped {:,} entries"), (feed.bad_fields, "left out {:,} fields")):
+        if faults:
+            messages.print(plain(f"{path}: {words.format(len(faults))}", "yellow"))
+        for number, fault in faults[:EXAMPLES]:
+            messages.print(plain(f"  entry {number}: {fault}"))
     return feed

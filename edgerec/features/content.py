@@ -11,7 +11,7 @@ from edgerec.catalogue import Catalogue
 from edgerec.domain.settings import PublisherSettings
 from edgerec.domain.state import Kept, Stateful
 from edgerec.kernels.keys import context_key
-from edgerec.text import Analysis, Library
+from edgerec.text import Analysis, Library, language_code
 
 KEYWORD_LABELS = 3
 NEWEST_PER_LABEL = 200
@@ -54,11 +54,19 @@ class Content(Stateful):
                 category=given,
                 tags=known.tags,
                 vector=vector,
+                source=known.source,
+                author=known.author,
             )
             if given is None:
                 self._catalogue.categorise(article, analysis.category, is_guessed=analysis.category is not None)
+            for revised in self.library.revised:
+                self._label(self._catalogue.numbers[revised])
+        self._label(article)
+
+    def _label(self, article: int) -> None:
+        known = self._catalogue.descriptions[article]
         self._unlist(article)
-        labels = [self._catalogue.descriptions[article].category or "", *known.tags]
+        labels = [known.category or "", *known.tags]
         if understood := self.library.analyses.get(self._catalogue.ids[article]):
             labels += [name for name, _ in understood.entities]
             labels += [*understood.topics, *understood.keywords[:KEYWORD_LABELS]]
@@ -69,8 +77,11 @@ class Content(Stateful):
 
     def mark(self, article: int) -> None:
         """Writes its language into the article table."""
-        language = self._catalogue.descriptions[article].language
-        self._catalogue.columns.languages[article] = context_key(language and language[:2].lower())
+        analysis = self.library.analyses.get(self._catalogue.ids[article])
+        language = language_code(self._catalogue.descriptions[article].language) or (
+            analysis and analysis.sure_language
+        )
+        self._catalogue.columns.languages[article] = context_key(language or None)
 
     def redate(self, articles: Sequence[int]) -> None:
         """Follows a change of their publish times."""

@@ -13,7 +13,6 @@ from edgerec.kernels.picks import Pick
 from edgerec.recommend import for_you
 from edgerec.recommend.blend import CANDIDATES
 from edgerec.recommend.lookup import Lookup
-from edgerec.text import MIN_SIMILARITY
 
 # How many of a narrow section's newest articles are looked at, when too few of them are active.
 SECTION_DEPTH = 200
@@ -84,13 +83,12 @@ def trending(lookup: Lookup) -> Iterator[Pick]:
 def content_similar(lookup: Lookup) -> Iterator[Pick]:
     """NewsREEL's tf-idf similarity to the open article, or else to the reader's last."""
     sources = lookup.sources
+    library = sources.features.content.library
     last_read = sources.readers.columns.pages[lookup.context.reader]
     page = sources.catalogue.ids[lookup.context.page if lookup.request.article else last_read]
     for count in (lookup.request.limit + SPARE_SIMILAR, MOST_SIMILAR):
-        similar = sources.features.content.library.similar(page, count)
+        similar = library.on_its_subject(page, library.similar(page, count))
         for article_id, cosine in similar:
-            if cosine < MIN_SIMILARITY:
-                return
             if lookup.eligibility.allows(article := sources.catalogue.numbers[article_id]):
                 yield Pick(article, cosine, "on a similar subject")
         if len(similar) < count:

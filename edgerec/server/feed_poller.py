@@ -4,6 +4,7 @@ import asyncio
 import logging
 import zlib
 from hashlib import blake2b
+from zoneinfo import ZoneInfo
 
 import aiohttp
 import msgspec
@@ -80,7 +81,10 @@ class FeedPoller:
                 )
             data = await self._read(response)
         content_type = response.headers.get("Content-Type", "")
-        parsed = await asyncio.to_thread(parse_feed, data, feed.publisher, feed, limits, content_type, feed.url)
+        zone = ZoneInfo(self._service.config.of(feed.publisher).timezone)
+        parsed = await asyncio.to_thread(
+            parse_feed, data, feed.publisher, feed, limits, content_type, feed.url, zone=zone
+        )
         await self._record(parsed.events)
         if pages := self._service.pages.of(feed.publisher):
             pages.enrich(event.article for event in parsed.events if isinstance(event, ArticleUpdate))

@@ -5,8 +5,6 @@ from collections.abc import Sequence
 from edgerec.domain.state import Kept, Stateful
 
 MAX_NEIGHBOURS = 8
-# Under this cosine, articles mostly share one incidental word: docs/text.md has the figures.
-MIN_SIMILARITY = 0.1
 # Bounds the work of taking one article out.
 MAX_LISTINGS = 256
 
@@ -20,9 +18,8 @@ class Graph(Stateful):
 
     def link(self, article: str, similar: Sequence[tuple[str, float]]) -> None:
         for other, similarity in similar:
-            if similarity >= MIN_SIMILARITY:
-                self._offer(article, other, similarity)
-                self._offer(other, article, similarity)
+            self._offer(article, other, similarity)
+            self._offer(other, article, similarity)
 
     def unlink(self, article: str) -> None:
         for other, _ in self.nearest.pop(article, ()):
@@ -32,9 +29,7 @@ class Graph(Stateful):
 
     def restored(self) -> None:
         for article, edges in self.nearest.items():
-            # An older snapshot may have had a lower floor.
-            self.nearest[article] = tuple(edge for edge in edges if edge[1] >= MIN_SIMILARITY)
-            for other, _ in self.nearest[article]:
+            for other, _ in edges:
                 self._listed_by.setdefault(other, {})[article] = None
 
     def _offer(self, article: str, other: str, similarity: float) -> None:

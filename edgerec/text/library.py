@@ -29,6 +29,10 @@ MAX_TITLE = 300
 MAX_TEXT = 3500
 MAX_LANGUAGES = 32
 CANDIDATES = 24
+# Under this cosine, articles mostly share one incidental word: docs/text.md has the figures.
+MIN_SIMILARITY = 0.1
+# Two bare headlines on one subject may share only the word for it.
+MIN_HEADLINE_SIMILARITY, HEADLINE_TERMS = 0.04, 12
 
 _NOTHING: Mapping[str, Any] = MappingProxyType({})
 
@@ -136,7 +140,7 @@ class Library(Stateful):
             self.index.put(article, terms.ids, terms.weights)
             similar = self.index.similar(article, CANDIDATES)
             self.graph.unlink(article)
-            self.graph.link(article, similar)
+            self.graph.link(article, self.on_its_subject(article, similar))
             moved = self.clusters.place(article, heading, [other for other, _ in similar])
 
         analysis = self.analyses[article] = Analysis(
@@ -171,6 +175,15 @@ class Library(Stateful):
         """Others by falling tf-idf cosine. It changes no state."""
         return self.index.similar(article, limit)
 
+    def on_its_subject(self, article: str, similar: Sequence[tuple[str, float]]) -> list[tuple[str, float]]:
+        """Those of its similar articles that are alike enough to be called so."""
+        is_bare = bool(similar) and self._is_headline(article)
+        return [
+            (other, cosine)
+            for other, cosine in similar
+            if cosine >= MIN_SIMILARITY or (is_bare and cosine >= MIN_HEADLINE_SIMILARITY and self._is_headline(other))
+        ]
+
     def neighbours(self, article: str) -> Sequence[tuple[str, float]]:
         """O(1). The most similar articles known, earlier or later, best first."""
         return self.graph.nearest.get(article, ())
@@ -191,6 +204,9 @@ class Library(Stateful):
         if text.strip() and (language in counts or len(counts) < MAX_LANGUAGES):
             counts[language] = counts.get(language, 0) + 1
         return language, sure
+
+    def _is_headline(self, article: str) -> bool:
+        return len(self.index.terms(article)[0]) <= HEADLINE_TERMS
 
     def _index_age(self, article: str) -> bool:
         """Says whether its place has changed."""

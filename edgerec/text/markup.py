@@ -7,10 +7,18 @@ from selectolax.lexbor import LexborHTMLParser
 # The HTML standard's repair of misnested tags is quadratic: 1,000 of them can take 0.1 s and 100 MB.
 MAX_TAGS = 1000
 
-# An end tag, a comment, a tag with an attribute, or a tag that is often left open. In other text `<` is a character.
-_SIGN_OF_HTML = re.compile(
-    r"</[a-z][\w:-]*\s*>|<!--|<[a-z][\w:-]*\s+[\w:-]+=|<(?:[bh]r|p|li|div|em|strong|script|style)\s*/?>", re.IGNORECASE
+# A `<` is a character unless it opens a comment, an end tag, a tag with an attribute, or a usual element's bare tag.
+_ELEMENTS = (
+    r"a|abbr|article|aside|b|blockquote|body|br|center|cite|code|d[dlt]|div|em|fig\w+|font|footer|h[1-6r]|head|header|"
+    r"html|i|iframe|li|main|mark|nav|noscript|[ou]l|p|picture|pre|q|s|script|section|small|span|strong|style|su[bp]|"
+    r"svg|t[dhr]|table|tbody|template|thead|time|title|u|video|\w+:\w+"
 )
+_LOOSE_BRACKET = re.compile(
+    rf"""<(?![!?]|/[a-z][\w:-]*\s*>|[a-z][\w:-]*\s[^<>=]{{0,200}}=\s*(?:["']|[^<>]{{0,4000}}>)|(?:{_ELEMENTS})\s*/?>)""",
+    re.I,
+)
+_SELF_CLOSED = re.compile(r"<(?:iframe|script|svg)\b[^<>]{0,4000}/>", re.IGNORECASE)
+_TABLE_PART = re.compile(r"</?t[dhr]\b[^<>]{0,4000}>", re.IGNORECASE)
 _HIDDEN = ["script", "style", "noscript", "template", "svg", "iframe"]
 _BLOCKS = (
     "address,article,aside,blockquote,br,dd,div,dl,dt,figcaption,figure,footer,h1,h2,h3,h4,h5,h6,header,hr,li,main,"
@@ -25,16 +33,17 @@ def parsed_html(text: str) -> LexborHTMLParser:
 
 def strip_html(text: str) -> str:
     """Plain text passes through whole, with its character references read and its white space tidied."""
-    text = _without_cdata(text)
-    if _SIGN_OF_HTML.search(text):
-        page = parsed_html(text)
+    text = _LOOSE_BRACKET.sub("&lt;", _without_cdata(text))
+    if "<" in text:
+        # The standard ignores a cell outside a table, and takes a self-closed frame to hold all that follows.
+        page = parsed_html(_TABLE_PART.sub("<br>", _SELF_CLOSED.sub("", text)))
         page.strip_tags(_HIDDEN)
         for block in page.css(_BLOCKS):
             block.insert_before("\n")
             block.insert_after("\n")
         text = page.root.text() if page.root else ""
     elif "&" in text:
-        text = LexborHTMLParser(text.replace("<", "&lt;")).text()
+        text = LexborHTMLParser(text).text()
     lines = (" ".join(line.split()) for line in _INVISIBLE.sub("", _without_cdata(text)).splitlines())
     return "\n".join(filter(None, lines))
 

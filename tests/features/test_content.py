@@ -51,12 +51,10 @@ def follow(site, tag, weight=1.0):
 def test_a_new_article_offers_and_is_offered_by_its_like_at_once(site, strategy):
     publish_all(site, OTHERS, "other")
     for id, title in FLOODS.items():
-        site.publish(id, title=title, tags=("floods", "rivers", "weather"))
+        site.publish(id, title=title)
     for number in range(6):
         site.view(f"other{number}", times=20)
-    site.publish(
-        "new", title="Redcliff school evacuated overnight after flood warning", tags=("floods", "rivers", "weather")
-    )
+    site.publish("new", title="Redcliff school evacuated overnight after flood warning")
     assert set(FLOODS) <= set(site.ask(strategy, article="new"))
     assert "new" in site.ask(strategy, article="f1")
 

@@ -78,8 +78,8 @@ def test_what_is_no_feed_is_refused(data):
     [
         (b"\r\n", "it is empty"),
         (b"<html></html>", "root element is 'html'"),
-        (SITEMAP[:-5], "as XML: unclosed token: line 2"),
-        (JSON_FEED[:-1], "as JSON: .*truncated"),
+        (SITEMAP[:-5], "broken: unclosed token: line 2"),
+        (JSON_FEED[:-1], "broken: .*truncated"),
         (b'{"items": 5}', "no list of `items`"),
         (b"<sitemapindex/>", "index of sitemaps"),
         (RSS.decode().encode("utf-16")[:-30], "cut off"),

@@ -5,7 +5,7 @@ import random
 import pytest
 from support.kit import DatedLibrary, reloaded
 
-from edgerec.text import MIN_SIMILARITY
+from edgerec.text import MIN_SIMILARITY, strip_html
 
 NEWS = [
     ("Rovers win the cup", "A late penalty settled a dull final."),
@@ -143,3 +143,17 @@ def test_one_incidental_word_is_not_a_similar_subject(site, strategy):
     reasons = [offer.reason for offer in site.answer(strategy, article="bakery").offers]
     assert reasons and "on a similar subject" not in reasons
     assert strategy == "blend" or all(reason.startswith("filler") for reason in reasons)
+
+
+@pytest.mark.parametrize(
+    ("markup", "text"),
+    [
+        ("a <b>bold <IMG SRC = 'x'>move", "a bold move"),
+        ("<td>a</td><td>b</td>", "a\nb"),
+        ("<p>x</p><iframe src=a />after", "x\nafter"),
+        ("<i>Title</i>: wages<prices everyone loses", "Title: wages<prices everyone loses"),
+        ("if wages<prices inflation=high and more", "if wages<prices inflation=high and more"),
+    ],
+)
+def test_tags_go_and_a_loose_bracket_stays(markup, text):
+    assert strip_html(markup) == text

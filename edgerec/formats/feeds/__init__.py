@@ -14,7 +14,7 @@ from edgerec.domain.events import AnyEvent
 from edgerec.domain.settings import FeedIds, Limits
 from edgerec.formats.feeds import json_feed, sitemap, syndication
 from edgerec.formats.feeds.entry import Entry
-from edgerec.formats.feeds.names import Names
+from edgerec.formats.feeds.names import EntryNames
 from edgerec.formats.feeds.sections import sections_by_folder
 from edgerec.formats.native import parse_event
 
@@ -43,7 +43,7 @@ def parse_feed(
     `url` is what relative links are relative to, and `zone` is for dates that name none.
     """
     feed, entries = Feed(), list(_entries(data, content_type, url))
-    names = Names(entries, ids, limits.id_length)
+    names = EntryNames(entries, ids, limits.id_length)
     if not any(tag.strip() for entry in entries for tag in entry.categories):
         titled = [entry for entry in entries if entry.title]
         for entry, section in zip(titled, sections_by_folder([entry.url for entry in titled]), strict=True):
@@ -87,11 +87,11 @@ def _entries(data: bytes, content_type: str, url: str) -> Iterator[Entry]:
     try:
         return json_feed.entries(data, url)
     except (DecodeError, UnicodeError, RecursionError) as error:
-        causes = f"as JSON: {error}"
+        cause = str(error)
     try:
         return sitemap.entries(data)
     except (ParseError, ValueError, LookupError) as error:
-        causes += f"; as XML: {error}"
+        cause = cause if data.startswith((b"{", b"[")) else str(error)
     if (entries := syndication.entries(data, content_type, url)) is None:
-        raise BadInput("bad feed", f"it is not RSS, Atom, JSON Feed or a sitemap ({causes})")
+        raise BadInput("bad feed", f"it is not RSS, Atom, JSON Feed or a sitemap, or is broken: {cause}")
     return entries

@@ -4,18 +4,16 @@ import re
 from collections import defaultdict
 from collections.abc import Iterable
 
-from edgerec.catalogue.addresses import url_key, without_tracking
+from edgerec.catalogue.addresses import is_address, is_home_page, url_key, without_tracking
 from edgerec.domain.errors import BadInput, quoted
 from edgerec.domain.settings import FeedIds
 from edgerec.formats.feeds.entry import Entry
 
-_is_address = re.compile(r"https?://|/", re.I).match
-_is_home_page = re.compile(r"(https?://[^/?]*)?/?", re.I).fullmatch
 # A counter or a word. Addresses, URNs, UUIDs and hashes are unique beyond their feed.
 _is_local = re.compile(r"[^:/@]{1,15}|[^\W\d]+").fullmatch
 
 
-class Names:
+class EntryNames:
     def __init__(self, entries: Iterable[Entry], ids: FeedIds, id_length: int) -> None:
         titles = defaultdict[str, set[str]](set)
         for entry in entries:
@@ -50,15 +48,15 @@ class Names:
 
 
 def _key(name: str) -> str:
-    return url_key(name) if _is_address(name) else name
+    return url_key(name) if is_address(name) else name
 
 
 def _alias(name: str, entry: Entry) -> str | None:
-    if _is_address(name):
-        return None if _is_home_page(without_tracking(name)) else name
+    if is_address(name):
+        return None if is_home_page(name) else name
     if name != entry.id:
         # A relative link with nothing to resolve it against.
         return None
     if not _is_local(name):
         return name
-    return f"guid:{url_key(entry.home)}:{name}" if entry.home else None
+    return f"guid:{url_key(entry.home).rstrip('/')}:{name}" if entry.home else None
