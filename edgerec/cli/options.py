@@ -1,6 +1,7 @@
 """Options that several commands share. A flag beats its `EDGEREC_*` variable, which beats the config file."""
 
 import os
+import re
 import sys
 from collections.abc import Callable
 from functools import wraps
@@ -16,7 +17,7 @@ from edgerec.client import TIMEOUT_SECONDS, Client
 from edgerec.domain.errors import UserError, quoted
 from edgerec.domain.settings import Config, PublisherSettings
 from edgerec.domain.times import Span
-from edgerec.formats.capture import ReadOptions
+from edgerec.formats.capture import Condition, ReadOptions
 from edgerec.formats.config import load_config
 from edgerec.store.folder import TOKEN_FILE, checked_token, read_token
 
@@ -92,8 +93,16 @@ def _local_url(config: Config) -> str:
 def _read_options(
     publisher: Annotated[str | None, Option(metavar="NAME", help="The publisher, where a file names none.")] = None,
     columns: Annotated[
-        list[str] | None, Option("--column", metavar="FIELD=HEADER", help="Map a table's column, as in time=timestamp.")
+        list[str] | None, Option("--column", metavar="FIELD=HEADER", help="Map a column or key, as in time=timestamp.")
     ] = None,
+    where: Annotated[
+        list[str] | None, Option(metavar="FIELD=REGEX", help="Keep only rows that match, as in path=^/news/.")
+    ] = None,
+    where_not: Annotated[list[str] | None, Option(metavar="FIELD=REGEX", help="Leave out rows that match.")] = None,
+    log_format: Annotated[
+        str | None, Option(metavar="FORMAT", help="An access log's own nginx log_format or Apache LogFormat.")
+    ] = None,
+    site: Annotated[str | None, Option(metavar="URL", help="The site of an access log that names no host.")] = None,
     timezone: Annotated[str, Option(metavar="ZONE", help="The zone of times that name none.")] = "UTC",
     date_order: Annotated[
         Literal["day-first", "month-first"] | None, Option(help="How to read a date like 01/02/2024.")
@@ -120,7 +129,17 @@ def _read_options(
         encoding=encoding,
         window=span,
         limits=load_config(config).limits,
+        where=(*map(Condition.parse, where or ()), *(Condition.parse(each, False) for each in where_not or ())),
+        log_format=log_format,
+        site=site and _origin(site),
     )
+
+
+def _origin(site: str) -> str:
+    found = re.fullmatch(r"(https?://)?([\w.-]+(?::[0-9]+)?)/?", site.lower())
+    if not found:
+        raise UserError(f"--site takes a host with no path, as in https://news.example, not {quoted(site)}")
+    return (found[1] or "https://") + found[2]
 
 
 reading_captures = supplied(reading=_read_options)

@@ -1,6 +1,7 @@
 """Parses times as people, spreadsheets and feeds write them. A doubtful one is refused, never guessed."""
 
 import re
+from contextlib import suppress
 from datetime import UTC, datetime, tzinfo
 from functools import lru_cache
 from typing import Literal
@@ -12,7 +13,14 @@ from edgerec.domain.times import from_datetime, parse_time
 
 DateOrder = Literal["day-first", "month-first"]
 
+# The kind of BadInput for a date whose day and month may be the other way round.
+DOUBTFUL_ORDER = "ambiguous date"
+
 _LONGEST = 80
+_MICROSECONDS = re.compile(r"[1-9][0-9]{15}")
+# The colon after the year in 14/Feb/2024:10:00:00 +0100.
+_LOG_TIME = re.compile(r"(?<=/[0-9]{4}):(?=[0-9]{2}:[0-9]{2}:[0-9]{2})")
+_ISO_DATE_AND_TIME = re.compile(r"[0-9]{4}-[0-9]{2}-[0-9]{2}(?: [0-9]{2}:[0-9:.]+)?")
 # As epoch times these would pass for the 1970s or the 2600s.
 _COMPACT_DATE = re.compile(r"20[0-9]{2}[01][0-9][0-3][0-9]([0-9]{4}|[0-9]{6})?")
 _SPREADSHEET_DAYS = re.compile(r"[345][0-9]{4}([.,][0-9]+)?")
@@ -45,6 +53,11 @@ def parse_date(text: str, zone: tzinfo = UTC, order: DateOrder | None = None, *,
     `zone_names` admits abbreviations such as CST, which RSS defines and which elsewhere can mean several zones.
     """
     text = text.strip()
+    if _MICROSECONDS.fullmatch(text):
+        return int(text) // 1000
+    # BigQuery writes times so, and dateutil takes 50 times as long as the standard library.
+    if text.endswith(" UTC") and _ISO_DATE_AND_TIME.fullmatch(text[:-4]):
+        return parse_time(text[:-4], UTC)
     if _SPREADSHEET_DAYS.fullmatch(text):
         raise _bad_time(text, "looks like a spreadsheet's day number: format the column as a date and time")
     if not _COMPACT_DATE.fullmatch(text):
@@ -66,6 +79,10 @@ def _spelled_out(text: str, order: DateOrder | None, zone_names: bool) -> dateti
         raise _bad_time(name, "can mean several time zones: write an offset, or drop it and give --timezone")
 
     plain = _NUMERIC_DATE.sub(lambda date: _year_first(date, order), _ZONE_BEFORE_OFFSET.sub("", text))
+    if _ISO_DATE_AND_TIME.fullmatch(plain):
+        with suppress(ValueError):
+            return datetime.fromisoformat(plain)
+    plain = _LOG_TIME.sub(" ", plain)
     plain = re.sub(r"([^\W\d]+)\.?", lambda word: _ENGLISH.get(word[1].lower(), word[0]), _WEEKDAY.sub("", plain))
     try:
         one, other = (parser.parse(plain, default=day, tzinfos=offset) for day in _DEFAULTS)
@@ -83,11 +100,12 @@ def _year_first(date: re.Match[str], order: DateOrder | None) -> str:
         # With a short year, 17-10-01 could also start with the year.
         if len(year) == 2 or (not is_dotted and first != second and max(first, second) <= 12):
             reason = f"{quoted(date.string)} is ambiguous: give --date-order day-first or month-first"
-            raise BadInput("ambiguous date", reason)
+            raise BadInput(DOUBTFUL_ORDER, reason)
         order = "day-first" if is_dotted or first > 12 else "month-first"
     day, month = (first, second) if order == "day-first" else (second, first)
     if month > 12:
-        raise _bad_time(date.string, f"is not a {order} date (see --date-order)")
+        kind = DOUBTFUL_ORDER if day <= 12 and month <= 31 else "bad time"
+        raise BadInput(kind, f"{quoted(date.string)} is not a {order} date (see --date-order)")
     return f"{year if len(year) == 4 else '20' + year}-{month:02}-{day:02}"
 
 

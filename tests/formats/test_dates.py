@@ -6,10 +6,10 @@ from zoneinfo import ZoneInfo
 import pytest
 from support.messages import RSS
 
-from edgerec.domain.errors import BadInput
+from edgerec.domain.errors import BadInput, UserError
 from edgerec.domain.settings import FeedIds, Limits
 from edgerec.domain.times import HOUR, iso
-from edgerec.formats.capture import Capture, ReadOptions
+from edgerec.formats.capture import Capture, ReadOptions, ordering
 from edgerec.formats.dates import parse_date
 from edgerec.formats.feeds import parse_feed
 from edgerec.formats.fields import TIME_FIELDS
@@ -74,3 +74,22 @@ def test_every_time_field_obeys_the_time_zone(tmp_path):
     for text in (json.dumps(fields), f"{','.join(fields)}\n{','.join(fields.values())}"):
         (event,) = events_in(tmp_path, text, timezone=TOKYO)
         assert {iso(getattr(event, name)) for name in ("seen_at", *TIME_FIELDS)} == {"2026-12-03T00:00:00+00:00"}
+
+
+def test_dotted_dates_are_all_day_first(tmp_path):
+    events = events_in(tmp_path, "time,article\n03.12.2026 10:00,a\n14.12.2026 10:00,b\n")
+    assert [iso(event.time)[:10] for event in events] == ["2026-12-03", "2026-12-14"]
+
+
+@pytest.mark.parametrize(
+    ("sure", "doubtful", "order"),
+    [("14/11/2026", "03/12/2026", None), ("11.03.2026", "11.14.2026", None), ("11/03/2026", "11/14/2026", "day-first")],
+)
+@pytest.mark.parametrize("row", ["{},a\n", '{{"type":"view","time":"{}","article":"a"}}\n'])
+def test_a_doubtful_order_stops_the_run_before_the_first_event(tmp_path, monkeypatch, sure, doubtful, order, row):
+    monkeypatch.setattr(ordering, "MAX_EVENTS", 10)
+    header = "" if "type" in row else "time,article\n"
+    (tmp_path / "capture").write_text(header + row.format(sure) * 20_000 + row.format(doubtful))
+    capture = Capture([tmp_path / "capture"], ReadOptions(publisher="p", date_order=order))
+    with pytest.raises(UserError, match=r"line 2000[12]: .*--date-order"):
+        next(iter(capture))

@@ -3,9 +3,10 @@
 import heapq
 import math
 import time
-from collections import Counter
+from collections import Counter, deque
 from collections.abc import Generator, Iterator, Sequence
 from contextlib import closing
+from copy import copy
 from pathlib import Path
 from typing import NamedTuple
 
@@ -13,13 +14,14 @@ from edgerec.domain.errors import UserError, quoted
 from edgerec.domain.events import AnyEvent
 from edgerec.domain.times import SECOND
 from edgerec.formats import values
-from edgerec.formats.capture import headers
+from edgerec.formats.capture import headers, traffic
+from edgerec.formats.capture.filters import Condition
 from edgerec.formats.capture.ordering import ReorderBuffer, time_of
 from edgerec.formats.capture.read_ahead import read_ahead
 from edgerec.formats.capture.reading import Diagnostics, EventBatch, Problems, ReadOptions
 from edgerec.formats.capture.sources import CaptureSource, find_sources
 
-__all__ = ["Capture", "Problems", "ReadOptions"]
+__all__ = ["Capture", "Condition", "Problems", "ReadOptions"]
 READ_AHEAD_BYTES = 2**20
 
 
@@ -73,7 +75,8 @@ class Capture:
     def __iter__(self) -> Iterator[AnyEvent]:
         """Reads on in the source that is furthest behind, so only overlapping files are open at once."""
         buffer = self._buffer
-        streams = [self._read(source, Diagnostics(self.problems, self._remarks)) for source in self._sources]
+        diagnostics = [Diagnostics(self.problems, self._remarks) for _ in self._sources]
+        streams = list(map(self._read, self._sources, diagnostics))
         ahead: dict[int, EventBatch] = {}
         queue: list[tuple[int, int]] = []
 
@@ -88,6 +91,12 @@ class Capture:
                     read_batch(index)
                 elif batch := self._peek(source):
                     heapq.heappush(queue, (_start_of(batch), index))
+                else:
+                    read_batch(index)  # There is none, but the rows that were left out are counted.
+                self._check_date_order(source)
+            if not queue and any(each.left_out for each in diagnostics):
+                reasons = [*self.notes, *(each[0].reason for each in self.problems.examples.values())]
+                raise UserError(f"no row is left to play: {'; '.join(reasons)}")
             while queue:
                 _, index = heapq.heappop(queue)
                 if index in ahead:
@@ -103,6 +112,11 @@ class Capture:
 
     def _read(self, source: CaptureSource, diagnostics: Diagnostics) -> Generator[EventBatch, None, None]:
         yield from source.read(self._options, diagnostics, self._now)
+
+    def _check_date_order(self, source: CaptureSource) -> None:
+        """Reads the file through, since a month's last days give no sign of the doubtful ones that follow."""
+        if source.has_year_last_dates and not source.is_pipe:
+            deque(self._read(copy(source), Diagnostics(Problems(), Counter())), maxlen=0)
 
     def _peek(self, source: CaptureSource) -> EventBatch | None:
         """Its lines will be read again, so what is wrong with them is not counted yet."""
@@ -120,6 +134,7 @@ def _start_of(batch: EventBatch) -> int:
 
 def _check_options(options: ReadOptions) -> None:
     headers.check_fields(options.columns)
+    traffic.check_options(options)
     try:
         "".encode(options.encoding)
     except (LookupError, ValueError):

@@ -15,7 +15,7 @@ _FRACTIONS = ("seconds", "weight")
 _WORDS = ("type", "action")
 _LISTS = ("articles", "tags")
 # "NA" is not here, as it is also a region.
-_ABSENT = frozenset(("", "-", "NULL", "null", "\\N", "NaN", "nan", "N/A", "n/a", "#N/A", "None"))
+ABSENT = frozenset(("", "-", "NULL", "null", "\\N", "NaN", "nan", "N/A", "n/a", "#N/A", "None"))
 _REWRITTEN_NUMBER = re.compile(
     r"""^(?: (?P<whole>-?[0-9]+)[.,]00?  # Not three zeros, which may be thousands.
            | (?P<grouped>[1-9][0-9]{0,2}(?:[, \xa0\u202f][0-9]{3})+)
@@ -31,7 +31,7 @@ def read_cell(name: str, cell: str) -> object:
     """The value of a stripped cell as native JSON would hold it, or None for an absent one."""
     if name in _PROSE:
         return cell or None
-    if cell in _ABSENT:
+    if cell in ABSENT:
         return None
     if "\n" in cell:
         raise values.bad_field(name, cell, "on one line (is there a stray quote?)")
@@ -50,7 +50,7 @@ def read_distinct(name: str, cells: Sequence[str]) -> dict[str, Any]:
     """`read_cell` for each distinct cell of a column. Ids with no space or mark of a number stay as they are."""
     read: dict[str, Any] = {cell: cell for cell in set(cells)}
     is_plain = name not in (*_LISTS, *_WORDS) and not _SPACE_OR_NUMBER_MARK.search("".join(read))
-    return read | {cell: read_cell(name, cell.strip()) for cell in (_ABSENT.intersection(read) if is_plain else read)}
+    return read | {cell: read_cell(name, cell.strip()) for cell in (ABSENT.intersection(read) if is_plain else read)}
 
 
 def _digits(name: str, cell: str) -> str:

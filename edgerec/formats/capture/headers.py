@@ -6,6 +6,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 
 from edgerec.domain.errors import UserError, quoted
+from edgerec.formats.capture.redaction import is_private
 from edgerec.formats.native import EVENT_TYPES
 
 FIELDS = sorted({"type", *(name for kind in EVENT_TYPES.values() for name in kind.__struct_fields__)} - {"strategy"})
@@ -42,6 +43,9 @@ def as_header(line: str, columns: Mapping[str, str]) -> Header:
 
 
 def check_header(header: Header, columns: Mapping[str, str], file: str) -> None:
+    if is_private(" ".join(header.names)) and (header.missing() or columns.keys() - header.places.keys()):
+        fix = "for an access log, give the server's log_format or LogFormat as --log-format; a table needs a header"
+        raise UserError(f"{file} is in no format that is known: {fix}")
     listed = ", ".join([quoted(name, 40) for name in header.names if name][:_MOST_HEADERS_LISTED])
     for name, theirs in columns.items():
         if name not in header.places:
@@ -59,13 +63,13 @@ def _split(line: str, delimiter: str, columns: Mapping[str, str]) -> Header:
         names = [name.strip() for name in next(csv.reader([line], delimiter=delimiter, skipinitialspace=True))]
     except csv.Error:
         names = []
-    keys = [_key(name) for name in names]
-    mapped = {name: _key(theirs) for name, theirs in columns.items()}
+    keys = [header_key(name) for name in names]
+    mapped = {name: header_key(theirs) for name, theirs in columns.items()}
     # A column that --column gives to one field no longer stands for the field of its own name.
-    wanted = {name: _key(name) for name in FIELDS if _key(name) not in mapped.values()} | mapped
+    wanted = {name: header_key(name) for name in FIELDS if header_key(name) not in mapped.values()} | mapped
     places = {name: [at for at, key in enumerate(keys) if key == want] for name, want in wanted.items()}
     return Header(delimiter, names, {name: found for name, found in places.items() if found})
 
 
-def _key(name: str) -> str:
-    return re.sub(r"[\s_#-]+", "", name).casefold()
+def header_key(name: str) -> str:
+    return re.sub(r"[\s_#.-]+", "", name).casefold()

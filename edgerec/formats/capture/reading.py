@@ -4,15 +4,20 @@ from collections import Counter
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from datetime import UTC, tzinfo
+from secrets import token_bytes
 from typing import NamedTuple
 
 from edgerec.domain.errors import BadInput, UserError
 from edgerec.domain.events import AnyEvent
 from edgerec.domain.settings import Limits
 from edgerec.domain.times import DAY
-from edgerec.formats.dates import DateOrder
+from edgerec.formats.capture.filters import Condition
+from edgerec.formats.capture.redaction import redacted
+from edgerec.formats.dates import DOUBTFUL_ORDER, DateOrder
 
 EXAMPLES_PER_KIND = 5
+DEFAULT_PUBLISHER = "default"
+UNNAMED = f'rows that name no publisher and are given "{DEFAULT_PUBLISHER}" (see --publisher)'
 
 
 @dataclass(frozen=True)
@@ -26,6 +31,13 @@ class ReadOptions:
     # Logs that are grouped by visit run days out of order, as a visit can last that long.
     window: int = 7 * DAY
     limits: Limits = field(default_factory=Limits)
+    where: tuple[Condition, ...] = ()
+    # An nginx log_format or an Apache LogFormat.
+    log_format: str | None = None
+    # The scheme and host of pages that are named by their path alone.
+    site: str | None = None
+    # Keys the hash that names an access log's readers. It is never written, so no address can be tried against it.
+    reader_key: bytes = field(default_factory=token_bytes, repr=False, compare=False)
 
 
 class EventBatch(NamedTuple):
@@ -75,18 +87,28 @@ class Diagnostics:
     def __init__(self, problems: Problems, remarks: Counter[str]) -> None:
         self.file = ""
         self.first_problem: BadLine | None = None
+        self.left_out = 0
         self._problems = problems
         self._remarks = remarks
 
     def bad_line(self, line: int, error: BadInput, count: int = 1) -> None:
-        self._problems.add(error.kind, str(error), self.file, line, count)
+        """Raises UserError for a doubtful date order, as the file's other dates may then be misread."""
+        reason = redacted(str(error))
+        if error.kind == DOUBTFUL_ORDER:
+            raise UserError(f"{self.file}, line {line}: {reason}")
+        self._problems.add(error.kind, reason, self.file, line, count)
         first = self.first_problem
         if first is None or (first.file == self.file and line < first.line):
-            self.first_problem = BadLine(self.file, line, str(error))
+            self.first_problem = BadLine(self.file, line, reason)
 
     def remark(self, text: str, count: int = 1) -> None:
         if count:
             self._remarks[text] += count
+
+    def leave_out(self, what: str, count: int = 1) -> None:
+        """Counts rows that are sound and not wanted."""
+        self.left_out += count
+        self.remark(f"left out {what}", count)
 
     def nothing_usable(self, otherwise: str) -> UserError:
         if self.first_problem is None:

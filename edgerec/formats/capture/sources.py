@@ -1,4 +1,4 @@
-"""Finds the files behind a path, and reads each in the format that its first lines show."""
+"""Finds the files behind a path, and reads each as a stream of events that all have a time."""
 
 import io
 import re
@@ -12,19 +12,18 @@ from typing import cast
 from msgspec.structs import replace
 
 from edgerec.domain.errors import UserError
-from edgerec.formats.capture import headers, logs
-from edgerec.formats.capture.lines import Chunk, read_chunks
+from edgerec.formats.capture import logs
+from edgerec.formats.capture.detection import read_any
+from edgerec.formats.capture.lines import read_chunks, read_text
 from edgerec.formats.capture.reading import Diagnostics, EventBatch, ReadOptions
-from edgerec.formats.capture.tables import CsvReader
 
 STDIN = Path("-")
 JOURNAL_FOLDER = "journal"
-# How many lines that are not blank may stand above the header or the first record.
-MAX_PREAMBLE = 50
 # How much text may wait for the first line that has a time.
 MAX_UNTIMED_CHARACTERS = 2**23
 
-_JSON_DOCUMENT = re.compile(r'\s*(\[\s*[{\]]|\{[ \t]*\n\s*")')
+# A cell or a JSON string that starts with a date whose year comes last.
+_YEAR_LAST = re.compile(r'[\n\t,;|"] *[0-9]{1,2}([./-]) ?[0-9]{1,2}\1 ?(?:[0-9]{2}){1,2}(?![0-9./-])')
 
 
 class CaptureSource:
@@ -37,6 +36,8 @@ class CaptureSource:
         self._sizes = [0 if self.is_pipe else _size(file) for file in files]
         self.size = sum(self._sizes)
         self.bytes_read = 0
+        # Known once reading has begun.
+        self.has_year_last_dates = False
 
     def read(self, options: ReadOptions, diagnostics: Diagnostics, now: int) -> Iterator[EventBatch]:
         """Yields no empty batch, and no event without a time."""
@@ -45,7 +46,7 @@ class CaptureSource:
             is_empty = False
             yield batch
         is_journal = self._files[0].absolute().parent.name == JOURNAL_FOLDER
-        if is_empty and (diagnostics.first_problem or not is_journal):
+        if is_empty and not diagnostics.left_out and (diagnostics.first_problem or not is_journal):
             raise diagnostics.nothing_usable("there is no event in it")
 
     def _batches(self, options: ReadOptions, diagnostics: Diagnostics) -> Iterator[EventBatch]:
@@ -58,9 +59,14 @@ class CaptureSource:
                     def note_progress(start: int = start, size: int = size) -> None:
                         self.bytes_read = start + (size and min(file.tell(), size))
 
-                    chunks = read_chunks(file, options, diagnostics, note_progress)
-                    is_segment = len(self._files) > 1
-                    yield from (logs.read_log if is_segment else _read_any)(chunks, options, diagnostics)
+                    pieces = read_text(file, options, note_progress)
+                    if len(self._files) > 1:
+                        yield from logs.read_log(read_chunks(pieces, options, diagnostics), options, diagnostics)
+                    else:
+                        first = next(pieces, "")
+                        opening = first if isinstance(first, str) else ""
+                        self.has_year_last_dates = bool(_YEAR_LAST.search(opening))
+                        yield from read_any(opening, chain([first], pieces), options, diagnostics)
             except OSError as error:
                 raise UserError(f"cannot read {diagnostics.file}: {error.strerror}") from None
             self.bytes_read = start = start + size
@@ -110,41 +116,6 @@ def _open(path: Path) -> AbstractContextManager[io.BufferedReader]:
         return path.open("rb")
     except FileNotFoundError:
         return _gzipped(path).open("rb")
-
-
-def _read_any(chunks: Iterator[Chunk], options: ReadOptions, diagnostics: Diagnostics) -> Iterator[EventBatch]:
-    preamble: list[Chunk] = []
-    candidates: list[headers.Header] = []
-    for chunk in chunks:
-        if not preamble and _JSON_DOCUMENT.match("\n".join(chunk.lines)):
-            fix = "convert it with `jq -c '.[]'` for an array, or `jq -c .` for objects"
-            raise UserError(f"{diagnostics.file} is a JSON array or indented JSON, not one event a line: {fix}")
-        for index, line in enumerate(chunk.lines):
-            if not line.strip():
-                continue
-            if logs.is_record(line):
-                rest = Chunk(chunk.first_line + index, chunk.lines[index:])
-                return logs.read_log(chain(preamble, [rest], chunks), options, diagnostics)
-            header = headers.as_header(line, options.columns)
-            if not header.missing():
-                headers.check_header(header, options.columns, diagnostics.file)
-                diagnostics.remark("lines above a table's header that are left out", len(candidates))
-                rest = Chunk(chunk.first_line + index + 1, chunk.lines[index + 1 :])
-                return CsvReader(header, options, diagnostics).read(chain([rest], chunks), rest.first_line)
-            if line.startswith(("#", "null")):
-                continue
-            preamble.append(Chunk(chunk.first_line + index, [line]))
-            candidates.append(header)
-            if len(candidates) > MAX_PREAMBLE:
-                break
-        if len(candidates) > MAX_PREAMBLE:
-            break
-    # An unreadable header is a likelier cause than a missing column.
-    if diagnostics.first_problem and (not preamble or diagnostics.first_problem.line < preamble[0].first_line):
-        raise diagnostics.nothing_usable("")
-    if candidates:
-        headers.check_header(max(candidates, key=headers.Header.likelihood), options.columns, diagnostics.file)
-    return iter(())
 
 
 def _with_times(batches: Iterator[EventBatch], diagnostics: Diagnostics, now: int) -> Iterator[EventBatch]:

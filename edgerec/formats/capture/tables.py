@@ -1,26 +1,22 @@
 """Reads CSV and TSV. Each row is a native event, and passes the same checks."""
 
-import csv
-from collections import deque
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
-from itertools import chain, repeat
+from itertools import repeat
 from typing import Any
 
 from edgerec.domain.errors import BadInput
 from edgerec.domain.events import AnyEvent, View
 from edgerec.formats.capture.cells import read_cell, read_distinct
-from edgerec.formats.capture.headers import Header
+from edgerec.formats.capture.filters import Condition, no_such_field
+from edgerec.formats.capture.headers import Header, header_key
 from edgerec.formats.capture.lines import Chunk
 from edgerec.formats.capture.logs import epoch_time, parse_fields
-from edgerec.formats.capture.reading import Diagnostics, EventBatch, ReadOptions
+from edgerec.formats.capture.reading import DEFAULT_PUBLISHER, UNNAMED, Diagnostics, EventBatch, ReadOptions
+from edgerec.formats.capture.rows import Rows, read_rows
 from edgerec.formats.dates import parse_date
 
-DEFAULT_PUBLISHER = "default"
-
-# Each row's cells, by the number of its first line.
-_Rows = dict[int, list[str]]
 # The fields of a view that are valid at any length up to a limit.
 _PLAIN_FIELDS = ("publisher", "event_id", "article", "reader", "previous", "category", "device", "region", "referrer")
 # Epoch milliseconds from 2001 to 2286, which need no parsing.
@@ -35,48 +31,36 @@ class CsvReader:
         self._diagnostics = diagnostics
         self._is_unnamed = not options.publisher and "publisher" not in self._places
         self._options = replace(options, publisher=DEFAULT_PUBLISHER) if self._is_unnamed else options
-        # The csv module's limit is for the whole process, and is shorter than an article may be.
-        csv.field_size_limit(max(csv.field_size_limit(), min(options.limits.body_bytes, 2**31 - 1)))
+        self._conditions = [(condition, self._place_of(condition)) for condition in options.where]
 
     def read(self, chunks: Iterable[Chunk], first_line: int) -> Iterator[EventBatch]:
         """`chunks` start below the header, at `first_line`."""
-        for rows, characters in self._rows(chunks, first_line):
+        delimiter, limits = self._header.delimiter, self._options.limits
+        for all_rows, characters in read_rows(
+            chunks, first_line, delimiter, self._holds_several_rows, limits, self._diagnostics
+        ):
+            rows = self._filtered(all_rows)
             events = self._views_by_column(rows) or list(self._events_by_row(rows))
             if self._is_unnamed:
-                remark = f'rows that name no publisher and are given "{DEFAULT_PUBLISHER}" (see --publisher)'
-                self._diagnostics.remark(remark, len(events))
+                self._diagnostics.remark(UNNAMED, len(events))
             yield EventBatch(events, characters)
 
-    def _rows(self, chunks: Iterable[Chunk], first_line: int) -> Iterator[tuple[_Rows, int]]:
-        """The rows that begin in each chunk, and the chunk's size."""
-        begun: deque[tuple[int, int]] = deque()
+    def _place_of(self, condition: Condition) -> int:
+        """A filter names one of our fields, or any header."""
+        keys = list(map(header_key, self._header.names))
+        if condition.field in self._places:
+            return self._places[condition.field]
+        if header_key(condition.field) in keys:
+            return keys.index(header_key(condition.field))
+        raise no_such_field(condition, self._diagnostics.file, self._header.names)
 
-        def begin(chunk: Chunk) -> list[str]:
-            begun.append((chunk.first_line + len(chunk.lines), chunk.characters))
-            return [line + "\n" for line in chunk.lines]
-
-        lines = chain.from_iterable(map(begin, chunks))
-        reader = csv.reader(lines, delimiter=self._header.delimiter, skipinitialspace=True, strict=True)
-        rows: _Rows = {}
-        start = first_line
-        while True:
-            try:
-                row = next(reader)
-            except StopIteration:
-                return
-            except csv.Error:
-                row = None
-            end = first_line + reader.line_num
-            if row is None or (end > start + 1 and self._holds_several_rows(row)):
-                extent = f", so lines {start} to {end - 1} are skipped" if end > start + 1 else ""
-                reason = f'a quoted cell does not end where it should{extent}: write a quote inside a cell as ""'
-                self._diagnostics.bad_line(start, BadInput("stray quote", reason), end - start)
-            elif row:
-                rows[start] = row
-            start = end
-            while begun and end >= begun[0][0]:
-                yield rows, begun.popleft()[1]
-                rows = {}
+    def _filtered(self, rows: Rows) -> Rows:
+        for condition, at in self._conditions:
+            # A row that is too short stays, to be reported.
+            kept = {line: row for line, row in rows.items() if at >= len(row) or condition.holds(row[at].strip())}
+            self._diagnostics.leave_out(condition.failing, len(rows) - len(kept))
+            rows = kept
+        return rows
 
     def _holds_several_rows(self, row: list[str]) -> bool:
         """Two stray quotes make a valid cell of all that is between them, which would hide those rows."""
@@ -87,7 +71,7 @@ class CsvReader:
                     found += bool(epoch_time(cells[self._places["time"]].strip(' "'), self._options))
         return found > 1
 
-    def _events_by_row(self, rows: _Rows) -> Iterator[AnyEvent]:
+    def _events_by_row(self, rows: Rows) -> Iterator[AnyEvent]:
         for number, row in rows.items():
             cells = [cell.strip() for cell in row]
             if any(cells) and cells != self._header.names:
@@ -103,7 +87,7 @@ class CsvReader:
         fields = {name: read_cell(name, cells[at]) for name, at in self._places.items()}
         return parse_fields(fields | {"type": fields.get("type") or "view"}, self._options)
 
-    def _views_by_column(self, rows: _Rows) -> list[AnyEvent] | None:
+    def _views_by_column(self, rows: Rows) -> list[AnyEvent] | None:
         """None unless all are valid views. A row of G1 takes 1.5 µs this way, and 7.7 µs by row."""
         if set(map(len, rows.values())) != {len(self._header.names)}:
             return None
