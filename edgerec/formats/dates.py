@@ -18,8 +18,7 @@ DOUBTFUL_ORDER = "ambiguous date"
 
 _LONGEST = 80
 _MICROSECONDS = re.compile(r"[1-9][0-9]{15}")
-# The colon after the year in 14/Feb/2024:10:00:00 +0100.
-_LOG_TIME = re.compile(r"(?<=/[0-9]{4}):(?=[0-9]{2}:[0-9]{2}:[0-9]{2})")
+_LOG_TIME = re.compile(r"([0-9]{2})/([A-Z][a-z]{2})/([0-9]{4}):([0-9:]{8}) ?([-+][0-9]{4})?")
 _ISO_DATE_AND_TIME = re.compile(r"[0-9]{4}-[0-9]{2}-[0-9]{2}(?: [0-9]{2}:[0-9:.]+)?")
 # As epoch times these would pass for the 1970s or the 2600s.
 _COMPACT_DATE = re.compile(r"20[0-9]{2}[01][0-9][0-3][0-9]([0-9]{4}|[0-9]{6})?")
@@ -39,6 +38,7 @@ _MONTHS = {
     "Dec": "dez dic déc",
 }  # fmt: skip
 _ENGLISH = {spelling: month for month, spellings in _MONTHS.items() for spelling in spellings.split()}
+_MONTH_NUMBERS = {names[0]: number for number, names in enumerate(parser.parserinfo.MONTHS, 1)}
 # Hours ahead of UTC: the names of RFC 822, and others that feeds use.
 _ZONE_NAMES = {
     "UT": 0, "EST": -5, "EDT": -4, "CST": -6, "CDT": -5, "MST": -7, "MDT": -6, "PST": -8, "PDT": -7,
@@ -55,7 +55,9 @@ def parse_date(text: str, zone: tzinfo = UTC, order: DateOrder | None = None, *,
     text = text.strip()
     if _MICROSECONDS.fullmatch(text):
         return int(text) // 1000
-    # BigQuery writes times so, and dateutil takes 50 times as long as the standard library.
+    # Web servers and BigQuery write these on every row, and dateutil is too slow for that.
+    if (logged := _LOG_TIME.fullmatch(text)) and (month := _MONTH_NUMBERS.get(logged[2])):
+        return parse_time(f"{logged[3]}-{month:02}-{logged[1]}T{logged[4]}{logged[5] or ''}", zone)
     if text.endswith(" UTC") and _ISO_DATE_AND_TIME.fullmatch(text[:-4]):
         return parse_time(text[:-4], UTC)
     if _SPREADSHEET_DAYS.fullmatch(text):
@@ -82,7 +84,6 @@ def _spelled_out(text: str, order: DateOrder | None, zone_names: bool) -> dateti
     if _ISO_DATE_AND_TIME.fullmatch(plain):
         with suppress(ValueError):
             return datetime.fromisoformat(plain)
-    plain = _LOG_TIME.sub(" ", plain)
     plain = re.sub(r"([^\W\d]+)\.?", lambda word: _ENGLISH.get(word[1].lower(), word[0]), _WEEKDAY.sub("", plain))
     try:
         one, other = (parser.parse(plain, default=day, tzinfos=offset) for day in _DEFAULTS)

@@ -14,7 +14,7 @@ from edgerec.domain.errors import UserError, quoted
 from edgerec.domain.events import AnyEvent
 from edgerec.domain.times import SECOND
 from edgerec.formats import values
-from edgerec.formats.capture import headers, traffic
+from edgerec.formats.capture import headers
 from edgerec.formats.capture.filters import Condition
 from edgerec.formats.capture.ordering import ReorderBuffer, time_of
 from edgerec.formats.capture.read_ahead import read_ahead
@@ -134,7 +134,10 @@ def _start_of(batch: EventBatch) -> int:
 
 def _check_options(options: ReadOptions) -> None:
     headers.check_fields(options.columns)
-    traffic.check_options(options)
+    if options.log_format is not None:
+        from edgerec.formats.capture.traffic.access_logs import check_format
+
+        check_format(options.log_format)
     try:
         "".encode(options.encoding)
     except (LookupError, ValueError):

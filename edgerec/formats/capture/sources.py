@@ -13,7 +13,6 @@ from msgspec.structs import replace
 
 from edgerec.domain.errors import UserError
 from edgerec.formats.capture import logs
-from edgerec.formats.capture.detection import read_any
 from edgerec.formats.capture.lines import read_chunks, read_text
 from edgerec.formats.capture.reading import Diagnostics, EventBatch, ReadOptions
 
@@ -50,6 +49,8 @@ class CaptureSource:
             raise diagnostics.nothing_usable("there is no event in it")
 
     def _batches(self, options: ReadOptions, diagnostics: Diagnostics) -> Iterator[EventBatch]:
+        from edgerec.formats.capture.detection import read_any  # Spares commands that read no capture 10 ms.
+
         start = 0
         for path, size in zip(self._files, self._sizes, strict=True):
             diagnostics.file = "standard input" if path == STDIN else str(path)

@@ -29,17 +29,6 @@ _VIEW_CHARACTERS = 150
 _has_log_time = re.compile(r" \[[0-9]{2}/\w{3}/[0-9]{4}:").search
 
 
-def check_options(options: ReadOptions) -> None:
-    if options.log_format is not None:
-        from edgerec.formats.capture.traffic.access_logs import log_format
-
-        fields = log_format(options.log_format).fields
-        for what, names in ("time", ACCESS_LOG.fields["time"]), ("request", ACCESS_LOG.holds_article):
-            if not any(name in fields for name in names):
-                example = """'$remote_addr [$time_local] "$request"' or '%h %t "%r"'"""
-                raise UserError(f"--log-format has no {what}: give the format itself, such as {example}")
-
-
 def from_lines(line: str, chunks: Iterable[Chunk], options: ReadOptions, diagnostics: Diagnostics) -> Batches | None:
     """For files with no header. `line` is among the first of `chunks`."""
     if options.log_format or _has_log_time(line):
@@ -135,7 +124,7 @@ def _batches(
         for condition in options.where:
             if condition.field not in known:
                 raise no_such_field(condition, diagnostics.file, known)
-    views = PageViews(source, options, diagnostics).read(records)
+    views = PageViews(source, options, diagnostics, fields and [*fields, *source.outputs]).read(records)
     if not source.is_in_time_order:
         views = by_time(views)
     while some := list(islice(views, _BATCH_VIEWS)):

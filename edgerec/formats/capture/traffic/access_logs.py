@@ -1,6 +1,6 @@
 """Parses the lines of nginx and Apache access logs into records, by the names of nginx's variables.
 
-`apachelogs` compiles the format, and reads the times and escapes. Its `LogParser` is not used: its patterns for text
+`apachelogs` compiles the format, and reads escapes and custom times. Its `LogParser` is not used: its patterns for text
 take exponential time over the `\\x16\\x03` lines that every public server logs, and its errors quote the line.
 """
 
@@ -18,6 +18,7 @@ from edgerec.domain.errors import BadInput, UserError
 from edgerec.formats.capture.json_records import Record, Records
 from edgerec.formats.capture.lines import Chunk, numbered
 from edgerec.formats.capture.reading import Diagnostics
+from edgerec.formats.capture.traffic.mappings import ACCESS_LOG
 
 _NGINX_VARIABLE = re.compile(r"\[\$time_local\]|\$\{?(\w+)\}?")
 _NGINX_TIMES = {None: "%t", "time_local": "%{%d/%b/%Y:%H:%M:%S %z}t"}
@@ -47,6 +48,7 @@ class LogFormat:
         places = [at for at, name in enumerate(self._names) if name == "time_local"]
         self._time_parts = [(groups[at][0][1], groups[at][2]) for at in places]
         self._time_places = places
+        self._has_usual_time = [groups[at][1] for at in places] == ["%t"]
         self._time = lru_cache(maxsize=256)(self._iso_time)
         self.fields = list(dict.fromkeys(self._names))
 
@@ -65,7 +67,10 @@ class LogFormat:
         record = {name: text for name, text in zip(self._names, texts, strict=False) if text is not None}
         if "\\" in line:
             record = {name: _unescaped(text) for name, text in record.items()}
-        if self._time_places:
+        if self._has_usual_time:
+            # It is parsed later, and only if the request is a view.
+            record["time_local"] = record["time_local"].strip("[]")
+        elif self._time_places:
             record["time_local"] = self._time(*[texts[at] for at in self._time_places])
         return record
 
@@ -87,6 +92,13 @@ def log_format(custom: str | None) -> LogFormat:
         return LogFormat("{}", _in_apache_syntax(custom.strip()))
     except apachelogs.Error as error:
         raise UserError(f"--log-format: {error}") from None
+
+
+def check_format(custom: str) -> None:
+    for what, names in ("time", ACCESS_LOG.fields["time"]), ("request", ACCESS_LOG.holds_article):
+        if set(names).isdisjoint(log_format(custom).fields):
+            example = """'$remote_addr [$time_local] "$request"' or '%h %t "%r"'"""
+            raise UserError(f"--log-format has no {what}: give the format itself, such as {example}")
 
 
 def _in_apache_syntax(custom: str) -> str:

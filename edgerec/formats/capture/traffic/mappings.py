@@ -24,6 +24,8 @@ class Source:
     flatten: Callable[[Records], Records] = iter
     # Their fields that `flatten` reads.
     inputs: tuple[str, ...] = ()
+    # The fields that `flatten` adds.
+    outputs: tuple[str, ...] = ()
     # Their fields from which `flatten` makes the time and the article.
     holds_time: tuple[str, ...] = ()
     holds_article: tuple[str, ...] = ()
@@ -79,6 +81,7 @@ ACCESS_LOG = Source(
     ),
     flatten=requests.with_urls,
     inputs=requests.INPUTS,
+    outputs=("url", "request_method"),
     holds_article=("request", "request_uri", "uri"),
     is_in_time_order=True,
 )
@@ -96,6 +99,7 @@ GA4 = Source(
     conditions=(_only("event", "^page_view$", "events other than page views"),),
     flatten=ga4.with_parameters,
     inputs=ga4.INPUTS,
+    outputs=("device.category",),
     holds_article=("event_params", *ga4.KEY_COLUMNS),
 )
 SNOWPLOW = Source(

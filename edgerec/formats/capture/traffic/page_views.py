@@ -1,6 +1,6 @@
 """Makes views of articles from the records of any source, by its mapping."""
 
-from collections.abc import Iterator
+from collections.abc import Container, Iterator
 from functools import lru_cache, partial
 from itertools import islice
 from typing import Any
@@ -32,12 +32,18 @@ _COPIED_FIELDS = ("publisher", "reader", "event_id", "previous", "category", "re
 
 
 class PageViews:
-    def __init__(self, source: Source, options: ReadOptions, diagnostics: Diagnostics) -> None:
+    def __init__(
+        self, source: Source, options: ReadOptions, diagnostics: Diagnostics, present: Container[str] | None
+    ) -> None:
+        """`present` holds the fields that a record can have, if that is known, so that no other is looked for."""
         self._source, self._options, self._diagnostics = source, options, diagnostics
-        self._fields = source.fields
+        self._fields = {
+            ours: [name for name in theirs if present is None or name in present]
+            for ours, theirs in source.fields.items()
+        }
         self._is_log = source.name == ACCESS_LOG.name
         self._copied = [name for name in _COPIED_FIELDS if name in source.fields]
-        self._conditions = [(each, source.fields[each.field]) for each in source.conditions]
+        self._conditions = [(each, names) for each in source.conditions if (names := self._fields[each.field])]
         self._validator = validator(View, options.limits)
         self._referrers = Referrers()
         self._time = lru_cache(maxsize=256)(self._parse_time)
@@ -86,7 +92,7 @@ class PageViews:
             if not has.isdisjoint(names) and not condition.holds(self._text(record, condition.field)):
                 return condition.failing
         if not (url := self._text(record, "article")):
-            raise BadInput("missing field", f"there is no page address ({self._fields['article'][0]})")
+            raise BadInput("missing field", f"there is no page address ({self._source.fields['article'][0]})")
         page = page_at(options.site + url if options.site and url[0] == "/" else url)
         if page.left_out_as:
             return page.left_out_as
@@ -123,6 +129,6 @@ class PageViews:
 
     def _parse_time(self, text: str) -> int:
         if not text:
-            raise values.missing_field(self._fields["time"][0])
+            raise values.missing_field(self._source.fields["time"][0])
         zone = self._source.zone or self._options.timezone
         return parse_date(text if text.isdigit() else str(read_cell("time", text)), zone, self._options.date_order)
