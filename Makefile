@@ -30,7 +30,7 @@ binary: .venv/compiled
 	$(call install,binary)
 	$(BIN)/pyinstaller --noconfirm --log-level WARN --onefile --name edgerec --specpath build \
 		--paths . --paths tui --collect-submodules edgerec.kernels --collect-submodules textual.widgets --collect-data tzdata \
-		--collect-data crawleruseragents \
+		--hidden-import crawleruseragents --collect-data crawleruseragents \
 		--add-data $(CURDIR)/edgerec/server/widget.js:edgerec/server --add-data $(CURDIR)/tui/edgerec_tui/monitor.tcss:edgerec_tui \
 		$(addprefix --exclude-module ,Cython hypothesis matplotlib mypy pytest setuptools) edgerec/__main__.py
 

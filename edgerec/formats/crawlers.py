@@ -1,7 +1,11 @@
 """Tells crawlers, uptime checkers and page-speed tools from readers, by the `crawler-user-agents` list."""
 
 import re
-from functools import lru_cache
+from functools import cache, lru_cache
+from importlib.util import find_spec
+from pathlib import Path
+
+import msgspec
 
 # Bounds the cache's memory and the patterns' time. Browsers send about 150 characters.
 _LONGEST = 512
@@ -11,6 +15,7 @@ _says_so = re.compile(
 ).search
 # Browsers and in-app browsers that the list takes for crawlers, and the names of Android builds, of which it has one.
 _BROWSERS = re.compile(r"MetaIAB Facebook|Sogou(?:MobileBrowser|MSE|Search)|(?<=\s)Viber/|Build/[\w.]+")
+_is_plain = re.compile(r"(?:[^\\.^$*+?{}()\[\]|]|\\[^\w\\])+").fullmatch
 
 
 def is_crawler(user_agent: str) -> bool:
@@ -20,6 +25,19 @@ def is_crawler(user_agent: str) -> bool:
 
 @lru_cache(maxsize=2**14)
 def _is_crawler(user_agent: str) -> bool:
-    import crawleruseragents  # Parses half a megabyte of JSON.
+    texts, pattern = _listed()
+    rest = _BROWSERS.sub("", user_agent)
+    return bool(_says_so(user_agent.lower()) or any(map(rest.__contains__, texts)) or pattern.search(rest))
 
-    return bool(_says_so(user_agent.lower()) or crawleruseragents.is_crawler(_BROWSERS.sub("", user_agent)))
+
+@cache
+def _listed() -> tuple[list[str], re.Pattern[str]]:
+    """The list's plain texts, which are quicker to look for, and its other entries as one pattern."""
+    # The package is not imported, since it reads its file in the locale's encoding, and fails in some.
+    package = find_spec("crawleruseragents")
+    if not (package and package.origin):
+        raise ModuleNotFoundError("crawler-user-agents is not installed")
+    entries = msgspec.json.decode(Path(package.origin).with_name("crawler-user-agents.json").read_bytes())
+    patterns = [entry["pattern"] for entry in entries]
+    texts = [pattern.replace("\\", "") for pattern in patterns if _is_plain(pattern)]
+    return texts, re.compile("|".join(pattern for pattern in patterns if not _is_plain(pattern)))

@@ -1,7 +1,9 @@
+import os
 import subprocess
 import sys
 
 import pytest
+from crawleruseragents import CRAWLER_USER_AGENTS_DATA
 from support.exports import DESKTOP, GOOGLEBOT, PHONE
 
 from edgerec.formats.capture.traffic.visitors import device_class
@@ -38,6 +40,17 @@ def test_browsers_and_in_app_browsers_are_readers(agent, device):
     assert (is_crawler(agent), device_class(agent)) == (False, device)
 
 
-def test_the_command_starts_without_the_list_or_the_log_parser():
-    code = "import sys, edgerec.cli; assert not {'crawleruseragents', 'apachelogs'} & sys.modules.keys()"
+def test_the_lists_own_examples_are_known_but_for_in_app_browsers():
+    agents = [agent for entry in CRAWLER_USER_AGENTS_DATA for agent in entry["instances"]]
+    assert all("; wv)" in agent for agent in agents if not is_crawler(agent))
+
+
+def test_the_list_is_read_in_any_locale():
+    code = "from edgerec.formats.crawlers import is_crawler; assert is_crawler('GTmetrix')"
+    ascii_only = {"LC_ALL": "C", "PYTHONCOERCECLOCALE": "0", "PYTHONUTF8": "0"}
+    subprocess.run([sys.executable, "-c", code], check=True, env=os.environ | ascii_only)
+
+
+def test_the_command_starts_without_these_readers():
+    code = "import sys, edgerec.cli; assert not {'edgerec.formats.capture.traffic', 'apachelogs'} & sys.modules.keys()"
     subprocess.run([sys.executable, "-c", code], check=True)

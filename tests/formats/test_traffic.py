@@ -290,7 +290,16 @@ def test_ga4_is_filtered_by_parameters_and_nested_fields(read):
 
 def test_a_ga4_query_may_drop_the_event_name_and_spell_out_the_time(read):
     row = {"event_timestamp": "2026-12-03 10:00:00.000250 UTC", "page_location": f"{SITE}/dam/"}
-    assert [view.time for view in read(table([row]), timezone=ZoneInfo("Asia/Tokyo"))[0]] == [T]
+    (view,), capture = read(table([row]), timezone=ZoneInfo("Asia/Tokyo"))
+    assert (view.time, capture.notes) == (T, ["rows that have no event name and are taken for page views: 1"])
+
+
+def test_snowplows_tsv_may_be_quoted_and_a_shifted_line_is_refused(read):
+    text = WRITERS["snowplow-tsv"](HITS)
+    quoted = "".join('"' + line.replace("\t", '"\t"') + '"\n' for line in text.splitlines())
+    assert essence(read(quoted)[0]) == VIEWS
+    views, capture = read(text.replace("he said", "he\tsaid", 1))
+    assert (essence(views), capture.problems.counts) == (VIEWS[1:], {"wrong cell count": 1})
 
 
 def test_a_time_that_a_spreadsheet_rounded_is_refused(read):
@@ -301,8 +310,12 @@ def test_a_time_that_a_spreadsheet_rounded_is_refused(read):
 def test_matomo_pages_may_be_joined_and_be_longer_than_a_line_may(read):
     hits = many_hits(200)
     visits = [visit | {"visitorId": False} for visit in matomo_visits(hits)]
-    views, _ = read(json.dumps(visits[:9]) + json.dumps(visits[9:]), limits=Limits(body_bytes=5000))
+    views, capture = read(
+        json.dumps(visits[:9]) + json.dumps([*visits[9:], {"idVisit": 0, "actionDetails": []}]),
+        limits=Limits(body_bytes=5000),
+    )
     assert [(view.time, view.reader) for view in views] == [(hit.time, str(hit.person)) for hit in hits]
+    assert not capture.problems.total
 
 
 def test_matomos_utf_16_needs_its_option(read):

@@ -10,7 +10,9 @@ from edgerec.formats.capture.json_records import Record, Records
 
 # The list in JSON, and its first column in a table, with headers that are translated and that are not.
 ACTION_FIELDS = ("actionDetails", "url (actionDetails 0)", "actionDetails_0_url")
-_ACTION_COLUMN = re.compile(r"(\w+) ?\(actionDetails ?([0-9]+)\)|actionDetails_([0-9]+)_(\w+)", re.IGNORECASE)
+_ACTION_COLUMN = re.compile(
+    r"(\w+) ?\(action ?Details ?([0-9]+)\)|action[ _]?Details[ _]([0-9]+)[ _](\w+)", re.IGNORECASE
+)
 # Every time zone is a whole number of these from UTC.
 _ZONE_STEP_SECONDS = 900
 
@@ -22,7 +24,7 @@ def actions(visits: Records) -> Records:
             visit, listed = _from_columns(visit)
         listed = [action for action in listed if isinstance(action, dict)] if isinstance(listed, list) else []
         if not listed:
-            yield number, visit
+            yield number, visit | {"type": "visit with no action"}
         _move_to_utc(listed, visit)
         for action in listed:
             yield number, visit | action

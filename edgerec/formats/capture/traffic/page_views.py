@@ -125,6 +125,8 @@ class PageViews:
             self._diagnostics.remark(UNNAMED)
         if self._is_log and not user_agent:
             self._diagnostics.remark("views from a log with no user agents, among which crawlers cannot be told")
+        if not self._is_log and record.keys().isdisjoint(self._fields["event"]):
+            self._diagnostics.remark("rows that have no event name and are taken for page views")
         return view
 
     def _parse_time(self, text: str) -> int:

@@ -1,6 +1,5 @@
 """Reads Snowplow's enriched events in their own TSV, which has no header and no quoting."""
 
-import re
 from collections.abc import Iterable
 from operator import itemgetter
 
@@ -19,9 +18,9 @@ PLACES = {
 }  # fmt: skip
 _WIDTH = 131
 # An editor may strip the tabs of the empty fields at the end.
-_WIDTHS = range(max(PLACES.values()) + 1, _WIDTH + 1)
+_LEAST_WIDTH = max(PLACES.values()) + 1
+_EVENTS = ("page_view", "page_ping", "struct", "unstruct", "transaction", "transaction_item")
 _HEADER = "app_id\tplatform\tetl_tstamp\tcollector_tstamp\tdvce_created_tstamp\tevent\t"
-_starts_as_event = re.compile(r"(?:[^\t]*\t){3}[0-9]{4}-[0-9]{2}-[0-9]{2}[ T][^\t]+\t[^\t]*\t[a-z_]*\t").match
 _pick = itemgetter(*PLACES.values())
 
 
@@ -29,14 +28,19 @@ def is_event(line: str) -> bool:
     """Or the header that people put above them."""
     if line.startswith(_HEADER):
         return line.count("\t") == _WIDTH - 1 and line.endswith("\ttrue_tstamp")
-    return line.count("\t") + 1 in _WIDTHS and bool(_starts_as_event(line))
+    return len(cells := _cells(line)) >= _LEAST_WIDTH and cells[PLACES["event"]] in _EVENTS
 
 
 def records(chunks: Iterable[Chunk], diagnostics: Diagnostics) -> Records:
     for number, line in numbered(chunks):
-        cells = line.split("\t")
-        if len(cells) < _WIDTHS.start or any(cells[_WIDTH:]):
-            reason = f"the line has {len(cells)} fields, and an enriched event has {_WIDTH}"
+        cells = _cells(line)
+        if not _LEAST_WIDTH <= len(cells) <= _WIDTH:
+            reason = f"the line has {len(cells)} fields, and Snowplow's enriched event has {_WIDTH}"
             diagnostics.bad_line(number, BadInput("wrong cell count", reason))
         elif not line.startswith(_HEADER):
             yield number, dict(zip(PLACES, _pick(cells), strict=False))
+
+
+def _cells(line: str) -> list[str]:
+    is_all_quoted = line.startswith('"') and line.endswith('"')
+    return line[1:-1].split('"\t"') if is_all_quoted else line.split("\t")
