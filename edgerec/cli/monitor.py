@@ -22,7 +22,7 @@ FASTEST = 10**6
 @options.reading_captures
 def monitor(
     reading: ReadOptions,
-    where: Annotated[
+    sources: Annotated[
         list[str] | None,
         Argument(metavar="[URL | FILE...]", help="A server, or with --replay, captures. [default: 127.0.0.1:8080]"),
     ] = None,
@@ -36,11 +36,11 @@ def monitor(
     # Textual takes a while to import, and a server never needs it.
     from edgerec_tui.app import Monitor
 
-    settings, where = options.configured(config), where or []
+    settings, sources = options.configured(config), sources or []
     if replay:
-        if not where or "-" in where:
+        if not sources or "-" in sources:
             raise UserError("--replay needs files or folders; standard input is taken by the keyboard")
-        files = [Path(name) for name in where]
+        files = [Path(name) for name in sources]
         playback = Playback(
             lambda: Capture(files, reading),
             # No list is served, so blend need not learn.
@@ -51,9 +51,9 @@ def monitor(
         Monitor(playback, reading.publisher, playback).run()
         print_problems(playback.capture, messages)
         return
-    if len(where) > 1:
+    if len(sources) > 1:
         raise UserError("give one server's URL, or add --replay to play files")
-    client = options.client(settings, where[0] if where else None, token_file, data_dir, POLL_TIMEOUT_SECONDS)
+    client = options.client(settings, sources[0] if sources else None, token_file, data_dir, POLL_TIMEOUT_SECONDS)
     options.require_terminal()
 
     async def watch() -> None:

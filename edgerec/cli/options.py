@@ -53,6 +53,7 @@ def supplied(**builders: Callable[..., object]) -> Callable[[Callable[..., None]
             command(**built, **{name: given[name] for name in own})
 
         merged = own | {name: each for group in reversed(groups.values()) for name, each in group.items()}
+        assert all(merged[name] == each for name, each in own.items()), "one name stands for two options"
         parameters = [each.replace(kind=Parameter.KEYWORD_ONLY) for each in merged.values()]
         with_groups.__signature__ = Signature(parameters)  # type: ignore[attr-defined]
         with_groups.__annotations__ = {each.name: each.annotation for each in parameters}
