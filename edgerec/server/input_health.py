@@ -30,6 +30,8 @@ class InputCounts:
 
     events: int = 0
     undated: int = 0
+    # Views on a site that sends no descriptions at all, which is no fault.
+    never_described: int = 0
     refused: Counter[str] = field(default_factory=Counter)
     examples: dict[str, str] = field(default_factory=dict)
     # Views by the name of the article. Whether it is still unknown is asked later, so a story that breaks is no alarm.
@@ -54,6 +56,9 @@ class InputHealth:
 
     def on_unknown(self, publisher: str, name: str, views: int) -> None:
         """Past the bound a view is put down to the last name, which makes the names a sample."""
+        if not self._expects_descriptions(publisher):
+            self.of(publisher).never_described += views
+            return
         unknown = self.of(publisher).unknown
         unknown[name if name in unknown or len(unknown) < MOST_NAMES else next(reversed(unknown))] += views
 
@@ -74,8 +79,9 @@ class InputHealth:
         return sum(each.undated for period in self._periods for each in period.values())
 
     def unknown_views(self) -> int:
-        refused = sum(each.refused["unknown article"] for period in self._periods for each in period.values())
-        return refused + sum(views for publisher in self._publishers() for _, views, _ in self._unknown(publisher))
+        counts = [each for period in self._periods for each in period.values()]
+        unnamed = sum(each.refused["unknown article"] + each.never_described for each in counts)
+        return unnamed + sum(views for publisher in self._publishers() for _, views, _ in self._unknown(publisher))
 
     def alarms(self) -> list[InputAlarm]:
         return [alarm for publisher in self._publishers() if (alarm := self._alarm(publisher))]
@@ -111,7 +117,7 @@ class InputHealth:
         for period in periods:
             counts.update({f"refused ({kind})": count for kind, count in period.refused.items()})
             examples |= {f"refused ({kind})": example for kind, example in period.examples.items()}
-        for name, views, why in self._unknown(publisher) if self._expects_descriptions(publisher) else ():
+        for name, views, why in self._unknown(publisher):
             counts[cause := f"on unknown articles ({why})"] += views
             examples.setdefault(cause, quoted(name, 200))
         if counts[other_pages := f"on unknown articles ({NOT_AN_ARTICLE})"] < ALARMING_SHARE_OF_OTHER_PAGES * events:

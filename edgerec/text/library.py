@@ -32,7 +32,7 @@ CANDIDATES = 24
 # Under this cosine, articles mostly share one incidental word: docs/text.md has the figures.
 MIN_SIMILARITY = 0.1
 # Two bare headlines on one subject may share only the word for it.
-MIN_HEADLINE_SIMILARITY, HEADLINE_TERMS = 0.04, 12
+MIN_HEADLINE_SIMILARITY, HEADLINE_TERMS = 0.05, 12
 
 _NOTHING: Mapping[str, Any] = MappingProxyType({})
 

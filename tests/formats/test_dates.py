@@ -53,7 +53,7 @@ def test_a_table_and_a_feed_read_a_date_alike(tmp_path, date):
 def test_a_doubtful_date_is_refused_everywhere(date):
     with pytest.raises(BadInput):
         parse_date(date)
-    ((_, problem),) = feed_dated(date).problems
+    ((_, problem),) = feed_dated(date).bad_fields
     assert date in str(problem) and "--" not in str(problem)
 
 

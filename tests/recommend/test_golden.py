@@ -10,6 +10,7 @@ from support.kit import Site
 
 from edgerec.features.blend_inputs import INPUTS
 from edgerec.recommend import prepare
+from edgerec.text import terms
 
 GOLDEN = Path(__file__).parent / "golden_features.json"
 
@@ -25,7 +26,9 @@ def features(site, request):
     return {id: dict(zip([*INPUTS, "score"], column, strict=True)) for id, column in zip(ids, columns, strict=True)}
 
 
-def test_inputs_and_learned_scores_are_those_on_record():
+def test_inputs_and_learned_scores_are_those_on_record(monkeypatch):
+    # That release took verbs for keywords too, and keywords are labels.
+    monkeypatch.setattr(terms, "can_be_subject", lambda *_: True)
     site, golden = Site(), json.loads(GOLDEN.read_text())
     for event in traffic():
         site.engine.apply(event)

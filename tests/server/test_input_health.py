@@ -35,9 +35,10 @@ async def test_views_are_unknown_only_where_and_while_descriptions_are_missing(a
     await api.send(*[{"article": "a"}] * 10)
     assert (await api.get("/healthz"))["status"] == "ok"
     await api.send({"type": "article", "article": "b"})
+    await api.send(*[{"article": "a"}] * 10)
     assert (await api.get("/healthz"))["alarms"][0]["example"] == "'a'"
     await api.send({"type": "article", "article": "a", "seen_at": "2020-01-01"}, {"article": "a"})
-    assert await api.get("/healthz") == {"status": "ok", "problems": []}
+    assert await api.get("/healthz") == {"status": "ok", "problems": [], "unknown_views": 10}
 
 
 async def test_a_rule_that_matches_nothing_says_so(api):
