@@ -12,7 +12,6 @@ from msgspec import DecodeError
 from edgerec.domain.errors import BadInput
 from edgerec.domain.events import AnyEvent
 from edgerec.domain.settings import FeedIds, Limits
-from edgerec.formats.feeds import json_feed, sitemap, syndication
 from edgerec.formats.feeds.entry import Entry
 from edgerec.formats.feeds.names import EntryNames
 from edgerec.formats.feeds.sections import sections_by_folder
@@ -80,6 +79,9 @@ def _event(
 
 def _entries(data: bytes, content_type: str, url: str) -> Iterator[Entry]:
     """Each parser decodes the bytes itself. feedparser comes last, as it also takes XML that is not well-formed."""
+    # A server with no feeds is spared their parsers' 3 MB.
+    from edgerec.formats.feeds import json_feed, sitemap, syndication
+
     # Templates leave a mark and blank lines above the XML declaration, where XML allows nothing.
     data = data.removeprefix(BOM_UTF8).lstrip()
     if not data:

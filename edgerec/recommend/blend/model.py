@@ -6,7 +6,6 @@ weights (Polyak averaging), which is steadier than the latest ones.
 """
 
 from collections.abc import Mapping
-from functools import cache
 from math import sqrt
 
 import numpy as np
@@ -25,14 +24,6 @@ SECOND_MOMENT_UPDATES = 500
 WHITEN_EVERY = 1024
 # Keeps directions in which the inputs hardly vary from being blown up.
 WHITENING_FLOOR = 0.2
-
-
-@cache
-def _identity(size: int) -> Matrix:
-    """Small sites have yet to whiten, and share this one."""
-    matrix = np.eye(size, dtype=np.float32)
-    matrix.flags.writeable = False
-    return matrix
 
 
 class Model(Stateful):
@@ -106,10 +97,8 @@ class Model(Stateful):
 
     def _pad_whitener(self) -> None:
         """The weights' last column is no input's, and passes through as it is."""
-        self._whitener = _identity(len(self.whitener) + 1)
-        if not np.array_equal(self.whitener, self._whitener[:-1, :-1]):
-            self._whitener = self._whitener.copy()
-            self._whitener[:-1, :-1] = self.whitener
+        self._whitener = np.eye(len(self.whitener) + 1, dtype=np.float32)
+        self._whitener[:-1, :-1] = self.whitener
         self.whitener = self._whitener[:-1, :-1]
 
     def _realign(self, saved: list[str], wanted: list[str]) -> None:
