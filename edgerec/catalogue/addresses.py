@@ -5,10 +5,10 @@ from urllib.parse import unquote
 
 # Markers of where a click came from. One that could hold an article's number, such as `ref=123`, stays.
 _is_tracking = re.compile(
-    r"(utm|wt|at|ns|pk|mtm|mc|ga|sc|hsa)[_.]"
+    r"utm_|(wt|at|ns|pk|mtm|mc|hsa)[_.](?!id=)"
     r"|(rss|maca|traffic_source|xtor|cmp|cmpid|ocid|ito|smid|igshid|_ga|_gl|(fb|g|d|ms|tt|tw|y)cl[k]?id|[gw]braid)(=|$)"
-    r"|ref(=(?![0-9]+$)|$)"
-    r"|(r|s|src|source|from|via|origin|campaign|partner|feed)=(rss|atom|feed)(?![a-z]|-[a-z]+-)",
+    r"|ref(=[^0-9]*)?$|[^=]*=rss(?![a-z]|-[a-z]+-)"
+    r"|(r|s|src|source|from|via|origin|campaign|partner|feed)=(atom|feed)$",
     re.I,
 ).match
 _ADDRESS = re.compile(
@@ -35,7 +35,9 @@ def host_and_path(address: str) -> tuple[str, str]:
     if not parts:
         return "", address
     query = "&".join(sorted(parts[3].split("&")))
-    return (parts[1] or "").lower(), unquote((parts[2].rstrip("/") or "/") + (query and f"?{query}") + parts[4])
+    return (parts[1] or "").lower(), unquote(
+        (parts[2].rstrip("/") or "/") + (query and f"?{query}") + parts[4], errors="surrogateescape"
+    )
 
 
 def url_key(address: str) -> str:

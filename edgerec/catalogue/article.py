@@ -29,6 +29,12 @@ class Description(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields
     described_at: int = 0
     # The fields that were read from its page. "id" is among them until a sender describes it.
     page_fields: tuple[str, ...] = ()
+    # The title on its page when that was last read, which may differ from a sender's.
+    page_title: str | None = None
+
+    @property
+    def is_read(self) -> bool:
+        return self.page_title is not None
 
     @property
     def is_sent(self) -> bool:

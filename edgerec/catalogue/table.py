@@ -34,7 +34,7 @@ _STATED = [
     for name in ArticleUpdate.__struct_fields__
     if name not in (*Event.__struct_fields__, "article", "aliases", "seen_at", "is_provisional", "is_from_page")
 ]
-_EVICTED = ("title", "summary", "author", "text", "url", "image")
+_EVICTED = ("title", "summary", "author", "text", "url", "image", "page_title")
 _is_web_address = re.compile(r"https?://|/", re.I).match
 # What survives ORP's round trip through a 64-bit integer.
 _is_orp_id = re.compile(r"[1-9][0-9]{0,17}").fullmatch
@@ -128,12 +128,12 @@ class Catalogue(Stateful):
     def is_up_to_date(self, update: ArticleUpdate) -> bool:
         """Whether the update would change nothing."""
         article = self.find(update.article)
-        if not self.columns.held.has(article) or any(self.find(name) != article for name in self._claims(update)):
+        if not self.columns.held.has(article) or any(self.find(name) != article for name in self.claims(update)):
             return False
-        known, update = self.article(article), self._applicable(article, update)
+        known, given, update = self.article(article), update.title, self._applicable(article, update)
         lead = replace(update, text=update.text and update.text[:LEAD_LENGTH])
         is_same = all(getattr(lead, name) in (None, getattr(known, name)) for name in _STATED)
-        is_heard = "url" in known.page_fields or update.url is None if update.is_from_page else known.is_sent
+        is_heard = given in (None, known.page_title) if update.is_from_page else known.is_sent
         return is_same and is_heard and known.first_seen <= (update.seen_at or known.first_seen)
 
     def see(self, name: str, time: int) -> int:
@@ -168,11 +168,17 @@ class Catalogue(Stateful):
 
     def describe(self, article: int, update: ArticleUpdate) -> ArticleUpdate:
         """Returns the part of the update that was taken."""
-        known, names, update = self.descriptions[article], self._claims(update), self._applicable(article, update)
+        known, names, title = self.descriptions[article], self.claims(update), update.title
+        update = self._applicable(article, update)
         stated = [name for name in _STATED if getattr(update, name) is not None]
         if update.is_from_page:
             page_fields = dict.fromkeys([*known.page_fields, *([] if known.described_at else ["id"]), *stated])
-            self.edit(article, described_at=known.described_at or update.time, page_fields=tuple(page_fields))
+            self.edit(
+                article,
+                described_at=known.described_at or update.time,
+                page_fields=tuple(page_fields),
+                page_title=title or known.page_title,
+            )
         else:
             others = tuple(name for name in known.page_fields if name not in (*stated, "id"))
             self.edit(article, described_at=max(known.described_at, update.time), page_fields=others)
@@ -202,6 +208,7 @@ class Catalogue(Stateful):
             shares=kept.shares + lost.shares,
             described_at=max(kept.described_at, lost.described_at),
             page_fields=(*kept.page_fields, *inherited),
+            page_title=kept.page_title or lost.page_title,
             stated_flags=tuple(dict.fromkeys(self.descriptions[new].stated_flags + lost.stated_flags)),
             length=lost.length if "text" in gaps else kept.length,
         )
@@ -297,14 +304,20 @@ class Catalogue(Stateful):
         self._index(article)
         return article
 
-    def _claims(self, update: ArticleUpdate) -> list[str]:
-        return [name for name in update.names() if not is_home_page(name)]
+    def claims(self, update: ArticleUpdate) -> list[str]:
+        """The names that it gives its article. A page that several articles share states no aliases, and claims none."""
+        others = [] if update.is_from_page and not update.aliases else [*(update.aliases or ()), update.url]
+        return [update.article, *(name for name in others if name and not is_home_page(name))]
 
     def _applicable(self, article: int, update: ArticleUpdate) -> ArticleUpdate:
-        """A page, or a late event, may only fill in what senders have left out. But a page knows its own address."""
+        """A page, or a late event, may only fill in what senders have left out. But a page has the last word on its
+        address, and on a title that it has changed.
+        """
         known = self.descriptions[article]
         if update.is_from_page or UNSTAMPED < update.time < known.described_at:
             whole, own = self.article(article), (*known.page_fields, *(("url", "gone") if update.is_from_page else ()))
+            if update.is_from_page and known.page_title not in (None, update.title):
+                own += ("title",)
             update = replace(update, **{name: None for name in _STATED if name not in own and _is_stated(whole, name)})
         if not update.is_from_page and update.url and "url" in known.page_fields and self.find(update.url) == article:
             update = replace(update, url=None)

@@ -57,9 +57,6 @@ class ArticleUpdate(Event, frozen=True, kw_only=True, tag="article"):
     # Whether that page has been taken off the site.
     gone: bool | None = None
 
-    def names(self) -> list[str]:
-        return [self.article, *(self.aliases or ()), *filter(None, [self.url])]
-
 
 class View(Event, frozen=True, kw_only=True, tag="view"):
     """A page was opened; `previous` is the article that it was reached from."""

@@ -74,6 +74,12 @@ class Engine:
         known = self.publishers.get(publisher)
         return known.leading_addresses(count) if known else []
 
+    def blocked_ids(self, publisher: str, count: int) -> list[str]:
+        return self.publishers[publisher].blocked_ids(count) if publisher in self.publishers else []
+
+    def namesakes(self, publisher: str, update: ArticleUpdate) -> list[Article]:
+        return self.publishers[publisher].namesakes(update) if publisher in self.publishers else []
+
     def version_replaced(self, update: ArticleUpdate, is_repeat: bool) -> int | None:
         """The time of the description that an update would replace, or None if it would add nothing."""
         if update.publisher not in self.publishers:

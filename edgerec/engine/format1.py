@@ -92,16 +92,24 @@ def _join_spellings(publisher: Publisher) -> None:
     for article_id in list(catalogue.numbers):
         article = catalogue.numbers[article_id]
         first = catalogue.names.find(article_id) or article
-        if first != article and not (catalogue.descriptions[article].described_at and "#" in article_id):
-            catalogue.see_id(catalogue.ids[first], catalogue.columns.last_seen[article])
-            publisher.merge_articles(article, first)
-            publisher.features.content.analyse(first, None, None)
+        titles = {catalogue.descriptions[each].title for each in (article, first)} - {None}
+        if first != article and len(titles) < 2:
+            _merge(publisher, article, first)
     for article, known in enumerate(catalogue.descriptions):
         if known.url and not is_home_page(known.url):
+            if (other := catalogue.find(known.url)) and not catalogue.descriptions[other].described_at:
+                _merge(publisher, other, article)
             catalogue.names.add(article, known.url)
         publisher.features.content.mark(article)
     publisher.rules.follow(catalogue.names.changed, catalogue.identify)
     catalogue.names.changed.clear()
+
+
+def _merge(publisher: Publisher, old: int, new: int) -> None:
+    catalogue = publisher.catalogue
+    catalogue.see_id(catalogue.ids[new], catalogue.columns.last_seen[old])
+    publisher.merge_articles(old, new)
+    publisher.features.content.analyse(new, None, None)
 
 
 @contextmanager

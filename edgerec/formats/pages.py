@@ -32,6 +32,12 @@ class Page(NamedTuple):
     # Its `article` and `url` are the address that it was read from.
     update: ArticleUpdate
     canonical: str | None
+    # Equal for two addresses of one page.
+    content: int
+
+    @property
+    def address(self) -> str:
+        return self.update.article
 
 
 def parse_page(html: bytes | str, url: str, publisher: str, zone: tzinfo, limits: Limits) -> Page | None:
@@ -90,7 +96,10 @@ def parse_page(html: bytes | str, url: str, publisher: str, zone: tzinfo, limits
         gone=False,
     )
     canonical = canonical and without_tracking(canonical)
-    return Page(update, None if is_home_page(canonical or "") else canonical)
+    body = text or " ".join(each.text() for each in tree.css("p")[:MOST_PARAGRAPHS])
+    # With no date and no text, pages that share a headline are alike only under one path.
+    content = hash((title, published, summary, update.image, body[:1000], published or body or url.partition("?")[0]))
+    return Page(update, None if is_home_page(canonical or "") else canonical, content)
 
 
 def _meta_tags(tree: LexborHTMLParser) -> dict[str, list[str]]:

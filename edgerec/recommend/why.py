@@ -105,7 +105,7 @@ def _in_words(exclusion: Exclusion, article: Article, lookup: Lookup) -> str:
     return {
         Exclusion.UNKNOWN: _UNKNOWN,
         Exclusion.UNRECOMMENDABLE: "it is marked as not recommendable",
-        Exclusion.GONE: "its page is gone from the site",
+        Exclusion.GONE: "its page is gone from the site, or is no article",
         Exclusion.EXPIRED: f"it expired at {iso(article.expires_at or 0, zone)}",
         Exclusion.EMBARGOED: f"it is embargoed until {iso(article.publish_time, zone)}",
         Exclusion.NOT_NUMERIC: "its id is not a number, which ORP needs",

@@ -24,11 +24,12 @@ class InputAlarm(Reply, kw_only=True):
 
     publisher: str
     share: float
+    # Such as "events are refused (too old)".
     cause: str
     example: str
 
     def in_brief(self) -> str:
-        return f"{self.share:.0%} of recent events are {self.cause}"
+        return f"{self.share:.0%} of recent {self.cause}"
 
     def in_full(self) -> str:
         return f"{self.publisher and f'{self.publisher}: '}{self.in_brief()}, for example: {self.example}"

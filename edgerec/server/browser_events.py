@@ -15,6 +15,9 @@ from edgerec.store.log import Unavailable
 # Teasers are seen many times for each time that they are clicked.
 SHOWINGS_PER_VOTE = 20
 RELEASE_SECONDS = 0.2
+TOO_MANY = BadInput(
+    "too many waiting", "more new addresses are viewed than can be read: raise page_rate, or add a feed"
+)
 
 
 def admit_or_hold(service: Service, event: AnyEvent, client: bytes) -> AnyEvent | None:
@@ -28,34 +31,40 @@ def admit_or_hold(service: Service, event: AnyEvent, client: bytes) -> AnyEvent 
         event = replace(event, time=wall_time())
     if name not in service.waiting:
         service.waiting[name] = WaitingViews(service.engine, name)
-    if not service.waiting[name].hold(event, client):
-        raise BadInput("unknown article", f"too many events are waiting for {quoted(event.article, 200)}")
+    if lost := service.waiting[name].hold(event, client):
+        service.vitals.rejections[TOO_MANY.kind] += lost
+        service.inputs.on_refusal(name, TOO_MANY, lost)
     service.inputs.of(name).events += 1
+    service.inputs.of(name).views += 1
     service.inputs.on_unknown(name, event.article, 1)
     if pages:
         pages.on_view(event.article)
     return None
 
 
-async def release_waiting(service: Service) -> None:
+async def keep_releasing(service: Service) -> None:
     while True:
         await asyncio.sleep(RELEASE_SECONDS)
-        for name, waiting in list(service.waiting.items()) if service.log.is_ready else ():
-            admitted, turn = [], Turn()
-            for event, client in waiting.release():
-                with suppress(BadInput):
-                    admitted.append(
-                        _admit(service, replace(event, article=service.engine.identify(name, event.article)), client)
-                    )
-                if turn.is_over():
-                    await turn.next()
-            if admitted:
-                with suppress(Unavailable, BadInput):
-                    await service.record(admitted, 0)
-            # A page that could not be read is tried again for as long as its views wait.
-            if pages := service.pages.of(name):
-                for article in waiting.by_name:
-                    pages.on_view(article, 0)
+        await release_waiting(service)
+
+
+async def release_waiting(service: Service) -> None:
+    for name, waiting in list(service.waiting.items()) if service.log.is_ready else ():
+        admitted, turn = [], Turn()
+        for event, client in waiting.release():
+            with suppress(BadInput):
+                admitted.append(
+                    _admit(service, replace(event, article=service.engine.identify(name, event.article)), client)
+                )
+            if turn.is_over():
+                await turn.next()
+        if admitted:
+            with suppress(Unavailable, BadInput):
+                await service.record(admitted, 0)
+        # A page that could not be read is tried again for as long as its views wait.
+        if pages := service.pages.of(name):
+            for article in waiting.by_name:
+                pages.on_view(article, 0)
 
 
 def _admit(service: Service, event: AnyEvent, client: bytes) -> AnyEvent:

@@ -29,6 +29,7 @@ class InputCounts:
     """One publisher's input."""
 
     events: int = 0
+    views: int = 0
     undated: int = 0
     # Views on a site that sends no descriptions at all, which is no fault.
     never_described: int = 0
@@ -48,10 +49,10 @@ class InputHealth:
         is_known = publisher in self._engine.publishers or publisher in self._engine.config.publishers
         return self._periods[-1][publisher if is_known else ""]
 
-    def on_refusal(self, publisher: str, error: BadInput) -> None:
+    def on_refusal(self, publisher: str, error: BadInput, count: int = 1) -> None:
         period = self.of(publisher)
-        period.events += 1
-        period.refused[error.kind] += 1
+        period.events += count
+        period.refused[error.kind] += count
         period.examples[error.kind] = str(error)
 
     def on_unknown(self, publisher: str, name: str, views: int) -> None:
@@ -84,7 +85,11 @@ class InputHealth:
         return unnamed + sum(views for publisher in self._publishers() for _, views, _ in self._unknown(publisher))
 
     def alarms(self) -> list[InputAlarm]:
-        return [alarm for publisher in self._publishers() if (alarm := self._alarm(publisher))]
+        return [
+            alarm
+            for publisher in self._publishers()
+            if (alarm := self._alarm(publisher) or self._page_alarm(publisher))
+        ]
 
     def _publishers(self) -> dict[str, None]:
         return dict.fromkeys(name for period in self._periods for name in period)
@@ -110,19 +115,35 @@ class InputHealth:
                 yield name, views, cause if cause in (NOT_AN_ARTICLE, OFF_ORIGIN) else f"the site answers: {cause}"
 
     def _alarm(self, publisher: str) -> InputAlarm | None:
-        counts, examples, periods = Counter[str](), dict[str, str](), self._own(publisher)
+        periods = self._own(publisher)
         # What names no known publisher is set against all input, as it may be anyone's.
         all_input = periods if publisher else [each for period in self._periods for each in period.values()]
-        events = max(sum(each.events for each in all_input), 1)
+        unknown, refused, examples = Counter[str](), Counter[str](), dict[str, str]()
         for period in periods:
-            counts.update({f"refused ({kind})": count for kind, count in period.refused.items()})
-            examples |= {f"refused ({kind})": example for kind, example in period.examples.items()}
-        for name, views, why in self._unknown(publisher):
-            counts[cause := f"on unknown articles ({why})"] += views
+            refused.update({f"events are refused ({kind})": count for kind, count in period.refused.items()})
+            examples |= {f"events are refused ({kind})": example for kind, example in period.examples.items()}
+        for name, count, why in self._unknown(publisher):
+            unknown[cause := f"views are on unknown articles ({why})"] += count
             examples.setdefault(cause, quoted(name, 200))
-        if counts[other_pages := f"on unknown articles ({NOT_AN_ARTICLE})"] < ALARMING_SHARE_OF_OTHER_PAGES * events:
-            del counts[other_pages]
-        if counts.total() < max(ALARMING_SHARE * events, LEAST_EVENTS):
+        events, views = sum(each.events for each in all_input), sum(each.views for each in periods)
+        other_pages = f"views are on unknown articles ({NOT_AN_ARTICLE})"
+        if unknown[other_pages] < ALARMING_SHARE_OF_OTHER_PAGES * views:
+            del unknown[other_pages]
+        for counts, out_of in ((refused, events), (unknown, views)):
+            if counts.total() >= max(ALARMING_SHARE * out_of, LEAST_EVENTS):
+                ((cause, count),) = counts.most_common(1)
+                return InputAlarm(
+                    publisher=publisher, share=count / max(out_of, count), cause=cause, example=examples[cause]
+                )
+        return None
+
+    def _page_alarm(self, publisher: str) -> InputAlarm | None:
+        """While pages cannot be read, no deletion is noticed."""
+        pages = self._pages.of(publisher)
+        read, failures = pages.recent_failures() if pages else (0, [])
+        if len(failures) < max(ALARMING_SHARE_OF_OTHER_PAGES * read, LEAST_EVENTS):
             return None
-        ((cause, count),) = counts.most_common(1)
-        return InputAlarm(publisher=publisher, share=min(count / events, 1), cause=cause, example=examples[cause])
+        (name, problem), share = failures[-1], len(failures) / read
+        return InputAlarm(
+            publisher=publisher, share=share, cause=f"page readings fail ({problem})", example=quoted(name, 200)
+        )

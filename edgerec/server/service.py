@@ -134,6 +134,7 @@ class Service:
         period.events += len(events)
         if publisher:
             for article, views in Counter([event.article for event in events if type(event) is View]).items():
+                period.views += views
                 doubt = publisher.doubt_about(article)
                 if doubt == "unknown":
                     self.inputs.on_unknown(name, article, views)

@@ -14,7 +14,7 @@ from edgerec.domain.events import Engage, View
 from edgerec.engine import Engine
 
 LONGEST_SECONDS = 600
-MOST_ARTICLES, MOST_EVENTS, MOST_EVENTS_PER_ARTICLE = 500, 20_000, 5000
+MOST_ARTICLES, MOST_EVENTS, MOST_EVENTS_PER_ARTICLE = 1000, 20_000, 5000
 
 
 @dataclass
@@ -32,18 +32,21 @@ class WaitingViews:
         self.by_name: dict[str, Waiting] = {}
         self._count = 0
 
-    def hold(self, event: View | Engage, client: bytes) -> bool:
-        """False if there is no room. When all is full, the less viewed half of the articles is let go."""
+    def hold(self, event: View | Engage, client: bytes) -> int:
+        """Returns how many events are lost for want of room, which the least viewed and newest articles make."""
+        lost = 0
         if len(self.by_name) >= MOST_ARTICLES or self._count >= MOST_EVENTS:
-            for name in sorted(self.by_name, key=lambda name: len(self.by_name[name].events))[: len(self.by_name) // 2]:
-                self._take(name)
+            for name in sorted(self.by_name, key=lambda name: -len(self.by_name[name].events))[
+                len(self.by_name) // 2 :
+            ]:
+                lost += len(self._take(name).events)
         waiting = self.by_name.setdefault(without_tracking(event.article), Waiting(monotonic()))
         if len(waiting.events) >= MOST_EVENTS_PER_ARTICLE or self._count >= MOST_EVENTS:
-            return False
+            return lost + 1
         known = self._engine.publishers.get(self._publisher)
         waiting.events.append((event, client, known.erased if known else 0))
         self._count += 1
-        return True
+        return lost
 
     def release(self) -> Iterator[tuple[View | Engage, bytes]]:
         """Those whose article is now known. A reader who was erased meanwhile is left out of them."""

@@ -1,4 +1,4 @@
-/* edgerec's "read next" box. Its options and styles are in docs/widget.md. */
+/* edgerec's box; see docs/widget.md. */
 (() => {
   const script = document.currentScript;
   const options = script.dataset;
@@ -14,10 +14,14 @@
       return null;
     }
   };
-  // Queries can hold private things, so only an article's id is kept.
-  const bare = (url) => url.origin + url.pathname + (url.search.match(/[?&](p|(article|story)?_?id)=\w+/i)?.[0].replace("&", "?") ?? "");
-  const canonical = webUrl(document.querySelector("link[rel=canonical]")?.href);
-  const article = options.article ?? (canonical?.pathname[1] || canonical?.search ? canonical.href : bare(location));
+  // Queries can be private, so only a script's short parameters stay.
+  const bare = ({ origin, pathname, search }) => {
+    const kept = /^\/$|\.\w+$/.test(pathname) && search.match(/(?<=[?&])\w+=[\w:.-]{1,16}(?=&|$)/g);
+    return origin + pathname + (kept && /\d/.test(kept) ? `?${kept.join("&")}` : "");
+  };
+  const find = (selector) => document.querySelector(selector);
+  const stated = webUrl(find("link[rel=canonical]")?.href || find("[property='og:url']")?.content);
+  const article = options.article ?? (stated?.pathname[1] || stated?.search ? stated.href : bare(location));
   const own = options.article === undefined ? bare(location) : undefined;
   const from = webUrl(document.referrer);
   const previous = options.previous || (from?.origin === location.origin ? bare(from) : undefined);
@@ -32,7 +36,7 @@
       referrerPolicy: "origin",
     });
 
-  // Boxes on one page share its reader, and report its view once.
+  // Boxes share the reader and the view.
   const page = (window.edgerec ||= {});
   page.consent = (given) => {
     page.reader = undefined;
@@ -42,7 +46,7 @@
       localStorage[READER] ||= Array.from(random, (byte) => byte.toString(16).padStart(2, 0)).join("");
       page.reader = localStorage[READER];
     } catch {
-      // Storage is off, so the reader stays anonymous.
+      // Storage is off.
     }
   };
   if (options.consent) page.consent(options.consent === "true");
@@ -80,11 +84,11 @@
     const heading = options.heading || "Read next";
     const box = element("nav", "", element("h2", "heading", heading), element("ol", "list", ...items));
     box.setAttribute("aria-label", heading);
-    if (options.target) document.querySelector(options.target).append(box);
+    if (options.target) find(options.target).append(box);
     else if (document.body.contains(script)) script.after(box);
     else document.body.append(box);
 
-    // Shown is half of it, or half a screen of it, in view in a tab that is in front.
+    // Half of it, or half a screen of it, in a tab in front.
     let isInView;
     const check = () => isInView && !document.hidden && reportShown();
     const watcher = new IntersectionObserver(

@@ -19,7 +19,17 @@ HOST = "https://news.example"
 
 
 @pytest.mark.parametrize(
-    "query", ["/", "?utm_source=x", "#comments", "?r=rss", "?maca=de-x", "?traffic_source=rss", "/?fbclid=1&ref=fb#top"]
+    "query",
+    [
+        "/",
+        "?utm_source=x",
+        "#comments",
+        "?r=rss",
+        "?output=rss",
+        "?maca=de-x",
+        "?traffic_source=rss",
+        "/?fbclid=1&ref=fb#top",
+    ],
 )
 @pytest.mark.parametrize("host", ["", HOST, "http://www.NEWS.example:80"])
 def test_spellings_of_an_address_are_one_article(site, host, query):
@@ -34,7 +44,16 @@ def test_spellings_of_an_address_are_one_article(site, host, query):
 
 @pytest.mark.parametrize(
     ("one", "other"),
-    [("/a?id=1", "/a?id=2"), ("/a?ref=1", "/a?ref=2"), ("/#/a", "/#/b"), ("/A", "/a"), ("/a?r=1", "/a?r=2")],
+    [
+        ("/a?id=1", "/a?id=2"),
+        ("/a?ref=1", "/a?ref=2"),
+        ("/#/a", "/#/b"),
+        ("/A", "/a"),
+        ("/a?r=1", "/a?r=2"),
+        ("/a?ref=AB1", "/a?ref=AB2"),
+        ("/a?pk_id=1", "/a?pk_id=2"),
+        ("/%E0", "/%E1"),
+    ],
 )
 def test_different_addresses_stay_apart(site, one, other):
     assert url_key(one) != url_key(other)

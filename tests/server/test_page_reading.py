@@ -8,7 +8,8 @@ from support.news_site import article_page, news_site
 from support.servers import becomes, serving, until
 from yarl import URL
 
-from edgerec.domain.times import DAY
+from edgerec.domain.clock import wall_time
+from edgerec.domain.times import DAY, HOUR, iso
 from edgerec.server import waiting_views
 from edgerec.server.pages import site as fetcher
 
@@ -95,10 +96,21 @@ async def test_a_new_slug_keeps_the_counts_and_a_block(site, api, busy, status):
     assert (await api.get("/v1/stats"))["articles"] == 4
 
 
-@pytest.mark.parametrize("answer", [(404, {}), (410, {}), (301, {"Location": "/"}), "<html>Not found</html>"])
+@pytest.mark.parametrize(
+    "answer",
+    [
+        (404, {}),
+        (410, {}),
+        (301, {"Location": "/"}),
+        "<html>Not found</html>",
+        article_page("Not found"),
+        (301, {"Location": "/2"}),
+    ],
+)
 async def test_a_deleted_article_is_withdrawn_across_a_restart_until_it_is_back(site, tmp_path, answer):
     async with serving(tmp_path, publishers=site.config()) as api:
         for number in range(3):
+            site.publish(f"/{number}", age=number * HOUR)
             await site.view(api, f"/{number}", 3 - number)
         await becomes(lambda: site.box(api), ["/0", "/1", "/2"])
         page, site.pages["/0"] = site.pages["/0"], answer
@@ -118,6 +130,8 @@ async def test_a_deleted_article_is_withdrawn_across_a_restart_until_it_is_back(
         *((status, {"Location": "/notice"}) for status in (301, 302)),
         (301, {"Location": "http://127.0.0.1:9/"}),
         "<html><title>Are you human?</title></html>",
+        article_page("Back soon"),
+        article_page("Back soon", published="2027-01-01T05:00:07Z"),
     ],
 )
 async def test_a_site_that_is_down_or_turns_us_away_changes_nothing(site, api, busy, outage):
@@ -127,6 +141,70 @@ async def test_a_site_that_is_down_or_turns_us_away_changes_nothing(site, api, b
     assert (await about(api, "/0"))["title"] == "Story 0"
 
 
+@pytest.mark.parametrize("is_dated", [True, False])
+async def test_a_block_follows_a_new_slug_and_headline_from_the_first_view_after_a_restart(site, tmp_path, is_dated):
+    date, settings = iso(wall_time() - HOUR), site.config(recheck_every="1h")
+    site.pages["/old"] = article_page("Old headline", published=date if is_dated else None)
+    async with serving(tmp_path, publishers=settings) as api:
+        await site.view(api, "/old")
+        await becomes(lambda: site.box(api), ["/old"])
+        await api.call("POST", "/v1/rules?publisher=news", json={"kind": "block", "article": "/old"})
+    async with serving(tmp_path, publishers=settings) as api:
+        await until(lambda: site.requests.count("/old") == 2)
+        site.pages["/new"] = article_page("New headline", published=date if is_dated else None)
+        site.redirect("/old", "/new")
+        await site.view(api, "/new", 3)
+        await site.view(api, "/1")
+        await until(lambda: api.service.engine.publisher("news").traffic == 5)
+        assert await site.box(api) == ["/1"]
+
+
+@pytest.mark.parametrize("anchors", [("", ""), ("#post-1", "#post-2")])
+async def test_reading_a_page_that_two_articles_share_keeps_them_apart(site, api, anchors):
+    for id, anchor in zip("ab", anchors, strict=True):
+        await api.send({"type": "article", "article": id, "title": id, "url": f"{site.origin}/0{anchor}"})
+    await rechecked(site, api, 6)
+    assert sorted(await site.box(api)) == [f"/0{anchor}" for anchor in anchors]
+    assert (await api.get("/v1/stats"))["article_updates"] <= 4
+
+
+async def test_a_recurring_headline_is_a_new_article_each_time(site, api):
+    for number in range(3):
+        site.pages[f"/{number}"] = article_page("Police report", f"/{number}") + f"<p>Day {number} was quiet.</p>"
+        await site.view(api, f"/{number}", 3 - number)
+    await becomes(lambda: site.box(api), ["/0", "/1", "/2"])
+
+
+async def test_a_headline_that_the_page_corrects_replaces_a_senders(site, api):
+    await api.send({"type": "article", "article": "a", "title": "Teaser", "url": f"{site.origin}/0"})
+    await rechecked(site, api)
+    assert (await about(api, "a"))["title"] == "Teaser"
+    site.pages["/0"] = site.pages["/0"].replace("Story 0", "Corrected")
+    await rechecked(site, api)
+    assert (await about(api, "a"))["title"] == "Corrected"
+
+
+async def test_a_logs_section_pages_and_odd_parameters_do_not_reach_the_list(site, api):
+    site.pages["/sport"] = "<html><title>Sport</title></html>"
+    await api.send({"article": "/1?email=someone"})
+    await becomes(lambda: api.ask(), [f"{site.origin}/1"])
+    await api.send(*[{"article": "/sport"}] * 3)
+    await becomes(lambda: api.ask(), [f"{site.origin}/1"])
+
+
+async def test_health_says_when_known_articles_pages_cannot_be_read(site, api):
+    site.outage = 403, {}
+    for number in range(6):
+        await api.send({"type": "article", "article": number, "title": str(number), "url": f"{site.origin}/{number}"})
+        await api.send({"article": number})
+
+    async def problems():
+        await site.box(api)
+        return (await api.call("GET", "/healthz", {}))[1]["problems"]
+
+    await becomes(problems, ["100% of recent page readings fail (status 403)"])
+
+
 async def test_views_outlast_an_outage_and_health_names_it_meanwhile(site, api):
     site.outage = 502, {}
     await site.view(api, "/1", 6)
@@ -134,7 +212,7 @@ async def test_views_outlast_an_outage_and_health_names_it_meanwhile(site, api):
     async def problems():
         return (await api.get("/healthz"))["problems"]
 
-    cause = "100% of recent events are on unknown articles (the site answers: status 502)"
+    cause = "100% of recent views are on unknown articles (the site answers: status 502)"
     await becomes(problems, [f"news: {cause}, for example: '{site.origin}/1'"])
     assert (await api.call("GET", "/healthz", {}))[1]["problems"] == [cause]
     site.outage = None
@@ -184,7 +262,8 @@ async def test_made_up_addresses_of_one_page_are_one_article(site, api, canonica
 
 @pytest.mark.parametrize("canonical", [None, "/story.php", "/"])
 async def test_articles_whose_id_is_in_the_query_stay_apart(site, api, canonical):
-    site.pages |= {f"/story.php{query}": article_page(f"Story {query}", canonical) for query in ("", "?n=1", "?n=2")}
+    site.pages |= {f"/story.php{query}": article_page(f"Story {query}", canonical) for query in ("?n=1", "?n=2")}
+    site.pages["/story.php"] = article_page("Latest") if canonical else (400, {})
     await site.view(api, "/story.php?n=1", 2)
     await site.view(api, "/story.php?n=2")
     await becomes(lambda: site.box(api), ["/story.php?n=1", "/story.php?n=2"])

@@ -1,7 +1,7 @@
 """Decides which of one publisher's pages to read, and when: unknown ones at once, and offered ones now and then."""
 
 import logging
-from collections import Counter, OrderedDict
+from collections import Counter, OrderedDict, deque
 from collections.abc import Awaitable, Callable, Coroutine, Iterable, Iterator
 from dataclasses import dataclass, field
 from itertools import islice
@@ -22,6 +22,7 @@ MOST_WAITING, MOST_REMEMBERED = 1000, 20_000
 # Rechecks have workers of their own, so that no flood of new addresses starves them.
 VIEWED_AT_ONCE, RECHECKED_AT_ONCE = 4, 2
 FIRST_RETRY_SECONDS = 1
+OUTCOMES_KEPT = 20
 # So many of the most read are read without waiting for a view, as after a warm-up.
 LEADING, LEADING_EVERY_SECONDS = 100, 10
 
@@ -42,13 +43,15 @@ class PageReader:
         # The ids in answers since the last tick.
         self.offered: set[str] = set()
         self._engine, self._publisher, self._site, self._record = engine, publisher, site, record
-        self._inspector = Inspector(engine, publisher, site)
+        self._inspector = Inspector(engine, publisher, site, self._record_if_new)
         self._recheck_seconds = engine.config.of(publisher).recheck_every / SECOND
         # All by an article's id, or else by the address.
         self._readings: OrderedDict[str, Reading] = OrderedDict()
         self._viewed, self._to_recheck = Counter[str](), Counter[str]()
         self._busy: dict[str, Counter[str]] = {}
         self._leading_at = 0.0
+        # The latest readings: when, of what, and why the site gave no answer, if so.
+        self._outcomes: deque[tuple[float, str, str | None]] = deque(maxlen=OUTCOMES_KEPT)
 
     def can_read(self, name: str) -> bool:
         return self._site.address_of(name) is not None
@@ -58,6 +61,12 @@ class PageReader:
         reading = self._readings.get(self._key(name))
         return NOT_AN_ARTICLE if is_home_page(name) else reading.finding.problem if reading else None
 
+    def recent_failures(self) -> tuple[int, list[tuple[str, str]]]:
+        """How many pages were read of late, and those that the site would not give, each with the cause."""
+        since = monotonic() - 2 * self._recheck_seconds
+        latest = {name: problem for time, name, problem in self._outcomes if time > since}
+        return len(latest), [(name, problem) for name, problem in latest.items() if problem]
+
     def on_view(self, name: str, views: int = 1) -> None:
         """Of an article whose page is unread, or gone."""
         if self._is_due(name):
@@ -66,7 +75,7 @@ class PageReader:
     def enrich(self, ids: Iterable[str]) -> None:
         """Reads those of these articles that have not been read."""
         for id in islice(ids, MOST_WAITING):
-            if "url" not in self._engine.description(self._publisher, id).page_fields:
+            if not self._engine.description(self._publisher, id).is_read:
                 self._enqueue(self._to_recheck, self._key(id), 0)
 
     def jobs(self) -> Iterator[Coroutine[Any, Any, None]]:
@@ -77,6 +86,9 @@ class PageReader:
         if monotonic() >= self._leading_at:
             self._leading_at = monotonic() + LEADING_EVERY_SECONDS
             self.enrich(self._engine.leading_addresses(self._publisher, LEADING))
+            # A blocked article is never offered, and its block must follow it.
+            for id in self._engine.blocked_ids(self._publisher, LEADING):
+                self._enqueue(self._to_recheck, id, 1)
         for queue, at_once in ((self._viewed, VIEWED_AT_ONCE), (self._to_recheck, RECHECKED_AT_ONCE)):
             free = at_once - sum(each is queue for each in self._busy.values())
             for name, _ in queue.most_common(free) if queue else ():
@@ -101,12 +113,12 @@ class PageReader:
                     del queue[each]
 
     async def _read(self, name: str) -> None:
-        last = self._readings.get(name) or Reading()
+        last, is_unreadable = self._readings.get(name) or Reading(), False
         try:
             finding = await self._inspect(name, last.finding)
-            if finding.update and self._engine.version_replaced(finding.update, is_repeat=False) is not None:
-                await self._record(finding.update)
-        except (Unreadable, Unavailable, BadInput) as error:
+        except Unreadable as error:
+            finding, is_unreadable = Finding(problem=str(error)), True
+        except (Unavailable, BadInput) as error:
             finding = Finding(problem=str(error))
         except Exception:
             log.exception("a page broke its reader")
@@ -116,13 +128,17 @@ class PageReader:
         # Any other problem may be over in a moment, as when a story is not yet through the site's cache.
         failures = last.failures + 1 if finding.problem not in (None, NOT_AN_ARTICLE) else 0
         seconds = min(FIRST_RETRY_SECONDS * 2 ** min(failures, 20), self._recheck_seconds)
-        finding.update = None
+        self._outcomes.append((monotonic(), name, finding.problem if is_unreadable else None))
         reading = Reading(finding, failures, monotonic() + (seconds if failures else self._recheck_seconds))
         for key in (name, self._key(name)):
             self._readings[key] = reading
             self._readings.move_to_end(key)
         while len(self._readings) > MOST_REMEMBERED:
             self._readings.popitem(last=False)
+
+    async def _record_if_new(self, update: ArticleUpdate) -> None:
+        if self._engine.version_replaced(update, is_repeat=False) is not None:
+            await self._record(update)
 
     async def _inspect(self, name: str, last: Finding) -> Finding:
         known = self._engine.article(self._publisher, name)
