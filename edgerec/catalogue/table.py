@@ -310,8 +310,9 @@ class Catalogue(Stateful):
         return [update.article, *(name for name in others if name and not is_home_page(name))]
 
     def _applicable(self, article: int, update: ArticleUpdate) -> ArticleUpdate:
-        """A page, or a late event, may only fill in what senders have left out. But a page has the last word on its
-        address, and on a title that it has changed.
+        """A page, or a late event, may only fill in what senders have left out.
+
+        But a page has the last word on its address, and on a title that it has changed.
         """
         known = self.descriptions[article]
         if update.is_from_page or UNSTAMPED < update.time < known.described_at:

@@ -53,6 +53,7 @@ class Inspector:
         if page and not await self._is_error_page(page, known):
             if is_same_name(page.address, address) or await self._is_a_move(page, address, fetched, known):
                 async with self._placing:
+                    known = self._engine.article(self._publisher, known.id if known else address)
                     await self._record(update := await self._placer.place(page, address, known))
                 self._controls.append(update.url or address)
                 return Finding(conditions=fetched.conditions if is_same_name(update.url, address) else {})
@@ -60,7 +61,12 @@ class Inspector:
         else:
             problem = NOT_AN_ARTICLE if fetched.status == 200 else f"status {fetched.status}"
         if known and not known.gone and await self._is_gone(address, fetched, known, problem == last.problem):
-            await self._record(ArticleUpdate(publisher=self._publisher, article=known.id, is_from_page=True, gone=True))
+            async with self._placing:
+                # It may have been found at a new address meanwhile.
+                if self._engine.description(self._publisher, known.id).url == known.url:
+                    await self._record(
+                        ArticleUpdate(publisher=self._publisher, article=known.id, is_from_page=True, gone=True)
+                    )
         return Finding(problem)
 
     async def _is_gone(self, address: str, fetched: Fetched, known: Article, is_repeat: bool) -> bool:
