@@ -8,7 +8,7 @@ _is_tracking = re.compile(
     r"utm_|(wt|at|ns|pk|mtm|mc|hsa)[_.](?!id=)"
     r"|(rss|maca|traffic_source|xtor|cmp|cmpid|ocid|ito|smid|igshid|_ga|_gl|(fb|g|d|ms|tt|tw|y)cl[k]?id|[gw]braid)(=|$)"
     r"|ref(=[^0-9]*)?$|[^=]*=rss(?![a-z]|-[a-z]+-)"
-    r"|(r|s|src|source|from|via|origin|campaign|partner|feed)=(atom|feed)$",
+    r"|(r|s|src|source|from|via|origin|campaign|partner|feed)=(rss|atom$|feed$)",
     re.I,
 ).match
 _ADDRESS = re.compile(

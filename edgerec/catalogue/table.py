@@ -305,7 +305,7 @@ class Catalogue(Stateful):
         return article
 
     def claims(self, update: ArticleUpdate) -> list[str]:
-        """The names that it gives its article. A page that several articles share states no aliases, and claims none."""
+        """The names that it gives its article. A page that several articles share has no aliases, and gives none."""
         others = [] if update.is_from_page and not update.aliases else [*(update.aliases or ()), update.url]
         return [update.article, *(name for name in others if name and not is_home_page(name))]
 

@@ -25,7 +25,7 @@ HOST = "https://news.example"
         "?utm_source=x",
         "#comments",
         "?r=rss",
-        "?output=rss",
+        "?output=rss&partner=rssnyt",
         "?maca=de-x",
         "?traffic_source=rss",
         "/?fbclid=1&ref=fb#top",

@@ -120,6 +120,16 @@ async def test_a_click_finds_its_arm_by_request_id_and_arms_are_on_the_leaderboa
         assert (await api.get("/v1/experiments"))["experiments"][0]["mode"] == "ended"
 
 
+def test_a_bandit_learns_from_a_journal_whose_clicks_carry_no_counts():
+    site = Site(engine=Engine(parse_config({"experiments": {"test": {"mode": "bandit", "arms": ARMS}}})))
+    site.publish("a")
+    for reader in map(str, range(400)):
+        is_liked = site.answer(reader=reader).strategy == "newest"
+        site.serve(reader=reader)
+        site.click("a", times=is_liked, reader=reader)
+    assert site.state.experiments.shares("test")["few"] > 0.9
+
+
 @pytest.mark.parametrize("sends_ids", [True, False])
 async def test_a_bandit_has_the_same_shares_when_its_answers_were_lost(tmp_path, sends_ids):
     tables = {"experiments": {"test": {"mode": "bandit", "arms": ARMS}}}

@@ -78,6 +78,11 @@ async def test_only_listed_origins_are_answered(page):
     assert (await page("recommend", {}, publisher="closed"))[0] == 403
 
 
+async def test_a_page_can_read_an_error(page):
+    assert (await page("recommend", {}, publisher="news&cb=1"))[0] == 400
+    assert page.api.headers["Access-Control-Allow-Origin"] == ORIGIN
+
+
 async def test_a_page_creates_nothing_and_sets_nothing_but_its_readers_own_doings(page):
     for publisher, event in (("new", view()), ("news", view("new")), ("news", {"type": "article", "article": "a"})):
         assert (await page("events", event, publisher))[1]["accepted"] == 0
