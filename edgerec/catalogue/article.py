@@ -1,8 +1,11 @@
 """What the article table knows of one article."""
 
+import re
 from functools import lru_cache
 
 from msgspec import Struct
+
+_names_in = re.compile(r",|;| & | and | und ").split
 
 
 class Description(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=True, gc=False):
@@ -46,6 +49,11 @@ class Description(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields
         """A feed lists its categories as tags, and any of them may be what a rule calls the category."""
         is_listed = self.category is None or self.category_is_guessed or self.category in self.tags
         return self.tags if is_listed else ()
+
+    @property
+    def authors(self) -> list[str]:
+        """The by-line, and each name in it."""
+        return list(dict.fromkeys([self.author, *_names_in(self.author)])) if self.author else []
 
     def shared(self) -> "Description":
         """Articles that are known only from traffic are alike within a category, so they share one."""

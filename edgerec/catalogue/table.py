@@ -20,7 +20,7 @@ from edgerec.domain.settings import PublisherSettings
 from edgerec.domain.state import Kept, Stateful
 from edgerec.domain.times import DAY, MAX_SKEW
 from edgerec.kernels.articles import NEVER, ArticleColumns
-from edgerec.kernels.keys import context_key, key_of, label_key, section_key
+from edgerec.kernels.keys import author_key, context_key, key_of, label_key, section_key
 from edgerec.kernels.lru import LruOrder
 
 REMEMBER_FOR = 90 * DAY
@@ -260,7 +260,8 @@ class Catalogue(Stateful):
 
     def label(self, article: int, labels: tuple[str, ...]) -> None:
         known = self.edit(article, labels=labels)
-        self.columns.set_labels(article, [*map(label_key, labels), *map(section_key, known.other_sections)])
+        keys = [*map(label_key, labels), *map(section_key, known.other_sections), *map(author_key, known.authors)]
+        self.columns.set_labels(article, list(filter(None, keys)))
 
     def evict_surplus(self, spared: Container[str | None]) -> Iterator[int]:
         """Yields each article as it goes."""

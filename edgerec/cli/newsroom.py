@@ -153,10 +153,17 @@ def bury(
 @rule.command("shelf-life")
 @with_terms
 def shelf_life(
-    newsroom: Newsroom, terms: Terms, article: Article, life: Annotated[str, Argument(metavar="SPAN")]
+    newsroom: Newsroom,
+    terms: Terms,
+    given: Annotated[list[str], Argument(metavar="[ARTICLE] SPAN")],
+    category: Category = None,
+    tag: Tag = None,
 ) -> None:
-    """Offer an article up to this age, such as 6h or 90d. It replaces the usual limits."""
-    _add(newsroom, terms, "shelf-life", article=article, life=life)
+    """Offer it up to this age, such as 6h or 90d. It replaces the usual limits."""
+    if len(given) > 2:
+        raise UserError("give at most an article and a span")
+    article = given[0] if len(given) == 2 else None
+    _add(newsroom, terms, "shelf-life", article=article, category=category, tag=tag, life=given[-1])
 
 
 @rule.command("widget")

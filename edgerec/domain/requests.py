@@ -25,6 +25,10 @@ class Request(Struct, frozen=True, kw_only=True, omit_defaults=True, gc=False):
     team: str | None = None
     # One section's feed: only articles with this label.
     tag: str | None = None
+    # Only articles that are, or are not, behind the paywall; in this language; by this author.
+    premium: bool | None = None
+    language: str | None = None
+    author: str | None = None
     explain: bool = False
     # ORP can carry no other kind of id.
     numeric_ids: bool = False
@@ -54,6 +58,12 @@ class Offer(Struct, omit_defaults=True, gc=False):
     image: str | None
     # The strategy had no evidence for it.
     filler: bool = False
+    # A guessed category is left out.
+    category: str | None = None
+    published_at: str | None = None
+    summary: str | None = None
+    author: str | None = None
+    premium: bool | None = None
     signals: dict[str, float] | None = None
     # The other articles of its story.
     sources: list[StoryMate] | None = None

@@ -1,7 +1,9 @@
 """Inside edgerec every time is whole milliseconds since the epoch, and every span is milliseconds."""
 
 import re
+from collections.abc import Callable
 from datetime import UTC, datetime, timedelta, tzinfo
+from functools import cache, lru_cache, partial
 
 from edgerec.domain.errors import BadInput, quoted
 
@@ -58,6 +60,12 @@ def to_datetime(time: int, zone: tzinfo = UTC) -> datetime:
 
 def iso(time: int, zone: tzinfo = UTC) -> str:
     return to_datetime(time, zone).isoformat(timespec="milliseconds" if time % SECOND else "seconds")
+
+
+@cache
+def iso_in(zone: tzinfo) -> Callable[[int], str]:
+    """For times that recur, such as the dates of the articles on offer."""
+    return lru_cache(maxsize=4096)(partial(iso, zone=zone))
 
 
 class Span(int):

@@ -5,7 +5,7 @@ the same order give the same answers, and `recommend` changes nothing that a lat
 """
 
 import gc
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 
 import msgspec
 
@@ -17,7 +17,7 @@ from edgerec.domain.settings import Config
 from edgerec.domain.state import dump, load, split_by_name
 from edgerec.engine import format1
 from edgerec.engine.publisher import Publisher, Purpose
-from edgerec.recommend import find_strategy, prepare
+from edgerec.recommend import fill_page, find_strategy, prepare
 
 # The version of what `dump` writes, and of the journal. Adding a field or a feature does not change it.
 FORMAT = 2
@@ -47,6 +47,11 @@ class Engine:
         if publisher not in self.publishers:
             return Answer(find_strategy(request.strategy or self.config.of(publisher).strategy).name, [])
         return prepare(self.publishers[publisher].sources, request, now).answer()
+
+    def fill_page(self, publisher: str, boxes: Sequence[Request], now: int) -> list[Answer]:
+        if publisher not in self.publishers:
+            return [self.recommend(publisher, request, now) for request in boxes]
+        return fill_page(self.publishers[publisher].sources, boxes, now)
 
     def publisher(self, name: str) -> Publisher:
         """For reports. One that has sent nothing reads as empty."""

@@ -34,7 +34,7 @@ from edgerec.domain.events import (
 )
 from edgerec.domain.settings import Experiment, PublisherSettings
 from edgerec.domain.state import Kept, Stateful
-from edgerec.domain.times import MINUTE
+from edgerec.domain.times import MINUTE, iso_in
 from edgerec.experiments.assignment import Experiments
 from edgerec.features import Features
 from edgerec.kernels.ages import AgeTable
@@ -103,7 +103,14 @@ class Publisher(Stateful):
             self.readers.columns, self.features.popularity, settings.max_age, self.rules.long_lived
         )
         self.sources = Sources(
-            settings, self.catalogue, self.readers, self.features, self.blend, self.rules, self.experiments
+            settings,
+            self.catalogue,
+            self.readers,
+            self.features,
+            self.blend,
+            self.rules,
+            self.experiments,
+            iso_in(self.zone),
         )
 
     def apply(self, event: AnyEvent) -> None:

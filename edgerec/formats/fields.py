@@ -27,6 +27,8 @@ class Field(NamedTuple):
     setting: str = "id_length"
     # The values that need no tidying, where those are not all the valid ones.
     clean: Any = None
+    # The setting that limits how many items it has.
+    list_setting: str = "list_length"
 
 
 def _tidy_id(value: object) -> object:
@@ -71,7 +73,8 @@ def fields_within(limits: Limits) -> dict[str, Field]:
         **dict.fromkeys(("title", "summary", "url", "image", "referrer", "note"), _string("label_length", limits)),
         **dict.fromkeys(("articles", "aliases", "tags", "categories", "not_categories"), ids),
         **dict.fromkeys(
-            ("premium", "video", "recommendable", "explain", "wait"), Field(bool, "true or false", bool | _LooseId)
+            ("premium", "video", "recommendable", "explain", "wait", "view"),
+            Field(bool, "true or false", bool | _LooseId),
         ),
         **dict.fromkeys(("max_premium", "min_count", "min_views"), _number(int, 0, 10**6)),
         **dict.fromkeys(("limit", "slot"), _number(int, 1, limits.limit)),
@@ -93,6 +96,8 @@ def fields_within(limits: Limits) -> dict[str, Field]:
             tidy=lambda value: None if value in (-1, "-1") else _tidy_id(value),
         ),
         "exclude": ids._replace(
+            valid=Annotated[tuple[id, ...], Meta(max_length=limits.exclude)],
+            list_setting="exclude",
             loose=list[_LooseId | None] | str,
             tidy=lambda value: _tidy_ids(value.split(",") if isinstance(value, str) else value),
         ),

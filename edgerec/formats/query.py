@@ -36,7 +36,7 @@ class QueryParser(Generic[S]):
             given |= from_path
         if not self._request:
             # A client may name its publisher on every call.
-            _refuse_unknown(given.keys() - {"publisher"}, self.parameters)
+            refuse_unknown(given.keys() - {"publisher"}, self.parameters)
             return self._own.parse(given)
         own = {}
         for name in self._own.fields:
@@ -45,13 +45,13 @@ class QueryParser(Generic[S]):
         try:
             parsed, request = self._own.convert(own), self._request.convert(given)
         except msgspec.ValidationError:
-            _refuse_unknown(given, self.parameters)
+            refuse_unknown(given, self.parameters)
             parsed, request = self._own.parse(own), self._request.parse(given)
         force_setattr(parsed, "request", request)
         return parsed
 
 
-def _refuse_unknown(names: Collection[str], known: Collection[str]) -> None:
+def refuse_unknown(names: Collection[str], known: Collection[str]) -> None:
     """A name that starts with `_` is the sender's own, such as a cache buster."""
     for name in sorted(names):
         if name not in known and not name.startswith("_"):

@@ -19,7 +19,7 @@ KINDS: dict[str, tuple[tuple[str, ...], dict[str, Any]]] = {
     "pin": (("article", "slot"), {"slot": 1}),
     "boost": ((*_TARGETS, "factor"), {"factor": 2.0}),
     "bury": ((*_TARGETS, "factor"), {"factor": 5.0}),
-    "shelf-life": (("article", "life"), {}),
+    "shelf-life": ((*_TARGETS, "life"), {}),
     "widget": (_WIDGET_LIMITS, {}),
 }
 

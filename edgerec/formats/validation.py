@@ -80,7 +80,7 @@ class Validator(Generic[S]):
         if "required field" in message:
             return values.missing_field(name)
         if "of length <=" in message:
-            setting = self.fields[name].setting if "`str`" in message else "list_length"
+            setting = self.fields[name].setting if "`str`" in message else self.fields[name].list_setting
             return values.over_limit(f"the length of `{name}`", setting, self._limits)
         return values.bad_field(name, given[name], self.fields[name].expected)
 

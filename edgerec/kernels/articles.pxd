@@ -29,5 +29,6 @@ cdef class ArticleColumns:
     cpdef void set_labels(self, int article, list keys)
     cdef bint has_label(self, int article, long long key)
     cdef long long first_label_in(self, int article, KeyMap keys)
+    cdef long long key_among(self, int article, KeyMap keys)
     cpdef void retain(self, int article)
     cpdef void release(self, int article)

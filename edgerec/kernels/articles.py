@@ -131,6 +131,14 @@ class ArticleColumns:
                     return self.labels[cell]
         return 0
 
+    def key_among(self, article: int, keys: KeyMap) -> int:
+        """The key of its id, its section or its first label, whichever the map holds first, or 0."""
+        if keys.has(self.keys[article]):
+            return self.keys[article]
+        if self.sections[article] and keys.has(self.sections[article]):
+            return self.sections[article]
+        return self.first_label_in(article, keys)
+
     def retain(self, article: int) -> None:
         self.references[article] += 1
 

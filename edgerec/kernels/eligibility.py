@@ -26,21 +26,22 @@ class Exclusion(IntEnum):
     NOT_DRAWABLE = 8
     OPEN_PAGE = 9
     EXCLUDED = 10
-    READ = 11
-    MUTED = 12
-    WRONG_SECTION = 13
-    PAST_SHELF_LIFE = 14
-    TOO_OLD = 15
-    STALE = 16
-    TOO_FEW_VIEWS = 17
-    PREMIUM = 18
-    OTHER_LANGUAGE = 19
+    FILTERED = 11
+    READ = 12
+    MUTED = 13
+    WRONG_SECTION = 14
+    PAST_SHELF_LIFE = 15
+    TOO_OLD = 16
+    STALE = 17
+    TOO_FEW_VIEWS = 18
+    PREMIUM = 19
+    OTHER_LANGUAGE = 20
 
 
 # The same as C integers, since an enum's member costs more to fetch than most tests do to run.
 _NONE, _UNKNOWN, _BLOCKED, _UNRECOMMENDABLE, _GONE, _EXPIRED, _EMBARGOED = range(7)
-_NOT_NUMERIC, _NOT_DRAWABLE, _OPEN_PAGE, _EXCLUDED, _READ, _MUTED, _WRONG_SECTION = range(7, 14)
-_PAST_SHELF_LIFE, _TOO_OLD, _STALE, _TOO_FEW_VIEWS, _PREMIUM, _OTHER_LANGUAGE = range(14, 20)
+_NOT_NUMERIC, _NOT_DRAWABLE, _OPEN_PAGE, _EXCLUDED, _FILTERED, _READ, _MUTED = range(7, 14)
+_WRONG_SECTION, _PAST_SHELF_LIFE, _TOO_OLD, _STALE, _TOO_FEW_VIEWS, _PREMIUM, _OTHER_LANGUAGE = range(14, 21)
 # One reader going on to an article keeps it alive for a day at most.
 _LEAST_ONWARD = 2.0**-24
 
@@ -56,7 +57,9 @@ class Eligibility(Mask):
         self.needs_numeric = self.needs_drawable = False
         # The list has as many premium articles as it may.
         self.needs_free = False
-        self.only_category = self.not_category = self.only_label = 0
+        self.only_category = self.not_category = self.only_label = self.only_language = self.only_author = 0
+        # 0 or 1, or below 0 either.
+        self.only_premium = -1
         # The open page's, until a list runs short of articles in it.
         self.language = self._articles.languages[self._context.page]
         self.has_met_other_language = False
@@ -103,6 +106,8 @@ class Eligibility(Mask):
             return _OPEN_PAGE
         if self.excluded is not None and self.excluded.has(articles.keys[article]):
             return _EXCLUDED
+        if not self._passes_filters(article):
+            return _FILTERED
         if context.reader and context.readers.has_read(context.reader, article):
             return _READ
         if self.muted is not None and articles.first_label_in(article, self.muted):
@@ -121,6 +126,14 @@ class Eligibility(Mask):
             return _OTHER_LANGUAGE
         return _NONE
 
+    def _passes_filters(self, article: int) -> bool:
+        articles = self._articles
+        if self.only_premium >= 0 and articles.is_premium[article] != self.only_premium:
+            return False
+        if self.only_language and articles.languages[article] != self.only_language:
+            return False
+        return not self.only_author or articles.has_label(article, self.only_author)
+
     def _is_in_section(self, article: int) -> bool:
         articles, rules = self._articles, self._rules
         if self.only_category and articles.categories[article] != self.only_category:
@@ -138,7 +151,7 @@ class Eligibility(Mask):
     def _exclusion_by_age(self, article: int) -> int:
         now, published = self._context.time, self._articles.publish_times[article]
         if self._rules.shelf_lives.size:
-            life = self._rules.shelf_lives.get(self._articles.keys[article], -1)
+            life = self._rules.shelf_life(article)
             if life >= 0:
                 return _PAST_SHELF_LIFE if now - published > life else _NONE
         if published >= self.fresh_since:

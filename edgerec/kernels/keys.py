@@ -23,6 +23,10 @@ def label_key(label: str | None) -> int:
     return key_of(label and label.casefold(), b"label")
 
 
+def author_key(name: str) -> int:
+    return key_of(" ".join(name.casefold().split()), b"author")
+
+
 @lru_cache(maxsize=4096)
 def section_key(category: str | None) -> int:
     """A category as rules name it, in any letter case. It differs from a label of that name."""

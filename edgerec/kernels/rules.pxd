@@ -10,6 +10,7 @@ cdef class RuleIndex:
     cdef public long long min_views
 
     cpdef long long blocking_key(self, int article)
+    cpdef double shelf_life(self, int article)
     cpdef double factor(self, int article)
     @cython.locals(article=int)
     cpdef list top_boosts(self, Mask mask, Py_ssize_t count, long long now)

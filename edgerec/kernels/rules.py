@@ -31,6 +31,11 @@ class RuleIndex:
             return articles.sections[article]
         return articles.first_label_in(article, self.blocked_by_label)
 
+    def shelf_life(self, article: int) -> float:
+        """Its own, or its category's, or that of its first label that has one. Below 0 if it has none."""
+        key = self._articles.key_among(article, self.shelf_lives)
+        return self.shelf_lives.get(key, -1) if key else -1
+
     def factor(self, article: int) -> float:
         """A rule on the article itself comes first. Among those on its labels, a burial beats a boost."""
         articles = self._articles

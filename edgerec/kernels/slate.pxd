@@ -19,6 +19,6 @@ cdef class Slate:
     cpdef void count_in(self, int article)
     cpdef bint fits(self, int article)
     @cython.locals(pick=Pick, is_filler=bint)
-    cpdef list offers(self, list descriptions)
+    cpdef list offers(self, list descriptions, object in_words)
     cdef bint _is_over_the_cap(self, int article)
     cdef object _story_of(self, int article)

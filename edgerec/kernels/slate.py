@@ -1,6 +1,6 @@
 """A list in the making. It takes no article twice, no story twice, and no more premium articles than its cap."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from typing import Any
 
 from edgerec.domain.requests import Offer
@@ -60,13 +60,21 @@ class Slate:
     def fits(self, article: int) -> bool:
         return not (article in self._seen or self._is_over_the_cap(article) or self._story_of(article) in self._stories)
 
-    def offers(self, descriptions: list[Any]) -> list[Offer]:
+    def offers(self, descriptions: list[Any], in_words: Callable[[int], str]) -> list[Offer]:
         """`descriptions` are the article table's."""
         offers, self.fillers = [], 0
         for pick in self.picks:
             article_id, known = self._articles.ids[pick.article], descriptions[pick.article]
             is_filler = pick.origin == "filler"
-            offers.append(Offer(article_id, pick.score, pick.reason, known.title, known.url, known.image, is_filler))
+            category = None if known.category_is_guessed else known.category
+            offer = Offer(article_id, pick.score, pick.reason, known.title, known.url, known.image, is_filler, category)
+            if known.described_at:
+                offer.summary, offer.author = known.summary, known.author
+                if self._articles.is_dated[pick.article]:
+                    offer.published_at = in_words(self._articles.publish_times[pick.article])
+                if "premium" in known.stated_flags:
+                    offer.premium = self._articles.premium(pick.article)
+            offers.append(offer)
             self.fillers += is_filler
         return offers
 

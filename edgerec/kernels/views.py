@@ -10,7 +10,7 @@ _VIEW = ACTIONS.index("view")
 
 class ViewRecorder:
     def __init__(self, readers: ReaderColumns, popularity: Popularity, max_age: int, long_lived: KeyMap) -> None:
-        """`long_lived` has the keys of the articles that have a shelf life of their own."""
+        """`long_lived` has the keys of the articles, categories and tags that have a shelf life of their own."""
         self._readers, self._popularity, self._max_age, self._long_lived = readers, popularity, max_age, long_lived
 
     def record(self, article: int, before: Context, referrer: int) -> float:
@@ -30,4 +30,7 @@ class ViewRecorder:
     def may_rank(self, article: int, time: int) -> bool:
         """A crawl of the archive must not push live articles out of the counters."""
         articles = self._readers.articles
-        return time - articles.publish_times[article] <= self._max_age or self._long_lived.has(articles.keys[article])
+        return (
+            time - articles.publish_times[article] <= self._max_age
+            or articles.key_among(article, self._long_lived) != 0
+        )

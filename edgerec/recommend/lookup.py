@@ -4,12 +4,14 @@ A strategy only ranks: it yields picks from inside the lookup's mask, best first
 Ranking must change no state.
 """
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from heapq import merge
 from itertools import chain, takewhile
 
 from edgerec.catalogue import Catalogue
+from edgerec.domain.errors import BadInput, quoted
+from edgerec.domain.languages import language_code
 from edgerec.domain.requests import Request
 from edgerec.domain.settings import PublisherSettings
 from edgerec.domain.times import MAX_SKEW
@@ -19,7 +21,7 @@ from edgerec.features.content import NEWEST_PER_LABEL
 from edgerec.kernels.articles import Mask
 from edgerec.kernels.context import Context
 from edgerec.kernels.eligibility import Eligibility
-from edgerec.kernels.keys import context_key, label_key, section_key
+from edgerec.kernels.keys import author_key, context_key, label_key, section_key
 from edgerec.kernels.picks import Origin, Pick, Top, read_ranking
 from edgerec.readers import Readers
 from edgerec.readers.referrers import referrer_key
@@ -38,6 +40,8 @@ class Sources:
     blend: Blend
     rules: Rules
     experiments: Experiments
+    # Writes a time in the publisher's zone.
+    in_words: Callable[[int], str]
 
 
 class Lookup:
@@ -45,14 +49,17 @@ class Lookup:
 
     __slots__ = ("context", "eligibility", "explanations", "now", "request", "rules", "settings", "sources", "tag")
 
-    def __init__(self, sources: Sources, settings: PublisherSettings, request: Request, now: int) -> None:
-        """`settings` are the publisher's, or those of the request's arm in an experiment."""
+    def __init__(
+        self, sources: Sources, settings: PublisherSettings, request: Request, now: int, context: Context | None = None
+    ) -> None:
+        """`settings` are the publisher's, or those of the request's arm. The boxes of a page share a `context`."""
         self.sources, self.settings, self.request, self.now = sources, settings, request, now
         readers = sources.readers
         reader = readers.numbers.get(request.reader, 0)
-        page, page_key = sources.catalogue.resolve(request.article)
-        context = Context(readers.columns, reader, now, context_key(request.device), context_key(request.region))
-        context.on_page(page, page_key, context_key(request.category), referrer_key(request.referrer))
+        if context is None:
+            page, page_key = sources.catalogue.resolve(request.article)
+            context = Context(readers.columns, reader, now, context_key(request.device), context_key(request.region))
+            context.on_page(page, page_key, context_key(request.category), referrer_key(request.referrer))
         rules, onward = sources.rules.in_force(request.widget, now), sources.features.popularity.onward
         mask = Eligibility(context, rules.index, onward, settings.fresh_for, settings.max_age, settings.still_read)
         self.context, self.rules, self.eligibility = context, rules, mask
@@ -70,6 +77,12 @@ class Lookup:
             mask.not_category = context.category
         if self.tag:
             mask.only_label = label_key(self.tag)
+        if request.premium is not None:
+            mask.only_premium = request.premium
+        if request.language:
+            mask.only_language, mask.language = context_key(known_language(request.language)), 0
+        if request.author:
+            mask.only_author = author_key(request.author)
         if reader in readers.interests:
             mask.muted = readers.interest_keys(reader, below=0)
             # To ask for a section by name is to want it.
@@ -103,3 +116,9 @@ class Lookup:
             ]
             found = indexes[0] if len(indexes) == 1 else merge(*indexes, key=publish_time, reverse=True)
         return filter(mask.allows, found)
+
+
+def known_language(name: str) -> str:
+    if code := language_code(name):
+        return code
+    raise BadInput("bad field", f"`language` must be a language's code or name, such as de, not {quoted(name)}")

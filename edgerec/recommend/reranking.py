@@ -47,7 +47,7 @@ class Reranking:
         for slot in pins:
             picks.insert(slot - 1, pins[slot])
         probabilities = None if odds is None else tuple([odds if pick is last else 1.0 for pick in picks])
-        offers = slate.offers(self._catalogue.descriptions)
+        offers = slate.offers(self._catalogue.descriptions, lookup.sources.in_words)
         if lookup.explanations is not None:
             for pick, offer in zip(picks, offers, strict=True):
                 offer.signals = lookup.explanations.get(pick.article, {})

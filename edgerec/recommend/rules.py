@@ -48,8 +48,7 @@ class InForce:
         self.blocks: dict[int, Rule] = {}
         # By slot, the latest first.
         self.pins: dict[int, list[Rule]] = {}
-        # By article id.
-        self.shelf_lives: dict[str, int] = {}
+        self.shelf_lives: list[Rule] = []
         # The keys of the only categories that the widget takes.
         self.sections: list[int] = []
         self.max_premium: int | None = None
@@ -79,7 +78,7 @@ class InForce:
                 (self._factors if rule.article else self._label_factors)[key] = factor
                 (index.factors if rule.article else index.factors_by_label).put(key, factor)
             case "shelf-life":
-                self.shelf_lives[rule.article or ""] = rule.life or 0
+                self.shelf_lives.append(rule)
                 index.shelf_lives.put(key, rule.life or 0)
             case "widget":
                 self._add_limits(rule)
@@ -112,7 +111,7 @@ class Rules(Stateful):
 
     def __init__(self, articles: ArticleColumns) -> None:
         self.by_id, self.history = {}, deque(maxlen=HISTORY)
-        # The keys of the articles that may be ranked past `max_age`.
+        # The keys of the articles, categories and tags that may be ranked past `max_age`.
         self.long_lived = KeyMap()
         self._articles, self._none = articles, InForce(articles, [])
         self.restored()

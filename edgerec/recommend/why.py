@@ -101,7 +101,7 @@ def _in_words(exclusion: Exclusion, article: Article, lookup: Lookup) -> str:
         author, end = f" by {rule.author}" if rule.author else "", f" until {iso(rule.end, zone)}" if rule.end else ""
         return f"rule {rule.id}{author} blocks it{end}" + (f" ({rule.note})" if rule.note else "")
     age = f"it is {(lookup.now - article.publish_time) / HOUR:,.0f} hours old"
-    category = article.category or "none"
+    category, life = article.category or "none", Span(max(rules.index.shelf_life(article.number), 0))
     return {
         Exclusion.UNKNOWN: _UNKNOWN,
         Exclusion.UNRECOMMENDABLE: "it is marked as not recommendable",
@@ -112,10 +112,11 @@ def _in_words(exclusion: Exclusion, article: Article, lookup: Lookup) -> str:
         Exclusion.NOT_DRAWABLE: "it lacks a title or a web address, which the widget needs",
         Exclusion.OPEN_PAGE: "it is the open page",
         Exclusion.EXCLUDED: "the request excludes it",
+        Exclusion.FILTERED: "the request asks for another language, author or side of the paywall",
         Exclusion.READ: "this reader has read it",
         Exclusion.MUTED: "this reader has muted one of its labels",
         Exclusion.WRONG_SECTION: f"its category ({category}) or tags are not those that this list may hold",
-        Exclusion.PAST_SHELF_LIFE: f"{age}, past its shelf life of {Span(rules.shelf_lives.get(article.id, 0))}",
+        Exclusion.PAST_SHELF_LIFE: f"{age}, past its shelf life of {life}",
         Exclusion.TOO_OLD: f"{age}, past max_age ({settings.max_age})",
         Exclusion.STALE: f"{age}, past fresh_for ({settings.fresh_for}), and readers are no longer going on to it",
         Exclusion.TOO_FEW_VIEWS: f"it has {article.views:,} views, and this widget asks for {rules.index.min_views:,}",

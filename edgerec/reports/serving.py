@@ -34,6 +34,33 @@ class GetRecommend(PublisherCall[Recommendations], frozen=True, kw_only=True):
     request: Request = Request()
 
 
+class PostRecommend(Call[Recommendations], frozen=True):
+    """The same with its parameters as a body, which has room for a long `exclude`."""
+
+    ROUTE = "POST /v1/recommend"
+    # Or in the body.
+    publisher: str | None = None
+
+
+class Box(Reply):
+    widget: str | None
+    request_id: str
+    strategy: str
+    articles: list[Offer]
+
+
+class Boxes(Reply):
+    boxes: list[Box]
+
+
+class PostPage(Call[Boxes], frozen=True):
+    """Fills a page's boxes, in order and with no article twice. With `view`, it records the page's view first."""
+
+    ROUTE = "POST /v1/page"
+    # Or in the body.
+    publisher: str | None = None
+
+
 class StrategyRow(Reply):
     name: str
     description: str
@@ -63,6 +90,11 @@ class Teaser(Reply):
     url: str | None
     image: str | None
     reason: str
+    category: str | None = None
+    published_at: str | None = None
+    summary: str | None = None
+    author: str | None = None
+    premium: bool | None = None
 
 
 class Teasers(Reply):

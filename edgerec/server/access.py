@@ -30,8 +30,19 @@ def check_access(service: Service, access: Access, request: web.BaseRequest, fro
     owner, right = key_holder(service, request)
     if owner is None:
         raise BadInput("wrong token", "wrong or missing token: send `Authorization: Bearer TOKEN`", 401)
-    if right != access or any(name != owner for name in request.query.getall("publisher", ())):
-        raise BadInput("wrong token", f"this key may only {right}, and only for its own publisher", 403)
+    if access not in (right, "either") or any(name != owner for name in request.query.getall("publisher", ())):
+        raise _wrong_key(right)
+
+
+def check_key(service: Service, request: web.BaseRequest, publisher: str, needed: str) -> None:
+    """For what only the body tells."""
+    owner, right = key_holder(service, request)
+    if owner is not None and (owner, right) != (publisher, needed):
+        raise _wrong_key(right)
+
+
+def _wrong_key(right: str | None) -> BadInput:
+    return BadInput("wrong token", f"this key may only {right}, and only for its own publisher", 403)
 
 
 def has_api_token(service: Service, request: web.BaseRequest) -> bool:

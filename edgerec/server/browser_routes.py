@@ -12,7 +12,7 @@ from importlib.resources import files
 from typing import Any
 
 from aiohttp import web
-from msgspec import Raw
+from msgspec import Raw, convert
 from msgspec.structs import replace
 
 from edgerec.domain.errors import BadInput, quoted
@@ -30,7 +30,10 @@ from edgerec.server.service import Service
 
 BODY_BYTES, BATCH_EVENTS, LIMIT = 16_384, 20, 20
 DEVICES = ("mobile", "tablet", "desktop")
-_REQUEST_FIELDS = ("reader", "article", "limit", "strategy", "widget", "device", "referrer", "tag", "exclude")
+_REQUEST_FIELDS = (
+    *("reader", "article", "limit", "strategy", "widget", "device", "referrer"),
+    *("tag", "exclude", "premium", "language", "author"),
+)
 _EVENT_FIELDS = (
     *("type", "article", "articles", "reader", "previous", "device", "referrer"),
     *("widget", "position", "request_id", "action", "seconds", "tag", "weight"),
@@ -54,7 +57,10 @@ async def page_recommend(service: Service, request: web.BaseRequest, call: PageR
         given = values.json_object(await read_body(service, request, BODY_BYTES), limits)
         asked = validator(Request, limits).parse(_allowed(service, request, name, given, _REQUEST_FIELDS))
         request_id, answer = service.answer(name, replace(asked, drawable=True))
-        teasers = Teasers(request_id, [Teaser(o.id, o.title, o.url, o.image, "recommended") for o in answer.offers])
+        teasers = Teasers(
+            request_id,
+            [convert(replace(each, reason="recommended"), Teaser, from_attributes=True) for each in answer.offers],
+        )
     return reply(teasers, headers=cors_headers(service, request))
 
 

@@ -16,7 +16,8 @@ from edgerec.reports.calls import Call
 from edgerec.server.service import Service
 
 C = TypeVar("C", bound=Call[Any])
-Access = Literal["open", "browser", "read", "write", "token", "orp"]
+# With "either" key of a publisher, the handler says which it needs.
+Access = Literal["open", "browser", "read", "write", "either", "token", "orp"]
 encode = Encoder().encode
 
 

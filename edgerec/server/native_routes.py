@@ -1,16 +1,31 @@
 """Events in, recommendations out."""
 
+from typing import Any
+
 from aiohttp import web
 from msgspec import Raw
 
 from edgerec.domain.errors import BadInput
-from edgerec.domain.events import AnyEvent
-from edgerec.formats import native
+from edgerec.domain.events import AnyEvent, Event
+from edgerec.domain.requests import Request
+from edgerec.formats import native, values
+from edgerec.formats.validation import validator
+from edgerec.recommend import check_request
 from edgerec.reports.calls import Refusal
-from edgerec.reports.serving import GetRecommend, GetStrategies, PostEvents, Receipt, Recommendations, StrategiesReport
-from edgerec.server.access import key_holder
+from edgerec.reports.serving import (
+    Boxes,
+    GetRecommend,
+    GetStrategies,
+    PostEvents,
+    PostPage,
+    PostRecommend,
+    Receipt,
+    Recommendations,
+    StrategiesReport,
+)
+from edgerec.server.access import check_key, key_holder
 from edgerec.server.http import Gathered, Route, read_body, reply
-from edgerec.server.openapi import Events
+from edgerec.server.openapi import Events, PageBody, Sent
 from edgerec.server.service import Service
 
 
@@ -35,6 +50,35 @@ def get_recommend(service: Service, call: GetRecommend) -> Recommendations:
     return Recommendations(request_id, answer.strategy, answer.offers)
 
 
+async def post_recommend(service: Service, request: web.BaseRequest, call: PostRecommend) -> Recommendations:
+    publisher, given = await _body_for(service, request, call.publisher)
+    check_key(service, request, publisher, "read")
+    return get_recommend(service, GetRecommend(publisher=publisher, request=service.request_parser.request(given)))
+
+
+async def post_page(service: Service, request: web.BaseRequest, call: PostPage) -> Boxes:
+    publisher, given = await _body_for(service, request, call.publisher)
+    boxes, wants_view, view = service.request_parser.page(given, publisher)
+    check_key(service, request, publisher, "write" if wants_view else "read")
+    if view:
+        # A request that will be refused must record nothing.
+        for box in boxes:
+            check_request(box)
+        await service.record([service.admit(view)], 0)
+    return Boxes(service.fill_page(publisher, boxes))
+
+
+async def _body_for(service: Service, request: web.BaseRequest, in_query: str | None) -> tuple[str, dict[str, Any]]:
+    """The publisher, and the body's other fields."""
+    limits = service.config.limits
+    given = values.json_object(await read_body(service, request), limits)
+    stated = given.pop("publisher", None)
+    publisher = validator(Event, limits).parse({"publisher": in_query if stated is None else stated}).publisher
+    if in_query not in (None, publisher):
+        raise BadInput("bad field", "the body and the URL name different publishers")
+    return publisher, given
+
+
 async def get_strategies(service: Service, request: web.BaseRequest, call: GetStrategies) -> StrategiesReport:
     return call.answer(service.config)
 
@@ -44,5 +88,7 @@ ROUTES = (
         PostEvents, post_events, "write", {"application/json": Events(), "application/x-ndjson": str}, takes_events=True
     ),
     Route(GetRecommend, Gathered(get_recommend), "read"),
+    Route(PostRecommend, post_recommend, "read", {"application/json": Sent(Request, also=("publisher",))}),
+    Route(PostPage, post_page, "either", {"application/json": PageBody()}),
     Route(GetStrategies, get_strategies, "read"),
 )

@@ -1,7 +1,7 @@
 """The OpenAPI description, made from the structs that the server itself parses into and encodes."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from functools import reduce
 from operator import or_
 from typing import Any, NamedTuple
@@ -10,8 +10,10 @@ import msgspec
 
 from edgerec import __version__
 from edgerec.domain.settings import Limits
+from edgerec.formats.fields import fields_within
 from edgerec.formats.native import EVENT_TYPES
 from edgerec.formats.query import QueryParser
+from edgerec.formats.requests import RequestParser
 from edgerec.formats.validation import validator
 from edgerec.reports.calls import Refusal
 from edgerec.server.http import Route
@@ -26,6 +28,12 @@ class Sent(NamedTuple):
 
     kind: type[msgspec.Struct]
     only: tuple[str, ...] | None = None
+    # Fields that the route takes besides.
+    also: tuple[str, ...] = ()
+
+
+class PageBody:
+    """A page's fields, and its boxes."""
 
 
 class Events(NamedTuple):
@@ -50,7 +58,7 @@ def describe(routes: Sequence[Route[Any]], limits: Limits) -> Schema:
             "operationId": re.sub(r"(?<=.)(?=[A-Z])", "_", route.call.__name__).lower(),
             "summary": route.call.__doc__,
             "parameters": _parameters(route, limits),
-            "security": [{"token": []}] if route.access in ("token", "read", "write") else [],
+            "security": [{"token": []}] if route.access in ("token", "read", "write", "either") else [],
             "responses": {
                 "200": {"description": "Done.", "content": content},
                 "default": {"description": "Refused.", "content": {"application/json": {"schema": schema_of(Refusal)}}},
@@ -89,6 +97,10 @@ def _as_sent(body: object, limits: Limits) -> Any:
         kinds = [kind for tag, kind in EVENT_TYPES.items() if not (body.only and tag == "article")]
         event = reduce(or_, (_as_sent(Sent(kind, body.only), limits) for kind in kinds))
         return event | list[event]  # type: ignore[valid-type]
+    if isinstance(body, PageBody):
+        box = msgspec.defstruct("BoxRequest", _optional(RequestParser(limits).box_fields, limits))
+        fields = _optional(["publisher", *RequestParser(limits).page_fields[:-1]], limits)
+        return msgspec.defstruct("PageWithBoxes", [("boxes", list[box]), *fields])  # type: ignore[valid-type]
     if not isinstance(body, Sent):
         return body
     checks, config = validator(body.kind, limits), body.kind.__struct_config__
@@ -101,7 +113,19 @@ def _as_sent(body: object, limits: Limits) -> Any:
         ("Page" if body.only else "") + body.kind.__name__,
         {"__doc__": (body.kind.__doc__ or "").partition("\n")[0]},
     )
-    return msgspec.defstruct(name, fields, namespace=doc, kw_only=True, tag=config.tag, tag_field=config.tag_field)
+    return msgspec.defstruct(
+        name,
+        [*fields, *_optional(body.also, limits)],
+        namespace=doc,
+        kw_only=True,
+        tag=config.tag,
+        tag_field=config.tag_field,
+    )
+
+
+def _optional(names: Iterable[str], limits: Limits) -> list[Any]:
+    known = fields_within(limits)
+    return [(name, known.get(name, known["article"]).loose | None, None) for name in names]
 
 
 def _as_media(media: str, schema: Schema) -> Schema:

@@ -19,9 +19,10 @@ from edgerec.domain.requests import Answer, Request
 from edgerec.engine import Engine
 from edgerec.engine.admission import Admission
 from edgerec.formats.native import Decoder
+from edgerec.formats.requests import RequestParser
 from edgerec.reports.calls import Rejection
 from edgerec.reports.operations import FeedStatus
-from edgerec.reports.serving import Receipt
+from edgerec.reports.serving import Box, Receipt
 from edgerec.server.client_caps import ClientCaps
 from edgerec.server.input_health import InputHealth
 from edgerec.server.pages import PageReaders
@@ -55,6 +56,7 @@ class Service:
         self.tokens = tokens
         self.vitals = Vitals(engine)
         self.decoder = Decoder(engine.config.limits)
+        self.request_parser = RequestParser(engine.config.limits)
         self.feeds: list[FeedStatus] = []
         self.admission = Admission(engine, engine.config.server.clock)
         self.pages = PageReaders(engine, lambda update: self.record([self.admit(update)], 0))
@@ -146,18 +148,33 @@ class Service:
         await self.log.record([change], size=0, sync=True)
 
     def answer(self, publisher: str, request: Request) -> tuple[str, Answer]:
-        """Returns the request id and the answer. Asking does not bring a publisher into being."""
+        """Returns the request id and the answer."""
         started, now = perf_counter_ns(), self.admission.now(publisher, wall_time())
-        is_known = publisher in self.engine.publishers or self.admission.knows(publisher)
-        if not is_known:
-            self.admission.check_served_here(publisher)
         if request.reader is None and self.config.experiments:
             request = replace(request, seed=started)
         answer = self.engine.recommend(publisher, request, now)
+        request_id = self._note(publisher, request, answer, now)
+        self.vitals.present.latency.add(perf_counter_ns() - started)
+        return request_id, answer
+
+    def fill_page(self, publisher: str, requests: list[Request]) -> list[Box]:
+        started, now = perf_counter_ns(), self.admission.now(publisher, wall_time())
+        if self.config.experiments:
+            requests = [each if each.reader else replace(each, seed=started) for each in requests]
+        boxes = [
+            Box(request.widget, self._note(publisher, request, answer, now), answer.strategy, answer.offers)
+            for request, answer in zip(requests, self.engine.fill_page(publisher, requests, now), strict=True)
+        ]
+        self.vitals.present.latency.add(perf_counter_ns() - started)
+        return boxes
+
+    def _note(self, publisher: str, request: Request, answer: Answer, now: int) -> str:
+        """Journals an answer, and returns its request id. Asking does not bring a publisher into being."""
         request_id = self.request_ids.issue(publisher, answer, now)
-        if is_known:
+        if publisher in self.engine.publishers or self.admission.knows(publisher):
             self.log.note(served := as_served(publisher, now, request, answer, request_id))
             if self.has_browser_surface and (pages := self.pages.of(publisher)):
                 pages.offered.update(served.articles)
-        self.vitals.present.latency.add(perf_counter_ns() - started)
-        return request_id, answer
+        else:
+            self.admission.check_served_here(publisher)
+        return request_id

@@ -31,6 +31,9 @@ async def test_every_route_with_no_key_a_wrong_key_and_another_publishers_key(tm
                 assert admitted == set(keys)
             elif route.call.path() in OPERATORS or not route.call.path().startswith("/v1"):
                 assert admitted == set(), route
+            elif route.call.path() == "/v1/page":
+                # Its body decides which.
+                assert admitted == {"news-read", "news-write"}
             else:
                 assert admitted == {
                     "news-write" if f"{route.call.method()} {route.call.path()}" in WRITES else "news-read"

@@ -17,7 +17,7 @@ from edgerec.formats.pages import Page, parse_page
 from edgerec.server.pages.site import Fetched, Site, Unreadable
 
 # Pages that were published further apart than this are different articles.
-SAME_MOMENT = 10 * MINUTE
+SAME_MOMENT = MINUTE // 2
 
 
 def is_same_story(known: Article, update: ArticleUpdate) -> bool:

@@ -23,6 +23,8 @@ MOST_WAITING, MOST_REMEMBERED = 1000, 20_000
 VIEWED_AT_ONCE, RECHECKED_AT_ONCE = 4, 2
 FIRST_RETRY_SECONDS = 1
 OUTCOMES_KEPT = 20
+# How many times sooner than usual.
+SECOND_LOOK = 6
 # So many of the most read are read without waiting for a view, as after a warm-up.
 LEADING, LEADING_EVERY_SECONDS = 100, 10
 
@@ -129,7 +131,14 @@ class PageReader:
         failures = last.failures + 1 if finding.problem not in (None, NOT_AN_ARTICLE) else 0
         seconds = min(FIRST_RETRY_SECONDS * 2 ** min(failures, 20), self._recheck_seconds)
         self._outcomes.append((monotonic(), name, finding.problem if is_unreadable else None))
-        reading = Reading(finding, failures, monotonic() + (seconds if failures else self._recheck_seconds))
+        if not failures:
+            # An article's page that has stopped being one is looked at once more before it counts as gone.
+            is_in_doubt = (
+                finding.problem not in (None, last.finding.problem)
+                and self._engine.description(self._publisher, name).is_read
+            )
+            seconds = self._recheck_seconds / (SECOND_LOOK if is_in_doubt else 1)
+        reading = Reading(finding, failures, monotonic() + seconds)
         for key in (name, self._key(name)):
             self._readings[key] = reading
             self._readings.move_to_end(key)
