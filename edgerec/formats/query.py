@@ -36,7 +36,7 @@ class QueryParser(Generic[S]):
             given |= from_path
         if not self._request:
             # A client may name its publisher on every call.
-            refuse_unknown(given.keys() - {"publisher"}, self.parameters)
+            refuse_unknown(sorted(given.keys() - {"publisher"}), self.parameters)
             return self._own.parse(given)
         own = {}
         for name in self._own.fields:
@@ -53,7 +53,7 @@ class QueryParser(Generic[S]):
 
 def refuse_unknown(names: Collection[str], known: Collection[str]) -> None:
     """A name that starts with `_` is the sender's own, such as a cache buster."""
-    for name in sorted(names):
+    for name in names:
         if name not in known and not name.startswith("_"):
             nearest = get_close_matches(name[:40].lower(), known, n=1, cutoff=0.4)
             advice = f"this route takes {', '.join(known) or 'none'}" + (

@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 import msgspec
 
 from edgerec.domain.errors import BadInput
-from edgerec.domain.events import View
+from edgerec.domain.events import Event, View
 from edgerec.domain.requests import Request
 from edgerec.domain.settings import Limits
 from edgerec.formats import values
@@ -33,8 +33,12 @@ class RequestParser:
         self._limits = limits
         self._request, self._view = validator(Request, limits), validator(View, limits)
         self._options = validator(PageOptions, limits)
-        self.box_fields = [name for name in self._request.fields if name not in CONTEXT_FIELDS]
-        self.page_fields = [*self._request.fields, *_ONLY_OF_THE_VIEW, "view", "boxes"]
+        self.box_fields = dict.fromkeys(name for name in self._request.fields if name not in CONTEXT_FIELDS)
+        self.page_fields = dict.fromkeys([*self._request.fields, *_ONLY_OF_THE_VIEW, "view", "boxes"])
+
+    def publisher(self, given: object) -> str:
+        is_clean = isinstance(given, str) and 0 < len(given) <= self._limits.id_length
+        return str(given) if is_clean else validator(Event, self._limits).parse({"publisher": given}).publisher
 
     def request(self, given: dict[str, Any]) -> Request:
         return _parsed(self._request, given)

@@ -87,11 +87,12 @@ def content_similar(lookup: Lookup) -> Iterator[Pick]:
     last_read = sources.readers.columns.pages[lookup.context.reader]
     page = sources.catalogue.ids[lookup.context.page if lookup.request.article else last_read]
     for count in (lookup.request.limit + SPARE_SIMILAR, MOST_SIMILAR):
-        similar = library.on_its_subject(page, library.similar(page, count))
-        for article_id, cosine in similar:
+        similar, alike = library.similar(page, count), 0
+        for article_id, cosine in library.on_its_subject(page, similar):
+            alike += 1
             if lookup.eligibility.allows(article := sources.catalogue.numbers[article_id]):
                 yield Pick(article, cosine, "on a similar subject")
-        if len(similar) < count:
+        if alike < count:
             return
 
 

@@ -57,9 +57,6 @@ class InputHealth:
 
     def on_unknown(self, publisher: str, name: str, views: int) -> None:
         """Past the bound a view is put down to the last name, which makes the names a sample."""
-        if not self._expects_descriptions(publisher):
-            self.of(publisher).never_described += views
-            return
         unknown = self.of(publisher).unknown
         unknown[name if name in unknown or len(unknown) < MOST_NAMES else next(reversed(unknown))] += views
 
@@ -94,7 +91,7 @@ class InputHealth:
     def _publishers(self) -> dict[str, None]:
         return dict.fromkeys(name for period in self._periods for name in period)
 
-    def _expects_descriptions(self, publisher: str) -> bool:
+    def expects_descriptions(self, publisher: str) -> bool:
         known = self._engine.publishers.get(publisher)
         return bool(
             (known and known.is_described) or self._pages.of(publisher) or self._engine.config.has_feed(publisher)

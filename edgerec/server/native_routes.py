@@ -6,10 +6,9 @@ from aiohttp import web
 from msgspec import Raw
 
 from edgerec.domain.errors import BadInput
-from edgerec.domain.events import AnyEvent, Event
+from edgerec.domain.events import AnyEvent
 from edgerec.domain.requests import Request
 from edgerec.formats import native, values
-from edgerec.formats.validation import validator
 from edgerec.recommend import check_request
 from edgerec.reports.calls import Refusal
 from edgerec.reports.serving import (
@@ -73,7 +72,7 @@ async def _body_for(service: Service, request: web.BaseRequest, in_query: str | 
     limits = service.config.limits
     given = values.json_object(await read_body(service, request), limits)
     stated = given.pop("publisher", None)
-    publisher = validator(Event, limits).parse({"publisher": in_query if stated is None else stated}).publisher
+    publisher = service.request_parser.publisher(in_query if stated is None else stated)
     if in_query not in (None, publisher):
         raise BadInput("bad field", "the body and the URL name different publishers")
     return publisher, given

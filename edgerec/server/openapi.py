@@ -99,7 +99,7 @@ def _as_sent(body: object, limits: Limits) -> Any:
         return event | list[event]  # type: ignore[valid-type]
     if isinstance(body, PageBody):
         box = msgspec.defstruct("BoxRequest", _optional(RequestParser(limits).box_fields, limits))
-        fields = _optional(["publisher", *RequestParser(limits).page_fields[:-1]], limits)
+        fields = _optional(["publisher", *list(RequestParser(limits).page_fields)[:-1]], limits)
         return msgspec.defstruct("PageWithBoxes", [("boxes", list[box]), *fields])  # type: ignore[valid-type]
     if not isinstance(body, Sent):
         return body

@@ -134,8 +134,11 @@ class Service:
         """Tells health and the page reader of views on articles that the catalogue knows too little of."""
         publisher, pages, period = self.engine.publishers.get(name), self.pages.of(name), self.inputs.of(name)
         period.events += len(events)
-        if publisher:
-            for article, views in Counter([event.article for event in events if type(event) is View]).items():
+        viewed = [event.article for event in events if type(event) is View]
+        if not self.inputs.expects_descriptions(name):
+            period.never_described += len(viewed)
+        elif publisher:
+            for article, views in Counter(viewed).items():
                 period.views += views
                 doubt = publisher.doubt_about(article)
                 if doubt == "unknown":

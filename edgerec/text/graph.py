@@ -1,6 +1,6 @@
 """Each article's nearest neighbours, kept ready to read."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable
 
 from edgerec.domain.state import Kept, Stateful
 
@@ -16,7 +16,7 @@ class Graph(Stateful):
         self.nearest = {}
         self._listed_by: dict[str, dict[str, None]] = {}
 
-    def link(self, article: str, similar: Sequence[tuple[str, float]]) -> None:
+    def link(self, article: str, similar: Iterable[tuple[str, float]]) -> None:
         for other, similarity in similar:
             self._offer(article, other, similarity)
             self._offer(other, article, similarity)

@@ -1,6 +1,7 @@
 """One publisher's articles as text. The same calls in the same order give the same results, across a snapshot too."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from itertools import takewhile
 from types import MappingProxyType
 from typing import Any
 from zlib import crc32
@@ -175,14 +176,12 @@ class Library(Stateful):
         """Others by falling tf-idf cosine. It changes no state."""
         return self.index.similar(article, limit)
 
-    def on_its_subject(self, article: str, similar: Sequence[tuple[str, float]]) -> list[tuple[str, float]]:
-        """Those of its similar articles that are alike enough to be called so."""
-        is_bare = bool(similar) and self._is_headline(article)
-        return [
-            (other, cosine)
-            for other, cosine in similar
-            if cosine >= MIN_SIMILARITY or (is_bare and cosine >= MIN_HEADLINE_SIMILARITY and self._is_headline(other))
-        ]
+    def on_its_subject(self, article: str, similar: Sequence[tuple[str, float]]) -> Iterator[tuple[str, float]]:
+        """Those of its similar articles, which come best first, that are alike enough to be called so."""
+        least = MIN_HEADLINE_SIMILARITY if similar and self._is_headline(article) else MIN_SIMILARITY
+        for other, cosine in takewhile(lambda pair: pair[1] >= least, similar):
+            if cosine >= MIN_SIMILARITY or self._is_headline(other):
+                yield other, cosine
 
     def neighbours(self, article: str) -> Sequence[tuple[str, float]]:
         """O(1). The most similar articles known, earlier or later, best first."""
