@@ -61,6 +61,9 @@ async def release_waiting(service: Service) -> None:
         if admitted:
             with suppress(Unavailable, BadInput):
                 await service.record(admitted, 0)
+                # They were counted when they began to wait.
+                service.inputs.of(name).events -= len(admitted)
+                service.inputs.of(name).views -= sum(type(event) is View for event in admitted)
         # A page that could not be read is tried again for as long as its views wait.
         if pages := service.pages.of(name):
             for article in waiting.by_name:
