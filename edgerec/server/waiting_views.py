@@ -51,7 +51,10 @@ class WaitingViews:
     def release(self) -> Iterator[tuple[View | Engage, bytes]]:
         """Those whose article is now known. A reader who was erased meanwhile is left out of them."""
         engine, publisher = self._engine, self._publisher
-        for name, waiting in list(self.by_name.items()):
+        for name in list(self.by_name):
+            # The caller takes turns with requests, and one may have made room meanwhile.
+            if (waiting := self.by_name.get(name)) is None:
+                continue
             if engine.has_article(publisher, engine.identify(publisher, name)):
                 for event, client, erased in self._take(name).events:
                     is_erased = event.reader and engine.publishers[publisher].has_erased(
