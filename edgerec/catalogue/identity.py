@@ -7,6 +7,7 @@ link, and an address may be used again. So a match by `url` alone also needs the
 from edgerec.catalogue.addresses import is_address, without_tracking
 from edgerec.catalogue.names import is_same_name
 from edgerec.catalogue.table import Catalogue
+from edgerec.catalogue.updates import claims
 from edgerec.domain.events import ArticleUpdate
 
 
@@ -14,7 +15,7 @@ def matches(catalogue: Catalogue, update: ArticleUpdate) -> list[int]:
     """The rows that are this article, the one that its id names first."""
     title = update.title or catalogue.descriptions[catalogue.find(update.article)].title
     found: list[int] = []
-    for name in catalogue.claims(update):
+    for name in claims(update):
         article = catalogue.find(name)
         if article and article not in found and _is_same(catalogue, article, name, update, title):
             found.append(article)

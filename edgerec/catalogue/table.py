@@ -11,11 +11,12 @@ from collections.abc import Container, Iterator
 import numpy as np
 from msgspec.structs import astuple, replace
 
-from edgerec.catalogue.addresses import is_address, is_home_page, without_tracking
+from edgerec.catalogue.addresses import is_address, without_tracking
 from edgerec.catalogue.article import Article, Description
 from edgerec.catalogue.names import Names, is_same_name
 from edgerec.catalogue.recency import RecencyIndex
-from edgerec.domain.events import UNSTAMPED, ArticleUpdate, Event
+from edgerec.catalogue.updates import STATED, claims, gaps_filled_by, is_stated
+from edgerec.domain.events import UNSTAMPED, ArticleUpdate
 from edgerec.domain.settings import PublisherSettings
 from edgerec.domain.state import Kept, Stateful
 from edgerec.domain.times import DAY, MAX_SKEW
@@ -29,13 +30,7 @@ REMEMBERED_PER_ARTICLE = 5
 LEAD_LENGTH = 2000
 # Bounds the pause when many are due to be forgotten at once.
 _FORGOTTEN_PER_SWEEP = 200
-_STATED = [
-    name
-    for name in ArticleUpdate.__struct_fields__
-    if name not in (*Event.__struct_fields__, "article", "aliases", "seen_at", "is_provisional", "is_from_page")
-]
 _EVICTED = ("title", "summary", "author", "text", "url", "image", "page_title")
-_is_web_address = re.compile(r"https?://|/", re.I).match
 # What survives ORP's round trip through a 64-bit integer.
 _is_orp_id = re.compile(r"[1-9][0-9]{0,17}").fullmatch
 
@@ -128,11 +123,11 @@ class Catalogue(Stateful):
     def is_up_to_date(self, update: ArticleUpdate) -> bool:
         """Whether the update would change nothing."""
         article = self.find(update.article)
-        if not self.columns.held.has(article) or any(self.find(name) != article for name in self.claims(update)):
+        if not self.columns.held.has(article) or any(self.find(name) != article for name in claims(update)):
             return False
         known, given, update = self.article(article), update.title, self._applicable(article, update)
         lead = replace(update, text=update.text and update.text[:LEAD_LENGTH])
-        is_same = all(getattr(lead, name) in (None, getattr(known, name)) for name in _STATED)
+        is_same = all(getattr(lead, name) in (None, getattr(known, name)) for name in STATED)
         is_heard = given in (None, known.page_title) if update.is_from_page else known.is_sent
         return is_same and is_heard and known.first_seen <= (update.seen_at or known.first_seen)
 
@@ -168,9 +163,9 @@ class Catalogue(Stateful):
 
     def describe(self, article: int, update: ArticleUpdate) -> ArticleUpdate:
         """Returns the part of the update that was taken."""
-        known, names, title = self.descriptions[article], self.claims(update), update.title
+        known, names, title = self.descriptions[article], claims(update), update.title
         update = self._applicable(article, update)
-        stated = [name for name in _STATED if getattr(update, name) is not None]
+        stated = [name for name in STATED if getattr(update, name) is not None]
         if update.is_from_page:
             page_fields = dict.fromkeys([*known.page_fields, *([] if known.described_at else ["id"]), *stated])
             self.edit(
@@ -195,7 +190,7 @@ class Catalogue(Stateful):
     def merge(self, old: int, new: int) -> None:
         """`new` takes the names of `old`, and what it lacks of its description. No counter may name `old` by now."""
         columns, lost, kept = self.columns, self.article(old), self.article(new)
-        gaps = {name: getattr(lost, name) for name in _STATED if _is_stated(lost, name) and not _is_stated(kept, name)}
+        gaps = {name: getattr(lost, name) for name in STATED if is_stated(lost, name) and not is_stated(kept, name)}
         if kept.described_at:
             gaps["gone"] = lost.gone and kept.gone
         self.recency.discard(old)
@@ -224,7 +219,7 @@ class Catalogue(Stateful):
         """Puts what an update states into a row that is not in the recency index."""
         known, columns, stated = self.descriptions[article], self.columns, dict[str, object]()
         flags = known.stated_flags
-        for name in _STATED:
+        for name in STATED:
             value = getattr(update, name)
             if isinstance(value, bool):
                 getattr(columns, f"is_{name}")[article] = value
@@ -240,7 +235,7 @@ class Catalogue(Stateful):
             self._set_category(article, update.category, is_guessed=False)
         if update.expires_at is not None:
             columns.expiry_times[article] = update.expires_at
-        columns.is_drawable[article] = bool(known.title and _is_web_address(known.url or ""))
+        columns.is_drawable[article] = bool(known.title and is_address(known.url or ""))
         self._set_dates(article, update.seen_at, update.published_at)
 
     def edit(self, article: int, **changes: object) -> Description:
@@ -305,22 +300,11 @@ class Catalogue(Stateful):
         self._index(article)
         return article
 
-    def claims(self, update: ArticleUpdate) -> list[str]:
-        """The names that it gives its article. A page that several articles share has no aliases, and gives none."""
-        others = [] if update.is_from_page and not update.aliases else [*(update.aliases or ()), update.url]
-        return [update.article, *(name for name in others if name and not is_home_page(name))]
-
     def _applicable(self, article: int, update: ArticleUpdate) -> ArticleUpdate:
-        """A page, or a late event, may only fill in what senders have left out.
-
-        But a page has the last word on its address, and on a title that it has changed.
-        """
         known = self.descriptions[article]
         if update.is_from_page or UNSTAMPED < update.time < known.described_at:
-            whole, own = self.article(article), (*known.page_fields, *(("url", "gone") if update.is_from_page else ()))
-            if update.is_from_page and known.page_title not in (None, update.title):
-                own += ("title",)
-            update = replace(update, **{name: None for name in _STATED if name not in own and _is_stated(whole, name)})
+            update = gaps_filled_by(update, self.article(article))
+        # A feed may go on giving an address that the page has left.
         if not update.is_from_page and update.url and "url" in known.page_fields and self.find(update.url) == article:
             update = replace(update, url=None)
         return update
@@ -369,10 +353,3 @@ class Catalogue(Stateful):
 def _first_id(name: str) -> str:
     """For an article that traffic names first."""
     return without_tracking(name) if is_address(name) else name
-
-
-def _is_stated(article: Article, name: str) -> bool:
-    value = getattr(article, name)
-    if isinstance(value, bool):
-        return name in article.stated_flags
-    return value not in (None, ()) and not (name == "category" and article.category_is_guessed)

@@ -15,7 +15,7 @@ from edgerec.domain.events import AnyEvent, ArticleUpdate
 from edgerec.domain.requests import Answer, Request
 from edgerec.domain.settings import Config
 from edgerec.domain.state import dump, load, split_by_name
-from edgerec.engine import format1
+from edgerec.engine import article_queries, format1
 from edgerec.engine.publisher import Publisher, Purpose
 from edgerec.recommend import fill_page, find_strategy, prepare
 
@@ -62,8 +62,9 @@ class Engine:
         known = self.publishers.get(publisher)
         return known.catalogue.identify(id_or_url) if known else id_or_url
 
-    def has_article(self, publisher: str, article_id: str) -> bool:
-        return publisher in self.publishers and article_id in self.publishers[publisher].catalogue
+    def has_article(self, publisher: str, name: str) -> bool:
+        known = self.publishers.get(publisher)
+        return known is not None and known.catalogue.identify(name) in known.catalogue
 
     def article(self, publisher: str, name: str) -> Article | None:
         known = self.publishers.get(publisher)
@@ -77,13 +78,15 @@ class Engine:
     def leading_addresses(self, publisher: str, count: int) -> list[str]:
         """Those of the most read articles that are not gone, or for one with no address, its id."""
         known = self.publishers.get(publisher)
-        return known.leading_addresses(count) if known else []
+        return article_queries.leading_addresses(known, count) if known else []
 
     def blocked_ids(self, publisher: str, count: int) -> list[str]:
-        return self.publishers[publisher].blocked_ids(count) if publisher in self.publishers else []
+        known = self.publishers.get(publisher)
+        return article_queries.blocked_ids(known, count) if known else []
 
     def namesakes(self, publisher: str, update: ArticleUpdate) -> list[Article]:
-        return self.publishers[publisher].namesakes(update) if publisher in self.publishers else []
+        known = self.publishers.get(publisher)
+        return article_queries.namesakes(known, update) if known else []
 
     def version_replaced(self, update: ArticleUpdate, is_repeat: bool) -> int | None:
         """The time of the description that an update would replace, or None if it would add nothing."""
@@ -92,7 +95,7 @@ class Engine:
         catalogue = self.publishers[update.publisher].catalogue
         known = catalogue.description_of(update.article)
         # Eviction takes an article's link and title, even if a view has brought it back since.
-        is_held = is_repeat and catalogue.identify(update.article) in catalogue and (known.url or known.title)
+        is_held = is_repeat and self.has_article(update.publisher, update.article) and (known.url or known.title)
         return None if is_held or catalogue.is_up_to_date(update) else known.described_at
 
     def dump(self) -> bytes:

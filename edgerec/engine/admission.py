@@ -73,7 +73,7 @@ class Admission:
         known = self._engine.publishers.get(view.publisher)
         return (
             replace(view, vector=None)
-            if known and known.catalogue.identify(view.article) in known.features.content.analyses
+            if known and known.catalogue.identify(view.article) in known.features.content.library.analyses
             else view
         )
 

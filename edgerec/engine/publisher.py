@@ -16,7 +16,7 @@ from edgerec.analytics.attribution import Attributor
 from edgerec.analytics.contest import Contest
 from edgerec.analytics.hours import MEASURES, SCOPES, Hours, Measure, series_name
 from edgerec.analytics.totals import Totals
-from edgerec.catalogue import Article, Catalogue, identity
+from edgerec.catalogue import Catalogue, identity
 from edgerec.domain.events import (
     AnyEvent,
     ArticleUpdate,
@@ -38,7 +38,6 @@ from edgerec.domain.times import MINUTE, iso_in
 from edgerec.experiments.assignment import Experiments
 from edgerec.features import Features
 from edgerec.kernels.ages import AgeTable
-from edgerec.kernels.articles import NEVER, Mask
 from edgerec.kernels.context import Context
 from edgerec.kernels.keys import context_key
 from edgerec.kernels.views import ViewRecorder
@@ -49,9 +48,6 @@ from edgerec.recommend.rules import Rules
 
 # What is asked of the state. An engine that has one purpose leaves out the other's work on each view.
 Purpose = Literal["both", "lists", "reports"]
-# Nothing has described it; it has no date; its page has not been read, or is gone.
-Doubt = Literal["unknown", "undated", "unread"]
-NAMESAKES, TITLES_COMPARED = 3, 1000
 SWEEP_EVERY = MINUTE
 ERASURES_REMEMBERED = 100_000
 _SERIES = {measure: [series_name(measure, scope) for scope in SCOPES] for measure in MEASURES}
@@ -158,45 +154,6 @@ class Publisher(Stateful):
         finally:
             self._being_erased.remove(reader)
 
-    def doubt_about(self, name: str) -> Doubt | None:
-        """What the catalogue lacks on an article, the worst first."""
-        article = self.catalogue.find(name)
-        known, columns = self.catalogue.descriptions[article], self.catalogue.columns
-        if not known.described_at:
-            return "unknown"
-        if not columns.dated(article) and "seen_at" not in known.stated_flags:
-            return "undated"
-        return "unread" if not known.is_read or columns.is_gone[article] else None
-
-    def leading_addresses(self, count: int) -> list[str]:
-        catalogue = self.catalogue
-        leaders = (article for article, _ in self.features.popularity.votes.top(Mask(), count, self.now))
-        newest = islice(catalogue.recency.newest(-NEVER, NEVER), count)
-        alive = (each for each in dict.fromkeys(chain(leaders, newest)) if not catalogue.columns.is_gone[each])
-        return [catalogue.descriptions[each].url or catalogue.ids[each] for each in islice(alive, count)]
-
-    def blocked_ids(self, count: int) -> list[str]:
-        """The latest first."""
-        blocks = (rule for rule in reversed(self.rules.by_id.values()) if rule.kind == "block")
-        return list(islice((rule.article for rule in blocks if rule.article and rule.article in self.catalogue), count))
-
-    def namesakes(self, update: ArticleUpdate) -> list[Article]:
-        """A few articles that a new page may be: those with its title or date, or if it has none, the blocked."""
-        catalogue, date = self.catalogue, update.published_at
-        blocked = [catalogue.numbers[id] for id in self.blocked_ids(TITLES_COMPARED)]
-        newest = islice(catalogue.recency.newest(-NEVER, NEVER), TITLES_COMPARED)
-        same_date = list(islice(catalogue.recency.newest(date - 1, date), TITLES_COMPARED)) if date else []
-        known = catalogue.descriptions
-        same_title = (
-            each
-            for each in chain(blocked, same_date, newest)
-            if update.title in (known[each].title, known[each].page_title)
-        )
-        doubtful = [each for each in blocked if not date or catalogue.columns.publish_time(each) == date]
-        # A date that many share tells nothing.
-        found = dict.fromkeys(chain(same_title, doubtful, same_date if len(same_date) <= NAMESAKES else ()))
-        return list(map(catalogue.article, islice(found, NAMESAKES)))
-
     def has_erased(self, publisher: str, reader: str, since: int) -> bool:
         """Whether this reader was erased after the count of erasures stood at `since`."""
         return self.erased > since and reader_hash(publisher, reader) in islice(
@@ -249,7 +206,7 @@ class Publisher(Stateful):
         if view.category is not None and (known.category is None or known.category_is_guessed):
             catalogue.categorise(article, view.category)
             features.content.analyse(article, None, view.vector)
-        elif view.vector and catalogue.ids[article] not in features.content.analyses:
+        elif view.vector and catalogue.ids[article] not in features.content.library.analyses:
             features.content.analyse(article, None, view.vector)
         if self._reports:
             self._tally("views", article, view)

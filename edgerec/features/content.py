@@ -11,7 +11,7 @@ from edgerec.catalogue import Catalogue
 from edgerec.domain.settings import PublisherSettings
 from edgerec.domain.state import Kept, Stateful
 from edgerec.kernels.keys import context_key
-from edgerec.text import Analysis, Library, language_code
+from edgerec.text import Library, language_code
 
 KEYWORD_LABELS = 3
 NEWEST_PER_LABEL = 200
@@ -30,11 +30,6 @@ class Content(Stateful):
         self.labelled = {}
         self._catalogue = catalogue
         self._shared = dict[str, str]()
-
-    @property
-    def analyses(self) -> dict[str, Analysis]:
-        """By article id."""
-        return self.library.analyses
 
     def restored(self) -> None:
         self._shared = {label: label for label in self.labelled}

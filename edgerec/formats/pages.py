@@ -6,7 +6,6 @@ from collections.abc import Iterator
 from contextlib import suppress
 from datetime import tzinfo
 from typing import Any, NamedTuple
-from urllib.parse import urljoin
 
 from selectolax.lexbor import LexborHTMLParser
 
@@ -17,6 +16,7 @@ from edgerec.domain.events import ArticleUpdate
 from edgerec.domain.settings import Limits
 from edgerec.domain.times import LEAST_MILLISECONDS
 from edgerec.formats.dates import parse_date
+from edgerec.formats.feeds.entry import absolute
 from edgerec.text import strip_html
 
 Node = dict[str, Any]
@@ -173,10 +173,8 @@ def _without_site(title: str | None, site: str | None) -> str | None:
 
 
 def _absolute(link: str | None, base: str, longest: int) -> str | None:
-    with suppress(ValueError):
-        if link and _is_web_address(address := urljoin(base, link.strip())) and len(address) <= longest:
-            return address
-    return None
+    address = absolute(link, base)
+    return address if address and _is_web_address(address) and len(address) <= longest else None
 
 
 def _date(zone: tzinfo, *texts: str | None) -> int | None:

@@ -80,7 +80,7 @@ class GetArticle(ReportCall[ArticleReport], frozen=True, kw_only=True):
         known = publisher.catalogue.get(id)
         if known is None:
             raise NotFound(f"there is no article {quoted(id)}")
-        analysis = publisher.features.content.analyses.get(id)
+        analysis = publisher.features.content.library.analyses.get(id)
         entities = analysis.entities if analysis else ()
         history = (
             ArticleHour(iso(start, zone), *(hours.tally(start, by, self.scope).counts.get(id, 0) for by in MEASURES))
@@ -139,7 +139,7 @@ class GetStories(ReportCall[StoriesReport], frozen=True, kw_only=True):
         most_read = (article for article, _ in votes.top(Mask(), LOOKED_AT, now))
         newest = islice(catalogue.recency.newest(-NEVER, NEVER), LOOKED_AT)
         lively = map(catalogue.ids.__getitem__, chain(most_read, newest))
-        found = {content.story_of(id): content.story_mates(id) for id in lively if id in content.analyses}
+        found = {content.story_of(id): content.story_mates(id) for id in lively if id in content.library.analyses}
         read = {story: sum(map(votes_for, mates)) for story, mates in found.items()}
         rows = []
         for story in nlargest(self.limit, found, key=lambda story: (read[story], len(found[story]))):

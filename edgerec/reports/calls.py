@@ -3,6 +3,7 @@
 The server, its OpenAPI description and the client all work from these declarations.
 """
 
+from abc import abstractmethod
 from collections.abc import Iterator
 from typing import Annotated, Any, ClassVar, Generic, TypeVar, get_args
 
@@ -53,8 +54,8 @@ class ReportCall(PublisherCall[R], frozen=True):
         """Slow work that `answer` would do in one go, in steps between which a server can answer lookups."""
         return iter(())
 
-    def answer(self, publisher: Publisher, now: int) -> R:
-        raise NotImplementedError
+    @abstractmethod
+    def answer(self, publisher: Publisher, now: int) -> R: ...
 
 
 class Rejection(Reply):

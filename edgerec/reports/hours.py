@@ -6,7 +6,7 @@ from edgerec.analytics.hours import Measure, Scope
 from edgerec.analytics.patterns import read_hours
 from edgerec.domain.times import iso
 from edgerec.engine.publisher import Publisher
-from edgerec.reports.calls import MOST, Count, Headline, Reply, ReportCall, Time, title_of
+from edgerec.reports.calls import MOST, Count, Headline, R, Reply, ReportCall, Time, title_of
 
 
 class TopArticle(Headline, kw_only=True):
@@ -35,16 +35,21 @@ class HoursReport(Reply):
     forecast: list[Headline]
 
 
-class GetHours(ReportCall[HoursReport], frozen=True, kw_only=True):
-    """The top six of each hour, oldest first, and a forecast of the next."""
+class HourlyCall(ReportCall[R], frozen=True, kw_only=True):
+    """A report on one series of the hours."""
 
-    ROUTE = "GET /v1/hours"
     by: Measure = "clicks"
     scope: Scope = "all"
-    last: Count = MOST
 
     def prepare(self, publisher: Publisher) -> Iterator[object]:
         return publisher.hours.summaries()
+
+
+class GetHours(HourlyCall[HoursReport], frozen=True, kw_only=True):
+    """The top six of each hour, oldest first, and a forecast of the next."""
+
+    ROUTE = "GET /v1/hours"
+    last: Count = MOST
 
     def answer(self, publisher: Publisher, now: int) -> HoursReport:
         run = read_hours(publisher.hours, publisher.hours.starts(now)[-self.last :], self.by, self.scope)

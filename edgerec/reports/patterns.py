@@ -2,7 +2,7 @@
 articles stay on top, and whether the next hour's top six can be forecast."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from datetime import tzinfo
 from itertools import groupby, islice
 from math import sqrt
@@ -14,7 +14,8 @@ from edgerec.analytics.patterns import Hour, RankPath, rank_paths, read_hours
 from edgerec.domain.times import HOUR, iso, to_datetime
 from edgerec.engine.publisher import Publisher
 from edgerec.experiments.statistics import Z95
-from edgerec.reports.calls import Headline, Interval, Reply, ReportCall, Time, title_of
+from edgerec.reports.calls import Headline, Interval, Reply, Time, title_of
+from edgerec.reports.hours import HourlyCall
 
 STAYERS = 12
 SHARED_TERMS = 8
@@ -92,15 +93,10 @@ class PatternsReport(Reply, kw_only=True):
     ages: list[AgeBand]
 
 
-class GetPatterns(ReportCall[PatternsReport], frozen=True, kw_only=True):
+class GetPatterns(HourlyCall[PatternsReport], frozen=True, kw_only=True):
     """Continuity, predicting ability, stayers, time on top, the forecast's score and the age table."""
 
     ROUTE = "GET /v1/patterns"
-    by: Measure = "clicks"
-    scope: Scope = "all"
-
-    def prepare(self, publisher: Publisher) -> Iterator[object]:
-        return publisher.hours.summaries()
 
     def answer(self, publisher: Publisher, now: int) -> PatternsReport:
         run = read_hours(publisher.hours, publisher.hours.starts(now), self.by, self.scope)
@@ -178,7 +174,7 @@ def _stayer(publisher: Publisher, article_id: str, path: RankPath) -> Stayer:
 
 def _shared_terms(publisher: Publisher, articles: list[str]) -> list[str]:
     terms = Counter[str]()
-    for analysis in filter(None, map(publisher.features.content.analyses.get, articles)):
+    for analysis in filter(None, map(publisher.features.content.library.analyses.get, articles)):
         own = (*(name for name, _ in analysis.entities), *analysis.keywords)
         terms.update(list(dict.fromkeys(term.casefold() for term in own)))
     return [term for term, count in terms.most_common(SHARED_TERMS) if count > 1]

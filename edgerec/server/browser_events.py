@@ -75,13 +75,13 @@ def _admit(service: Service, event: AnyEvent, client: bytes) -> AnyEvent:
     if isinstance(event, Shown):
         event = replace(event, articles=tuple(engine.identify(name, each) for each in event.articles))
     articles = event.articles if isinstance(event, Shown) else [event.article] if hasattr(event, "article") else []
-    if not service.admission.knows(name) or not all(engine.has_article(name, id) for id in articles):
-        unknown = next((f"{quoted(id, 200)}" for id in articles if not engine.has_article(name, id)), "the article")
-        raise BadInput("unknown article", f"{unknown} is not in the catalogue")
+    unknown = next((quoted(id, 200) for id in articles if not engine.has_article(name, id)), None)
+    if unknown or not service.admission.knows(name):
+        raise BadInput("unknown article", f"{unknown or 'the article'} is not in the catalogue")
     cap = service.config.of(name).browser_votes * (SHOWINGS_PER_VOTE if isinstance(event, Shown) else 1)
     if not service.caps.vote(client, (f"{name}\n{type(event).__name__}\n{article}" for article in articles), cap):
         raise BadInput("over a cap", "this client has reported this article often enough for this hour")
-    if isinstance(event, (View, Click)) and not engine.has_article(name, engine.identify(name, event.previous or "")):
+    if isinstance(event, (View, Click)) and not engine.has_article(name, event.previous or ""):
         event = replace(event, previous=None)
     # An id that we did not sign must not make the list count as ours.
     if isinstance(event, (Click, Shown)) and not service.request_ids.read(name, event.request_id or "")[0]:

@@ -18,6 +18,7 @@ from edgerec.domain.events import AnyEvent, ArticleUpdate, Click, Erasure, RuleC
 from edgerec.domain.requests import Answer, Request
 from edgerec.engine import Engine
 from edgerec.engine.admission import Admission
+from edgerec.engine.article_queries import doubt_about
 from edgerec.formats.native import Decoder
 from edgerec.formats.requests import RequestParser
 from edgerec.reports.calls import Rejection
@@ -140,7 +141,7 @@ class Service:
         elif publisher:
             for article, views in Counter(viewed).items():
                 period.views += views
-                doubt = publisher.doubt_about(article)
+                doubt = doubt_about(publisher, article)
                 if doubt == "unknown":
                     self.inputs.on_unknown(name, article, views)
                 period.undated += views * (doubt == "undated")

@@ -55,7 +55,7 @@ class WaitingViews:
             # The caller takes turns with requests, and one may have made room meanwhile.
             if (waiting := self.by_name.get(name)) is None:
                 continue
-            if engine.has_article(publisher, engine.identify(publisher, name)):
+            if engine.has_article(publisher, name):
                 for event, client, erased in self._take(name).events:
                     is_erased = event.reader and engine.publishers[publisher].has_erased(
                         publisher, event.reader, erased

@@ -87,11 +87,9 @@ class Inspector:
         if update.published_at and not (known and is_retitled and update.published_at != known.published_at):
             return False
         if is_retitled or monotonic() - self._probed_at > PROBE_SECONDS:
-            # What the site says for an address that it cannot have (Bar-Yossef et al., 2004).
-            self._probed_at, probed = (
-                monotonic(),
-                await self._placer.read(f"{self._site.home}edgerec-{secrets.token_hex(6)}"),
-            )
+            # What the site says for an address that it cannot have.
+            self._probed_at = monotonic()
+            probed = await self._placer.read(f"{self._site.home}edgerec-{secrets.token_hex(6)}")
             self._error_title = probed and probed.update.title
         return update.title == self._error_title
 

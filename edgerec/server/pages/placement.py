@@ -26,6 +26,10 @@ def is_same_story(known: Article, update: ArticleUpdate) -> bool:
     return update.title in (known.title, known.page_title) or (is_exact and update.published_at == known.published_at)
 
 
+def _headline(page: Page) -> tuple[str | None, int | None]:
+    return page.update.title, page.update.published_at
+
+
 def _has_anchor(url: str | None) -> bool:
     """Such as a live blog's post has. A marker after the # has an equals sign."""
     return bool(url and (fragment := url.partition("#")[2]) and "=" not in fragment)
@@ -64,10 +68,8 @@ class Placer:
         url = proper = await self._canonical_address(page)
         names = [without_tracking(asked), page.address, proper]
         if not (known and known.described_at):
-            known, url = (None if self._holder(proper, None) else await self._earlier_self(page, proper)) or (
-                None,
-                proper,
-            )
+            earlier = None if self._holder(proper, None) else await self._earlier_self(page, proper)
+            known, url = earlier or (None, proper)
         elif self._holder(asked, known) or _has_anchor(known.url):
             # Senders have put several articles on this page, and each keeps to itself.
             names, url = [], known.url
@@ -89,11 +91,7 @@ class Placer:
         if stated is None or is_same_name(stated, page.address):
             return stated or page.address
         other = await self.read(stated)
-        is_same = other and (other.update.title, other.update.published_at) == (
-            page.update.title,
-            page.update.published_at,
-        )
-        return other.address if other and is_same else page.address
+        return other.address if other and _headline(other) == _headline(page) else page.address
 
     async def _earlier_self(self, page: Page, url: str) -> tuple[Article, str] | None:
         """A known article that a new address turns out to be, and where it is now.

@@ -69,10 +69,10 @@ class Site:
                 return fetched
             fetched.has_moved, fetched.is_permanent = True, fetched.is_permanent and fetched.status in _PERMANENT
             following = self.address_of(location)
-            if following in (None, fetched.address) and not (following is None and fetched.is_permanent):
-                raise Unreadable(f"it redirects to {quoted(location.partition('?')[0], 200)}, which is not followed")
-            if following is None:
+            if following is None and fetched.is_permanent:
                 return fetched
+            if following is None or following == fetched.address:
+                raise Unreadable(f"it redirects to {quoted(location.partition('?')[0], 200)}, which is not followed")
             fetched.address = following
         raise Unreadable("it redirects too often")
 
