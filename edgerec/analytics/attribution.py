@@ -1,14 +1,16 @@
-"""The one place that decides whose a list or a click is.
+"""The one place that decides whose a list, a showing or a click is.
 
-A click is ours if it carries a request id that we signed, if it is on a list that we lately served
-to that reader, or if it is tagged with our team.
+One is ours if it carries a request id that we signed, if it matches a list that we lately served to that reader, or if
+it is tagged with our team. A click counts once, and for the box that was clicked.
 """
 
 from collections import OrderedDict
 from collections.abc import Iterator, Sequence
+from typing import NamedTuple
 
 from msgspec import Struct
 
+from edgerec.analytics.showings import Showings
 from edgerec.domain.events import Click, Served, Shown
 from edgerec.domain.settings import PublisherSettings
 from edgerec.domain.state import Kept, Stateful
@@ -16,6 +18,7 @@ from edgerec.domain.times import MAX_SKEW
 
 MAX_AUDIENCES = 100_000
 LISTS_PER_AUDIENCE = 8
+MAX_WIDGETS = 200
 
 
 class ServedList(Struct, array_like=True, gc=False):
@@ -24,14 +27,30 @@ class ServedList(Struct, array_like=True, gc=False):
     team: str | None
     articles: tuple[str, ...]
     arm: str | None = None
+    widget: str | None = None
+    was_shown: bool = False
+    clicked: tuple[str, ...] = ()
+    # Those that the reader has since been shown in a list that is not ours.
+    shown_elsewhere: tuple[str, ...] = ()
+
+
+class Attribution(NamedTuple):
+    strategy: str
+    arm: str | None
+    widget: str | None
+    # For a click, whether its list's showing was reported. For a showing, how many clicks came ahead of it.
+    shown_clicks: int
 
 
 class Attributor(Stateful):
     # By audience, the latest first.
     recent: Kept[OrderedDict[str, list[ServedList]]]
+    showings: Kept[Showings]
+    # For each widget that has been shown: whether a list in it was ever ours.
+    is_our_widget: Kept[dict[str, bool]]
 
     def __init__(self, settings: PublisherSettings) -> None:
-        self.recent = OrderedDict()
+        self.recent, self.showings, self.is_our_widget = OrderedDict(), Showings(settings.request_lifetime), {}
         self.team = str(settings.team) or None
         self._window = settings.attribution_window
 
@@ -40,7 +59,7 @@ class Attributor(Stateful):
         key = _audience(request.reader, request.article)
         if not key:
             return
-        entry = ServedList(served.time, strategy, request.team, served.articles, served.arm)
+        entry = ServedList(served.time, strategy, request.team, served.articles, served.arm, request.widget)
         if lists := recent.get(key):
             recent.move_to_end(key)
             lists.insert(0, entry)
@@ -51,15 +70,51 @@ class Attributor(Stateful):
         while len(recent) > MAX_AUDIENCES or next(iter(recent.values()))[0].time < oldest:
             recent.popitem(last=False)
 
-    def earner(self, click: Click) -> Click | ServedList | None:
-        """What names the strategy and the arm that earned a click: the click itself, or a list lately served."""
+    def on_shown(self, shown: Shown) -> Attribution | None:
+        """None if the list is not ours. Nor is a contest's, whose CTR is over requests."""
+        lists = self.lists_of(shown.reader)
+        served = next((each for each in lists if _is_showing_of(shown, each)), None)
+        if shown.widget and not self.is_our_widget.get(shown.widget):
+            if len(self.is_our_widget) >= MAX_WIDGETS:
+                del self.is_our_widget[next(iter(self.is_our_widget))]
+            self.is_our_widget[shown.widget] = bool(served or self.is_marked_ours(shown) or shown.team)
+        if shown.team:
+            return None
+        early_clicks = 0
+        if served:
+            early_clicks = 0 if served.was_shown else len(served.clicked)
+            served.was_shown, served.shown_elsewhere = True, ()
+        if shown.strategy and shown.request_id:
+            early_clicks = self.showings.show(shown.request_id, shown.time)
+            return Attribution(shown.strategy, shown.arm, shown.widget, early_clicks)
+        if served:
+            return Attribution(served.strategy, served.arm, shown.widget or served.widget, early_clicks)
+        for each in () if self.is_marked_ours(shown) else lists:
+            elsewhere = {*each.shown_elsewhere, *shown.articles}
+            each.shown_elsewhere = tuple(filter(elsewhere.__contains__, each.articles))
+        return None
+
+    def on_click(self, click: Click) -> Attribution | None:
+        """None if no list of ours has earned it."""
+        if served := self.list_clicked(click):
+            served.clicked += (click.article,)
+        if click.strategy and click.request_id:
+            was_shown = self.showings.click(click.request_id, click.article, click.reader, click.time)
+            return None if was_shown is None else Attribution(click.strategy, click.arm, click.widget, was_shown)
         if click.strategy:
-            return click
+            return Attribution(click.strategy, click.arm, click.widget, bool(served and served.was_shown))
+        if not served:
+            return None
+        return Attribution(served.strategy, served.arm, click.widget or served.widget, served.was_shown)
+
+    def list_clicked(self, click: Click) -> ServedList | None:
+        """The latest list that we served which fits the click, and has had none on its article."""
         for served in self.recent.get(_audience(click.reader, click.previous), ()):
             our_team = self.team or served.team
             names_a_rival = click.team and our_team and click.team != our_team
             in_time = -MAX_SKEW <= click.time - served.time <= self._window
-            if in_time and click.article in served.articles and not names_a_rival:
+            is_open = click.article in served.articles and click.article not in served.clicked
+            if in_time and is_open and not names_a_rival and self._is_in_its_box(click, served):
                 return served
         return None
 
@@ -83,8 +138,24 @@ class Attributor(Stateful):
     def reader_ids(self) -> Iterator[str]:
         return (key.removeprefix("reader ") for key in self.recent if key.startswith("reader "))
 
+    def merge_readers(self, alias: str, kept: str) -> None:
+        if lists := self.recent.pop(_audience(alias, None), None):
+            lists += self.recent.pop(_audience(kept, None), ())
+            self.recent[_audience(kept, None)] = sorted(lists, key=lambda each: -each.time)[:LISTS_PER_AUDIENCE]
+
     def forget(self, reader: str) -> None:
         self.recent.pop(_audience(reader, None), None)
+
+    def _is_in_its_box(self, click: Click, served: ServedList) -> bool:
+        if not click.widget:
+            return click.article not in served.shown_elsewhere
+        return click.widget == served.widget if served.widget else self.is_our_widget.get(click.widget, True)
+
+
+def _is_showing_of(shown: Shown, served: ServedList) -> bool:
+    if shown.widget and served.widget:
+        return shown.widget == served.widget and not set(served.articles).isdisjoint(shown.articles)
+    return shown.articles == served.articles
 
 
 def _audience(reader: str | None, page: str | None) -> str:

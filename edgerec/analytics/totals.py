@@ -11,6 +11,7 @@ COUNTERS = (
     "shown",
     "engagements",
     "interests",
+    "merges",
     "article_updates",
     # Of those: the first on an article, and ones that showed it to be an article known under another name.
     "articles_added",

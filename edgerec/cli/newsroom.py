@@ -2,6 +2,7 @@
 
 import asyncio
 import getpass
+from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Annotated, Any
@@ -17,11 +18,12 @@ from edgerec.cli import options
 from edgerec.cli.progress import messages
 from edgerec.client import Client, Refused
 from edgerec.domain.errors import UserError, quoted
-from edgerec.domain.events import Served
+from edgerec.domain.events import AnyEvent, Merge
 from edgerec.domain.requests import Request
 from edgerec.domain.rules import RuleKind
 from edgerec.formats.capture import Capture, ReadOptions
 from edgerec.formats.rules import KINDS
+from edgerec.readers import linked_ids, reader_of
 from edgerec.reports.calls import Call, R
 from edgerec.reports.operations import GetPublishers
 from edgerec.reports.readers import DeleteReader, GetReader
@@ -229,7 +231,7 @@ def why(
 @with_newsroom
 def export(newsroom: Newsroom, reader: Reader) -> None:
     """Print all that is held on a reader, as JSON. The journal is read too, if the data folder is at hand."""
-    if not newsroom.call(GetStats(publisher=newsroom.publisher)).last_event:
+    if not (stats := newsroom.call(GetStats(publisher=newsroom.publisher))).last_event:
         raise UserError(f"the publisher {quoted(newsroom.publisher)} has had no events: check --publisher")
     try:
         memory = newsroom.call(GetReader(publisher=newsroom.publisher, id=reader))
@@ -239,15 +241,18 @@ def export(newsroom: Newsroom, reader: Reader) -> None:
         memory = None
     events, journal = None, newsroom.data_dir / "journal"
     if journal.is_dir() and list_segments(journal):
-        events = [
-            event
-            for event in Capture([newsroom.data_dir], ReadOptions(window=1))
-            if event.publisher == newsroom.publisher
-            and getattr(event.request if isinstance(event, Served) else event, "reader", None) == reader
-        ]
+        ids = {reader, memory.id, *memory.aliases} if memory else {reader}
+        if stats.merges:
+            ids = linked_ids(ids, (event for event in _journalled(newsroom) if isinstance(event, Merge)))
+        events = [event for event in _journalled(newsroom) if reader_of(event) in ids]
     else:
         messages.print("warning: the journal was not read; run this beside the server, with its --data-dir")
     print(msgspec.json.format(msgspec.json.encode({"memory": memory, "journal": events})).decode())
+
+
+def _journalled(newsroom: Newsroom) -> Iterator[AnyEvent]:
+    events = Capture([newsroom.data_dir], ReadOptions(window=1))
+    return (event for event in events if event.publisher == newsroom.publisher)
 
 
 @with_newsroom

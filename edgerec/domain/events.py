@@ -15,12 +15,15 @@ from edgerec.domain.rules import Rule
 # The `time` of an event or request that came without one, until the clock stamps it.
 UNSTAMPED = 0
 
-Action = Literal["finish", "like", "share"]
+# `dwell` only reports engaged time, and is no vote.
+Action = Literal["finish", "like", "share", "dwell"]
 
 
 class Event(Struct, frozen=True, kw_only=True, omit_defaults=True, gc=False, tag_field="type"):
     # Fields that the server fills in. A sender cannot claim a click for a strategy: only a signed request id does that.
-    INTERNAL: ClassVar = ("strategy", "arm", "requests", "is_provisional", "is_from_page", "gone")
+    INTERNAL: ClassVar = (
+        *("strategy", "arm", "requests", "is_provisional", "is_from_page", "gone", "vote_weight", "is_crowded"),
+    )
 
     publisher: str
     time: int = UNSTAMPED
@@ -58,11 +61,20 @@ class ArticleUpdate(Event, frozen=True, kw_only=True, tag="article"):
     gone: bool | None = None
 
 
-class View(Event, frozen=True, kw_only=True, tag="view"):
+class ReaderEvent(Event, frozen=True, kw_only=True):
+    """Something that a reader did. The server weighs one from a page by its network address, which it does not keep."""
+
+    reader: str | None = None
+    # In rankings and experiments. Only an `engage` has other weights than 0 and 1.
+    vote_weight: float = 1.0
+    # Its address has sent more than one reader would.
+    is_crowded: bool = False
+
+
+class View(ReaderEvent, frozen=True, kw_only=True, tag="view"):
     """A page was opened; `previous` is the article that it was reached from."""
 
     article: str
-    reader: str | None = None
     previous: str | None = None
     category: str | None = None
     device: str | None = None
@@ -73,12 +85,11 @@ class View(Event, frozen=True, kw_only=True, tag="view"):
     vector: dict[str, float] | None = None
 
 
-class Shown(Event, frozen=True, kw_only=True, tag="shown"):
+class Shown(ReaderEvent, frozen=True, kw_only=True, tag="shown"):
     """Teasers were displayed, in this order. `strategy` and `arm` are filled in as for a click."""
 
     articles: tuple[str, ...]
     widget: str | None = None
-    reader: str | None = None
     device: str | None = None
     request_id: str | None = None
     team: str | None = None
@@ -86,11 +97,10 @@ class Shown(Event, frozen=True, kw_only=True, tag="shown"):
     arm: str | None = None
 
 
-class Click(Event, frozen=True, kw_only=True, tag="click"):
+class Click(ReaderEvent, frozen=True, kw_only=True, tag="click"):
     """A teaser was clicked. The server fills in `strategy` and `arm` when the `request_id` is one that it signed."""
 
     article: str
-    reader: str | None = None
     previous: str | None = None
     widget: str | None = None
     position: int | None = None
@@ -103,21 +113,26 @@ class Click(Event, frozen=True, kw_only=True, tag="click"):
     requests: dict[str, int] | None = None
 
 
-class Engage(Event, frozen=True, kw_only=True, tag="engage"):
-    """A stronger vote than a view."""
+class Engage(ReaderEvent, frozen=True, kw_only=True, tag="engage"):
+    """A stronger vote than a view. `seconds` is the engaged time since this page view's last report."""
 
     article: str
-    reader: str | None = None
     action: Action = "finish"
     seconds: float | None = None
 
 
-class Interest(Event, frozen=True, kw_only=True, tag="interest"):
+class Interest(ReaderEvent, frozen=True, kw_only=True, tag="interest"):
     """A reader follows (weight above 0) or mutes (below 0) a topic."""
 
     tag: str
-    reader: str | None = None
     weight: float = 1.0
+
+
+class Merge(ReaderEvent, frozen=True, kw_only=True, tag="merge"):
+    """Two ids are one reader, who is known as `reader` from now on. An erasure leaves both empty."""
+
+    reader: str
+    alias: str
 
 
 class Served(Event, frozen=True, kw_only=True, tag="served"):
@@ -150,6 +165,7 @@ class ServedCounts(Event, frozen=True, kw_only=True, tag="served-counts"):
     """What one replica has served of late, in place of its `served` events."""
 
     strategies: dict[str, int] = {}
+    widgets: dict[str, int] = {}
     slots: int = 0
     filler: int = 0
     # For each request in an experiment: the arm's label, the reader, the page (which nothing reads) and the time.
@@ -163,6 +179,8 @@ class Credit(Event, frozen=True, kw_only=True, tag="credit"):
     arm: str | None = None
     reader: str | None = None
     team: str | None = None
+    was_shown: bool = False
+    is_crowded: bool = False
 
 
 class RuleChange(Event, frozen=True, kw_only=True, tag="rule"):
@@ -184,5 +202,16 @@ def reader_hash(publisher: str, reader: str) -> str:
 
 
 AnyEvent = (
-    ArticleUpdate | View | Shown | Click | Engage | Interest | Served | ServedCounts | Credit | RuleChange | Erasure
+    ArticleUpdate
+    | View
+    | Shown
+    | Click
+    | Engage
+    | Interest
+    | Merge
+    | Served
+    | ServedCounts
+    | Credit
+    | RuleChange
+    | Erasure
 )

@@ -10,7 +10,7 @@ class Request(Struct, frozen=True, kw_only=True, omit_defaults=True, gc=False):
     """What should this reader open next?"""
 
     # Fields that the server fills in.
-    INTERNAL: ClassVar = ("numeric_ids", "drawable", "seed")
+    INTERNAL: ClassVar = ("numeric_ids", "drawable", "is_public", "seed")
 
     reader: str | None = None
     article: str | None = None
@@ -29,11 +29,15 @@ class Request(Struct, frozen=True, kw_only=True, omit_defaults=True, gc=False):
     premium: bool | None = None
     language: str | None = None
     author: str | None = None
+    # How far back `most-read` and `deeply-read` look, such as "7d".
+    window: str | None = None
     explain: bool = False
     # ORP can carry no other kind of id.
     numeric_ids: bool = False
     # The widget can draw only articles with a title and a web address.
     drawable: bool = False
+    # Anyone may have asked, so the answer must not tell what a single reader read.
+    is_public: bool = False
     # Tells apart anonymous requests that are alike in all else, for whatever is left to chance.
     seed: int = 0
 
@@ -82,6 +86,8 @@ class Answer(Struct, frozen=True, gc=False):
     arm: str | None = None
     # Where a list explores: the chance that each slot had of holding what it holds.
     probabilities: tuple[float, ...] | None = None
+    # The `fingerprint` of each article, joined.
+    fingerprints: str = ""
 
     @property
     def ids(self) -> tuple[str, ...]:

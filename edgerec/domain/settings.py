@@ -36,6 +36,7 @@ class ServerSettings(Section, frozen=True):
     idle_timeout: Span = Span(75 * SECOND)
     browser_rate: Count = 5
     trusted_proxies: tuple[str, ...] = ()
+    client_ip_header: Annotated[str, Meta(pattern=r"^[A-Za-z0-9_-]*\Z")] = ""
 
     def __post_init__(self) -> None:
         for network in self.trusted_proxies:
@@ -152,6 +153,7 @@ class PublisherSettings(Section, frozen=True):
     click_window: Span = Span(HOUR)
     analytics_for: Span = Span(8 * DAY)
     attribution_window: Span = Span(30 * MINUTE)
+    request_lifetime: Span = Span(DAY)
     history_length: Count = 200
     reader_lifetime: Span = Span(14 * DAY)
     max_readers: Count = 1_000_000
@@ -181,6 +183,10 @@ class PublisherSettings(Section, frozen=True):
             ZoneInfo(self.timezone)
         except (ZoneInfoNotFoundError, ValueError, OSError):
             raise ValueError(f'{quoted(self.timezone)} is not a time zone such as "Europe/Berlin"') from None
+
+    def action_weight(self, action: str) -> float:
+        """In views."""
+        return {"finish": self.finish_weight, "like": self.like_weight, "share": self.share_weight}.get(action, 0)
 
 
 class Arm(Section, frozen=True):

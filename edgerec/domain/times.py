@@ -14,6 +14,8 @@ DAY = 24 * HOUR
 
 # How far a sender's clock may run ahead of ours.
 MAX_SKEW = 5 * MINUTE
+# How far back a request may ask for the most read.
+LONGEST_WINDOW = 7 * DAY
 
 _EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
 _MILLISECOND = timedelta(milliseconds=1)

@@ -105,7 +105,15 @@ class Admission:
     def with_arm(self, event: AnyEvent) -> AnyEvent:
         """Writes into a click all that a bandit learns from it, as the `served` events that tell it may be lost."""
         if type(event) is Click and (known := self._engine.publishers.get(event.publisher)):
-            earner = known.attributor.earner(replace(event, article=known.catalogue.identify(event.article)))
+            reader, article = (
+                known.readers.kept_ids.get(event.reader, event.reader),
+                known.catalogue.identify(event.article),
+            )
+            earner = (
+                event
+                if event.strategy
+                else known.attributor.list_clicked(replace(event, reader=reader, article=article))
+            )
             if earner and earner.arm and (requests := known.experiments.bandit_requests(earner.arm)):
                 return replace(event, strategy=earner.strategy, arm=earner.arm, requests=requests)
         return event

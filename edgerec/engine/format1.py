@@ -84,6 +84,15 @@ def load(publisher: Publisher, saved: bytes | msgspec.Raw) -> None:
         if "content" in signals:
             _load_content(features.content, catalogue, signals.pop("content"))
     _join_spellings(publisher)
+    _count_reads(publisher)
+
+
+def _count_reads(publisher: Publisher) -> None:
+    """Only the hourly analytics reached back a week."""
+    for start in sorted(publisher.hours.tallies):
+        for article_id, views in publisher.hours.tally(start, "views", "all").counts.items():
+            if article := publisher.catalogue.find(article_id):
+                publisher.features.popularity.reads.add(article, start, views)
 
 
 def _join_spellings(publisher: Publisher) -> None:

@@ -25,6 +25,7 @@ from edgerec.domain.events import (
     Engage,
     Erasure,
     Interest,
+    Merge,
     RuleChange,
     Served,
     ServedCounts,
@@ -37,11 +38,12 @@ from edgerec.domain.state import Kept, Stateful
 from edgerec.domain.times import MINUTE, iso_in
 from edgerec.experiments.assignment import Experiments
 from edgerec.features import Features
+from edgerec.features.engaged_time import depth_of
 from edgerec.kernels.ages import AgeTable
 from edgerec.kernels.context import Context
 from edgerec.kernels.keys import context_key
 from edgerec.kernels.views import ViewRecorder
-from edgerec.readers import ACTIONS, Readers
+from edgerec.readers import ACTIONS, Readers, under_kept_id
 from edgerec.recommend import Sources
 from edgerec.recommend.blend import Blend
 from edgerec.recommend.rules import Rules
@@ -93,8 +95,10 @@ class Publisher(Stateful):
         self.erased, self.erasures = 0, deque(maxlen=ERASURES_REMEMBERED)
         self._being_erased: list[str] = []
         self.attributor = Attributor(settings)
-        self.contest = Contest(self.attributor, settings.max_teams)
+        self.contest = Contest(self.attributor, settings)
         self.experiments = Experiments(experiments, settings)
+        # All that hold readers' ids.
+        self._holders = (self.readers, self.attributor, self.features.feedback, self.experiments)
         self._views = ViewRecorder(
             self.readers.columns, self.features.popularity, settings.max_age, self.rules.long_lived
         )
@@ -113,6 +117,8 @@ class Publisher(Stateful):
         if event.event_id is not None and self._is_duplicate(event.event_id):
             self.totals.counts["duplicates"] += 1
             return
+        if self.readers.kept_ids:
+            event = under_kept_id(event, self.readers.kept_ids)
         handler = _INPUTS.get(type(event))
         if handler is None:
             _OTHERS[type(event)](self, event)
@@ -150,7 +156,7 @@ class Publisher(Stateful):
         """Spares their erasure the search for its hash, and changes no outcome. Yields whether they are in memory."""
         self._being_erased.append(reader)
         try:
-            yield reader in self.readers
+            yield self.readers.ids_of(reader)[0] in self.readers
         finally:
             self._being_erased.remove(reader)
 
@@ -215,10 +221,11 @@ class Publisher(Stateful):
         if not self._ranks:
             return
 
-        reader = readers.see(view.reader, time)
+        reader = readers.see(view.reader, time, view.is_crowded)
         before = self._context_before(reader, article, view, view.region)
         visit = readers.visit(reader) if view.reader in self.experiments.participants else None
-        vote = self._views.record(article, before, readers.site_key(view.referrer) if reader else 0)
+        referrer = readers.site_key(view.referrer) if reader else 0
+        vote = self._views.record(article, before, referrer, view.vote_weight > 0)
         if visit:
             self.experiments.on_view(readers.ids[reader], visit, readers.visit(reader))
         if vote:
@@ -240,12 +247,12 @@ class Publisher(Stateful):
         if click.article != self.catalogue.ids[article]:
             click = replace(click, article=self.catalogue.ids[article])
         self._tally("clicks", article, click)
-        earner = self.attributor.earner(click)
-        self.contest.on_click(earner.strategy if earner else None, click.team)
-        if earner and earner.arm:
-            self.experiments.on_click(earner.arm, click.reader, click.requests)
-        reader = self.readers.see(click.reader, click.time)
-        if not self._is_first(reader, "click", article, click.time):
+        ours = self.attributor.on_click(click)
+        self.contest.on_click(click, ours)
+        if ours and ours.arm and click.vote_weight:
+            self.experiments.on_click(ours.arm, click, ours.shown_clicks)
+        reader = self.readers.see(click.reader, click.time, click.is_crowded)
+        if not (self._is_first(reader, "click", article, click.time) and click.vote_weight):
             return
         if self._views.may_rank(article, click.time):
             features.popularity.on_click(article, click.time)
@@ -257,27 +264,36 @@ class Publisher(Stateful):
         features.position_bias.on_click(click)
 
     def _on_engage(self, engage: Engage) -> None:
-        time = engage.time
-        article, reader = self.catalogue.see(engage.article, time), self.readers.see(engage.reader, time)
+        time, catalogue, popularity = engage.time, self.catalogue, self.features.popularity
+        article, reader = catalogue.see(engage.article, time), self.readers.see(engage.reader, time, engage.is_crowded)
         self.totals.add_traffic("engagements", time)
-        if self._is_first(reader, engage.action, article, time) and self._views.may_rank(article, time):
-            if engage.action == "share":
-                self.catalogue.edit(article, shares=self.catalogue.descriptions[article].shares + 1)
-            if vote := getattr(self.settings, f"{engage.action}_weight") * self.readers.columns.vote_weight(
-                reader, time
-            ):
-                context = Context(self.readers.columns, reader, time, 0, 0)
-                context.on_page(0, 0, 0, 0)
-                self.features.popularity.on_vote(article, time, vote)
-                self.blend.on_engage(article, context, vote)
+        is_vote = engage.action != "dwell"
+        if is_vote and not self._is_first(reader, engage.action, article, time):
+            return
+        weight = engage.vote_weight * self.readers.columns.vote_weight(reader, time)
+        if not (weight and self._views.may_rank(article, time)):
+            return
+        if engage.seconds:
+            popularity.depths.add(article, time, depth_of(engage.seconds, catalogue.descriptions[article]))
+            popularity.timed_reads.add(article, time, is_vote)
+        if engage.action == "share":
+            catalogue.edit(article, shares=catalogue.descriptions[article].shares + 1)
+        if vote := weight * self.settings.action_weight(engage.action):
+            context = Context(self.readers.columns, reader, time, 0, 0)
+            context.on_page(0, 0, 0, 0)
+            popularity.on_vote(article, time, vote)
+            self.blend.on_engage(article, context, vote)
 
     def _on_shown(self, shown: Shown) -> None:
         articles = [self.catalogue.see(id, shown.time) for id in shown.articles]
         if self.catalogue.names.aliases:
             shown = replace(shown, articles=tuple([self.catalogue.ids[article] for article in articles]))
         self.totals.add_traffic("shown", shown.time)
-        self.contest.on_shown(shown)
-        if self._ranks:
+        ours = self.attributor.on_shown(shown)
+        self.contest.on_shown(shown, ours)
+        if ours and ours.arm and shown.vote_weight:
+            self.experiments.on_shown(ours.arm, shown.reader, ours.shown_clicks)
+        if self._ranks and shown.vote_weight:
             self.features.position_bias.on_shown(shown)
             if self.attributor.is_marked_ours(shown):
                 self.features.feedback.on_shown(shown)
@@ -302,13 +318,21 @@ class Publisher(Stateful):
 
     def _on_interest(self, interest: Interest) -> None:
         self.totals.counts["interests"] += 1
-        if reader := self.readers.see(interest.reader, interest.time):
+        if reader := self.readers.see(interest.reader, interest.time, interest.is_crowded):
             self.readers.set_interest(reader, interest.tag.casefold(), interest.weight)
+
+    def _on_merge(self, merge: Merge) -> None:
+        self.totals.counts["merges"] += 1
+        alias = self.readers.ids_of(merge.alias)[0]
+        if self.readers.see(merge.reader, merge.time, merge.is_crowded) and alias not in ("", merge.reader):
+            for holder in self._holders:
+                holder.merge_readers(alias, merge.reader)
 
     def _on_served(self, served: Served) -> None:
         self.totals.add_answers(1, len(served.articles), served.filler)
         if served.strategy:
             self.contest.count_lists(served.strategy, 1)
+            self.contest.widget(served.request.widget).lists += 1
             self.attributor.on_served(served, served.strategy)
         if served.arm:
             self._on_served_in_arm(served.arm, served.request.reader, served.time)
@@ -317,8 +341,10 @@ class Publisher(Stateful):
         self.totals.add_answers(sum(counts.strategies.values()), counts.slots, counts.filler)
         for strategy, count in counts.strategies.items():
             self.contest.count_lists(strategy, count)
+        for widget, count in counts.widgets.items():
+            self.contest.widget(widget).lists += count
         for arm, reader, _, time in counts.in_arms:
-            self._on_served_in_arm(arm, reader, time)
+            self._on_served_in_arm(arm, self.readers.kept_ids.get(reader, reader), time)
 
     def _on_served_in_arm(self, arm: str, reader: str | None, time: int) -> None:
         self.experiments.on_served(arm, reader, self.readers.is_in_visit(reader, time))
@@ -326,7 +352,7 @@ class Publisher(Stateful):
     def _on_credit(self, credit: Credit) -> None:
         self.contest.on_credit(credit)
         if credit.arm:
-            self.experiments.on_click(credit.arm, credit.reader, None)
+            self.experiments.on_click(credit.arm, credit, credit.was_shown)
 
     def _on_rule_change(self, change: RuleChange) -> None:
         if change.rule and change.rule.article:
@@ -336,11 +362,13 @@ class Publisher(Stateful):
     def _on_erasure(self, erasure: Erasure) -> None:
         self.erased += 1
         self.erasures.append(erasure.hash)
-        holders = (self.readers, self.attributor, self.features.feedback, self.experiments)
-        for reader in chain(self._being_erased, *(holder.reader_ids() for holder in holders)):
+        for reader in chain(self._being_erased, *(holder.reader_ids() for holder in self._holders)):
             if reader_hash(erasure.publisher, reader) == erasure.hash:
-                for holder in holders:
-                    holder.forget(reader)
+                kept, *_ = ids = self.readers.ids_of(reader)
+                self.erased += len(ids) - 1
+                self.erasures += [reader_hash(erasure.publisher, id) for id in ids if id != reader]
+                for holder in self._holders:
+                    holder.forget(kept)
                 return
 
     def _tally(self, measure: Measure, article: int, event: View | Click) -> None:
@@ -365,6 +393,7 @@ _INPUTS: _Handlers = {
     Engage: Publisher._on_engage,
     ArticleUpdate: Publisher._on_article,
     Interest: Publisher._on_interest,
+    Merge: Publisher._on_merge,
 }
 _OTHERS: _Handlers = {
     Served: Publisher._on_served,

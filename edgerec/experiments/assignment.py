@@ -9,10 +9,13 @@ from collections import OrderedDict
 from collections.abc import Iterator
 from copy import copy
 from itertools import accumulate
+from operator import add
 from zlib import crc32
 
 from msgspec import Struct
+from msgspec.structs import astuple
 
+from edgerec.domain.events import Click, Credit
 from edgerec.domain.requests import Request
 from edgerec.domain.settings import Experiment, PublisherSettings
 from edgerec.domain.state import Kept, Stateful
@@ -23,12 +26,12 @@ from edgerec.experiments.statistics import Ratio
 from edgerec.readers import Visit
 
 # Each is a sum over readers, against another.
-MEASURES = {
-    "ctr": ("clicks", "requests"),
+VISIT_MEASURES = {
     "bounce_rate": ("bounces", "visits"),
     "seconds_on_site": ("seconds", "visits"),
     "articles_per_visit": ("pages", "visits"),
 }
+MEASURES = {"ctr": ("clicks", "requests"), "shown_ctr": ("shown_clicks", "shown"), **VISIT_MEASURES}
 MAX_PARTICIPANTS = 200_000
 
 
@@ -43,6 +46,9 @@ class Participant(Struct, array_like=True, gc=False):
     seconds: float = 0
     # The pages of their present visit that these sums hold.
     depth: int = 0
+    shown: int = 0
+    # Clicks on lists whose showing was reported.
+    shown_clicks: int = 0
 
     def count_visit(self) -> None:
         self.visits, self.bounces, self.pages, self.depth = self.visits + 1, self.bounces + 1, self.pages + 1, 1
@@ -62,6 +68,10 @@ class ArmResults(Struct):
     readers: int = 0
     anonymous: int = 0
     ratios: dict[str, Ratio] = {}
+    # So is each showing to someone who made no request in this arm, as of a cached list.
+    anonymous_shown: int = 0
+    # Clicks from addresses that sent more than one reader would.
+    crowded_clicks: int = 0
 
     def change(self, old: Participant, new: Participant) -> None:
         for measure, (y, n) in MEASURES.items():
@@ -127,17 +137,28 @@ class Experiments(Stateful):
             participant.count_visit()
         results.change(old, participant)
 
-    def on_click(self, label: str, reader: str | None, requests: dict[str, int] | None) -> None:
-        """`requests` is the click's own reading of `bandit_requests`.
+    def on_shown(self, label: str, reader: str | None, early_clicks: int) -> None:
+        key = label.rpartition("~")[0]
+        known, results = self.participants.get(reader or "", {}).get(key), self._results(key)
+        results.anonymous_shown += known is None
+        old = copy(participant := known or Participant())
+        participant.shown += 1
+        participant.shown_clicks += early_clicks
+        results.change(old, participant)
+
+    def on_click(self, label: str, click: Click | Credit, was_shown: int) -> None:
+        """A click has its own reading of `bandit_requests`.
 
         Captures, format 1 journals and replicas' credits have none, and go by the answers that they hold.
         """
         name, arm, kind = label.split("~")
-        participant = self.participants.get(reader or "", {}).get(f"{name}~{arm}") or Participant(requests=1)
-        old = copy(participant)
+        known, results = self.participants.get(click.reader or "", {}), self._results(f"{name}~{arm}")
+        old = copy(participant := known.get(f"{name}~{arm}") or Participant(requests=1, shown=was_shown))
         participant.clicks += 1
-        self._results(f"{name}~{arm}").change(old, participant)
-        if self._is_bandit(name) and (requests := requests or self.bandit_requests(label)):
+        participant.shown_clicks += was_shown
+        results.change(old, participant)
+        results.crowded_clicks += click.is_crowded
+        if self._is_bandit(name) and (requests := getattr(click, "requests", None) or self.bandit_requests(label)):
             self.bandits.setdefault(name, Bandit()).on_click(kind, arm, requests, self.running[name].memory)
 
     def on_view(self, reader: str, before: Visit, after: Visit) -> None:
@@ -155,6 +176,18 @@ class Experiments(Stateful):
 
     def reader_ids(self) -> Iterator[str]:
         return iter(self.participants)
+
+    def merge_readers(self, alias: str, kept: str) -> None:
+        """Their sums stay in the arms where they were earned."""
+        for key, merged in self.participants.pop(alias, {}).items():
+            own = self.participants.setdefault(kept, {})
+            if key in own:
+                both = Participant(*map(add, astuple(own[key]), astuple(merged)))
+                self.results[key].change(merged, Participant())
+                self.results[key].change(own[key], both)
+                self.results[key].readers -= 1
+                merged = both
+            own[key] = merged
 
     def forget(self, reader: str) -> None:
         self.participants.pop(reader, None)

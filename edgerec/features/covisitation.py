@@ -33,7 +33,8 @@ class Covisitation(Stateful):
             {c.name: ViewCounts(c.half_life, c.onward, c.weight) for c in VIEW_COUNTS}, RETIRED
         )
         tables = self.tables = Named(
-            {t.name: CovisitationTable(t.half_life, t.most_keys(settings)) for t in TABLES}, RETIRED
+            {t.name: CovisitationTable(t.half_life, t.most_keys(settings), bool(settings.origins)) for t in TABLES},
+            RETIRED,
         )
         writers = [
             TableWriter(tables[t.name], key_kind(t.key), t.reads, t.by_votes, t.counts_entries, t.is_mirrored)
@@ -50,18 +51,20 @@ class Covisitation(Stateful):
         }
         self.retrieval = Retrieval(self.active, list(self.readers.values()))
 
-    def also_read(self, keys: Iterable[int], mask: Mask, count: int) -> list[tuple[int, float]]:
+    def also_read(self, keys: Iterable[int], mask: Mask, count: int, is_public: bool) -> list[tuple[int, float]]:
         """What the readers of these articles read besides, by decayed votes."""
-        self._sum((READ_LATER, READ_EARLIER), keys)
+        self._sum((READ_LATER, READ_EARLIER), keys, is_public)
         self.retrieval.select(mask, count)
         return self.retrieval.chosen()
 
     def read_after(self, key: int, count: int) -> list[tuple[int, float]]:
         """What was opened right after this article of late, with each one's share."""
-        total = self._sum((NEXT_SLOW,), (key,))
+        total = self._sum((NEXT_SLOW,), (key,), is_public=False)
         self.retrieval.select(Mask(), count)
         return [(article, views / total) for article, views in self.retrieval.chosen()]
 
-    def _sum(self, tables: tuple[Table, ...], keys: Iterable[int]) -> float:
+    def _sum(self, tables: tuple[Table, ...], keys: Iterable[int], is_public: bool) -> float:
         self.retrieval.clear()
-        return sum(self.retrieval.add_counts(self.tables[table.name], key) for key in keys for table in tables)
+        return sum(
+            self.retrieval.add_counts(self.tables[table.name], key, is_public) for key in keys for table in tables
+        )

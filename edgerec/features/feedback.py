@@ -3,6 +3,8 @@
 from collections import OrderedDict
 from collections.abc import Iterator
 
+from msgspec.structs import replace
+
 from edgerec.domain.events import Click, Shown
 from edgerec.domain.state import Kept, Stateful
 from edgerec.domain.times import DAY, MINUTE
@@ -59,6 +61,11 @@ class Feedback(Stateful):
     def reader_ids(self) -> Iterator[str]:
         yield from self.lists
         yield from (key.partition("\n")[0] for key in self.awaited)
+
+    def merge_readers(self, alias: str, kept: str) -> None:
+        if shown := self.lists.get(alias):
+            self.on_shown(replace(shown, reader=kept))
+        self.forget(alias)
 
     def forget(self, reader: str) -> None:
         self.lists.pop(reader, None)

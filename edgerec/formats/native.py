@@ -10,13 +10,13 @@ import msgspec
 from msgspec.structs import force_setattr
 
 from edgerec.domain.errors import BadInput, quoted
-from edgerec.domain.events import AnyEvent, ArticleUpdate, Click, Engage, Interest, Shown, View
+from edgerec.domain.events import AnyEvent, ArticleUpdate, Click, Engage, Interest, Merge, Shown, View
 from edgerec.domain.settings import Limits
 from edgerec.formats import values
 from edgerec.formats.validation import validator
 
 EVENT_TYPES: dict[str, type[AnyEvent]] = {
-    str(kind.__struct_config__.tag): kind for kind in (ArticleUpdate, View, Shown, Click, Engage, Interest)
+    str(kind.__struct_config__.tag): kind for kind in (ArticleUpdate, View, Shown, Click, Engage, Interest, Merge)
 }
 _split_array = msgspec.json.Decoder(list[msgspec.Raw]).decode
 _lines = re.compile(rb"\S[^\n]*").finditer

@@ -1,5 +1,6 @@
 """Requests for lists, as JSON bodies. As in a query, an unknown name is an error."""
 
+from functools import cache
 from typing import Any, NamedTuple
 
 import msgspec
@@ -53,6 +54,9 @@ class RequestParser:
         if len(boxes) > self._limits.boxes:
             raise values.over_limit("the number of boxes", "boxes", self._limits)
         requests = [self._box(given, box, index) for index, box in enumerate(boxes)]
+        # With no reader there is no history to keep the article just left out of the boxes.
+        if (previous := of_view.get("previous")) and isinstance(previous, str):
+            requests = [msgspec.structs.replace(each, exclude=(*each.exclude, previous)) for each in requests]
         if not (wants_view is True or self._options.parse({"view": wants_view}).view):
             return PageRequest(requests, False, None)
         context = {name: value for name, value in given.items() if name in CONTEXT_FIELDS}
@@ -71,6 +75,9 @@ class RequestParser:
         except BadInput as error:
             raise BadInput(error.kind, f"box {index}: {error}") from None
         return request
+
+
+request_parser = cache(RequestParser)
 
 
 def _parsed(checks: Validator[S], given: dict[str, Any]) -> S:

@@ -36,6 +36,8 @@ class Context:
         self.last_visit = 0
         # They had viewed the chosen article before.
         self.is_revisit = False
+        # See `Request.is_public`.
+        self.is_public = False
 
     def on_page(self, page: int, page_key: int, category: int, referrer: int) -> None:
         """Opens a page, or none. The result is the same whether or not its view has been reported yet.

@@ -5,7 +5,7 @@ from edgerec.kernels.context cimport Context
 from edgerec.kernels.covisitation cimport CovisitationTable
 from edgerec.kernels.view_counts cimport ViewCounts
 
-cdef long long _CATEGORY_CODES
+cdef long long _CATEGORY_CODES, _SUPPORTER_CODES
 
 cpdef int category_code(long long key) noexcept
 
@@ -32,7 +32,7 @@ cdef class ActiveCounts:
     cpdef int slot_of(self, int article)
     @cython.locals(slot=int)
     cpdef int activate(self, int article)
-    @cython.locals(counts=ViewCounts, writer=TableWriter, is_onward=bint)
+    @cython.locals(counts=ViewCounts, writer=TableWriter, is_onward=bint, supporter=int)
     cpdef void count(self, int article, Context before, double weight, double vote, double lateness)
     @cython.locals(counts=ViewCounts, writer=TableWriter)
     cpdef void merge(self, int old, int new)

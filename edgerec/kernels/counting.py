@@ -6,10 +6,11 @@ from edgerec.kernels.articles import ArticleColumns
 from edgerec.kernels.clock import TrafficClock
 from edgerec.kernels.columns import Floats, Ints, grow, zeros
 from edgerec.kernels.context import Context
-from edgerec.kernels.covisitation import CovisitationTable
+from edgerec.kernels.covisitation import SEVERAL, CovisitationTable
 from edgerec.kernels.view_counts import ViewCounts
 
 _CATEGORY_CODES = 1024
+_SUPPORTER_CODES = SEVERAL - 1
 
 
 def category_code(key: int) -> int:
@@ -89,6 +90,8 @@ class ActiveCounts:
                 counts.add(slot, weight, tick, lateness)
         self.lifetime_views[slot] += weight
         self.categories.add(category_code(self.articles.categories[article]), weight, tick, lateness)
+        # Each anonymous view passes for another reader's.
+        supporter = 1 + (before.reader or int(self.lifetime_views[slot])) % _SUPPORTER_CODES
         for writer in self._writers:
             if is_onward or writer.counts_entries:
                 amount = vote if writer.by_votes else weight
@@ -98,7 +101,7 @@ class ActiveCounts:
                     else:
                         key, counted = before.key(writer.kind + step), slot
                     if key and counted:
-                        writer.table.add(key, counted, amount, tick, lateness)
+                        writer.table.add(key, counted, amount, tick, lateness, supporter)
 
     def merge(self, old: int, new: int) -> None:
         """Two articles turn out to be one."""

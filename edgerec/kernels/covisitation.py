@@ -9,12 +9,16 @@ from edgerec.kernels.ragged import RaggedRows
 
 ROW_WIDTH = 128
 _ROW_WIDTH = ROW_WIDTH
+_CELLS = ("slots", "counts", "supporters")
 # A row whose landmark is this many half-lives old has faded, and may go to another key.
 _FADED_ROW = 20.0
 # A count that has faded to this gives up its cell, rather than have the row grow.
 _FADED_COUNT = 2.0**-12
 # An index would be a third of a small site's table.
 _MOST_SCANNED = 512
+# In place of the code of a count's only supporter.
+SEVERAL = 255
+_SEVERAL = SEVERAL
 
 
 class CovisitationTable:
@@ -23,10 +27,10 @@ class CovisitationTable:
     Past `most_keys` the key longest unused is evicted. Row 0 is empty. Times are ticks of the traffic clock.
     """
 
-    KEPT = ("row_of", "keys", "order", "rows", "slots", "counts", "decay", "evictions")
+    KEPT = ("row_of", "keys", "order", "rows", "slots", "counts", "supporters", "decay", "evictions")
 
-    def __init__(self, half_life: float, most_keys: int) -> None:
-        self._most_keys = most_keys
+    def __init__(self, half_life: float, most_keys: int, tracks_support: bool = False) -> None:
+        self._most_keys, self._tracks_support = most_keys, tracks_support
         # Empty while the table is small enough to scan.
         self.row_of = KeyMap()
         self.keys: Ints = zeros("q")
@@ -34,15 +38,22 @@ class CovisitationTable:
         self.rows = RaggedRows()
         self.slots: Ints = zeros("H")
         self.counts: Floats = zeros("f")
+        # By cell, if it is tracked: a code for the one reader whom the count is from, SEVERAL, or 0 if unknown.
+        self.supporters: Ints = zeros("B")
         self.decay = Decay(half_life)
         self.evictions = 0
+
+    def restored(self) -> None:
+        size = len(self.slots) if self._tracks_support else 1
+        if len(self.supporters) != size:
+            self.supporters = zeros("B", size)
 
     def find(self, key: int) -> int:
         if self.row_of.size:
             return int(self.row_of.get(key, 0))
         return vectors.find_key(self.keys, self.order.size + 1, key)
 
-    def add(self, key: int, slot: int, weight: float, tick: float, lateness: float) -> None:
+    def add(self, key: int, slot: int, weight: float, tick: float, lateness: float, supporter: int = 0) -> None:
         """`tick` never goes back."""
         row = self.find(key) or self.open_row(key, tick)
         self.order.touch(row)
@@ -54,14 +65,29 @@ class CovisitationTable:
         cell = vectors.find_slot(self.slots, start, length, slot)
         if cell >= 0:
             self.counts[cell] += weight
+            known = self._supporter(cell)
+            self._set_supporter(cell, _SEVERAL if known and supporter and known != supporter else known or supporter)
             return
         # Only a row that fills its block need look for a cell to take over.
         if length and not length & (length - 1):
             cell = vectors.weakest(self.counts, start, length)
             if length >= _ROW_WIDTH or self.counts[cell] < _FADED_COUNT:
                 self.slots[cell], self.counts[cell] = slot, weight
+                self._set_supporter(cell, supporter)
                 return
         self.append(row, slot, weight)
+        self._set_supporter(self.rows.starts[row] + length, supporter)
+
+    def keep_supported(self, source: "CovisitationTable", start: int, length: int) -> int:
+        """Takes those of the source's cells that several readers support as its own first. Returns how many."""
+        if length > len(self.slots):
+            grow(self, ("slots", "counts"), length)
+        kept = 0
+        for cell in range(start, start + length):
+            if source._supporter(cell) == _SEVERAL:
+                self.slots[kept], self.counts[kept] = source.slots[cell], source.counts[cell]
+                kept += 1
+        return kept
 
     def open_row(self, key: int, tick: float) -> int:
         """An empty row for a new key."""
@@ -90,10 +116,11 @@ class CovisitationTable:
         old, length = self.rows.starts[row], self.rows.lengths[row]
         start = self.rows.resize(row, length + 1)
         if self.rows.extent > len(self.slots):
-            grow(self, ("slots", "counts"), self.rows.extent)
+            grow(self, _CELLS if self._tracks_support else _CELLS[:2], self.rows.extent)
         if start != old:
             for cell in range(length):
                 self.slots[start + cell], self.counts[start + cell] = self.slots[old + cell], self.counts[old + cell]
+                self._set_supporter(start + cell, self._supporter(old + cell))
         self.slots[start + length], self.counts[start + length] = slot, count
 
     def merge_slots(self, old: int, new: int) -> None:
@@ -105,19 +132,28 @@ class CovisitationTable:
                 self.slots[cell] = new
                 if other >= 0:
                     self.counts[cell] += self.counts[other]
+                    self._set_supporter(cell, max(self._supporter(cell), self._supporter(other)))
                     self.slots[other], self.counts[other] = 0, 0
 
     def merge_rows(self, old: int, new: int, tick: float) -> None:
         """By their keys."""
         if row := self.find(old):
             start, fading = self.rows.starts[row], self.decay.fading(row, tick)
-            cells = [(self.slots[cell], self.counts[cell]) for cell in range(start, start + self.rows.lengths[row])]
+            end = start + self.rows.lengths[row]
+            cells = [(self.slots[cell], self.counts[cell], self._supporter(cell)) for cell in range(start, end)]
             self.rows.resize(row, 0)
-            for slot, count in cells:
+            for slot, count, supporter in cells:
                 if slot:
-                    self.add(new, slot, count * fading, tick, 0)
+                    self.add(new, slot, count * fading, tick, 0, supporter)
 
     def forget(self, slot_articles: Ints) -> None:
         """The counts of slots that hold no article pass to slot 0, so that each row keeps its total."""
         for cell in range(self.rows.extent):
             self.slots[cell] *= slot_articles[self.slots[cell]] != 0
+
+    def _supporter(self, cell: int) -> int:
+        return self.supporters[cell] if self._tracks_support else 0
+
+    def _set_supporter(self, cell: int, supporter: int) -> None:
+        if self._tracks_support:
+            self.supporters[cell] = supporter

@@ -15,6 +15,7 @@ cdef class Ranking:
     cpdef void put(self, int article, double score)
     cpdef void merge(self, int old, int new)
     cpdef void discard(self, int article)
+    cpdef void clear(self)
     @cython.locals(article=int)
     cpdef void keep_best(self, Py_ssize_t count)
     cdef double as_of(self, long long now)

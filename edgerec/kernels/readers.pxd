@@ -15,15 +15,16 @@ cdef class ReaderColumns:
     cdef Py_ssize_t _history_length, _bot_reads
     cdef public long long[::1] active_at, page_times, referrers, earlier_referrers, last_visits, history_times
     cdef public int[::1] pages, depths, history_articles
-    cdef readonly LruOrder order
+    cdef readonly LruOrder order, crowd
     cdef readonly RaggedRows histories
 
-    cpdef void see(self, int reader, long long time)
+    cpdef void see(self, int reader, long long time, bint is_crowded)
     cpdef void clear(self, int reader)
     cpdef bint is_in_visit(self, int reader, long long time)
     cpdef void open_page(self, int reader, int article, long long time, long long referrer)
     cpdef bint record(self, int reader, int action, int article, long long time)
     cpdef void merge_articles(self, int old, int new)
+    cpdef void merge_readers(self, int old, int new)
     cdef long long _take_out(self, Py_ssize_t row, int article)
     cdef bint has_viewed(self, int reader, int article)
     cdef bint has_read(self, int reader, int article)

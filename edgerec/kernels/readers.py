@@ -25,7 +25,7 @@ _COLUMNS = ("active_at", "pages", "page_times", "referrers", "earlier_referrers"
 class ReaderColumns:
     """A history holds distinct articles, each with the time when it last counted, oldest first."""
 
-    KEPT = (*_COLUMNS, "order", "histories", "history_articles", "history_times")
+    KEPT = (*_COLUMNS, "order", "crowd", "histories", "history_articles", "history_times")
 
     def __init__(self, articles: ArticleColumns, history_length: int, bot_reads: int) -> None:
         self.articles, self._history_length, self._bot_reads = articles, history_length, bot_reads
@@ -38,7 +38,8 @@ class ReaderColumns:
         # Pages opened in this visit, and when the visit before it ended.
         self.depths: Ints = zeros("i")
         self.last_visits: Ints = zeros("q")
-        self.order = LruOrder()
+        # Each reader is in one of these. The crowd is those who have come only from crowded addresses.
+        self.order, self.crowd = LruOrder(), LruOrder()
         self.histories = RaggedRows()
         self.histories.reserve(_ACTIONS)
         self.history_articles: Ints = zeros("i")
@@ -51,11 +52,15 @@ class ReaderColumns:
         for reader in range(len(self.pages)):
             self.articles.retain(self.pages[reader])
 
-    def see(self, reader: int, time: int) -> None:
+    def see(self, reader: int, time: int, is_crowded: bool) -> None:
         if reader >= len(self.pages):
             grow(self, _COLUMNS, reader + 1)
         self.histories.reserve((reader + 1) * _ACTIONS)
-        self.order.touch(reader)
+        if is_crowded and not self.order.has(reader):
+            self.crowd.touch(reader)
+        else:
+            self.crowd.discard(reader)
+            self.order.touch(reader)
         self.active_at[reader] = max(self.active_at[reader], time)
 
     def clear(self, reader: int) -> None:
@@ -67,6 +72,7 @@ class ReaderColumns:
             self._resize(row, 0)
         self.articles.release(self.pages[reader])
         self.order.discard(reader)
+        self.crowd.discard(reader)
         self.active_at[reader] = self.page_times[reader] = self.last_visits[reader] = 0
         self.pages[reader] = self.depths[reader] = 0
         self.referrers[reader] = self.earlier_referrers[reader] = 0
@@ -129,6 +135,18 @@ class ReaderColumns:
                 for action in range(_ACTIONS):
                     if self._holds(reader * _ACTIONS + action, old):
                         self.record(reader, action, new, self._take_out(reader * _ACTIONS + action, old))
+
+    def merge_readers(self, old: int, new: int) -> None:
+        """`new` takes the histories of `old`, and their visit if it is the later."""
+        for action in range(_ACTIONS):
+            for article, time in self.history(old, action, self._history_length):
+                self.record(new, action, article, time)
+        self.see(new, self.active_at[old], self.crowd.has(old))
+        if self.page_times[old] > self.page_times[new]:
+            self.open_page(new, self.pages[old], self.page_times[old], self.referrers[old])
+            self.depths[new] += self.depths[old] - 1
+            self.earlier_referrers[new] = self.earlier_referrers[old] or self.earlier_referrers[new]
+            self.last_visits[new] = max(self.last_visits[new], self.last_visits[old])
 
     def has_viewed(self, reader: int, article: int) -> bool:
         return self._holds(reader * _ACTIONS, article)

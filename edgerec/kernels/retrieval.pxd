@@ -13,14 +13,14 @@ cdef float _LEAST_SCORE, _GREATEST_SCORE, _TIE
 
 @cython.final
 cdef class TableReader:
-    cdef CovisitationTable table
+    cdef CovisitationTable source, table, _supported
     cdef int kind, baseline
     cdef Py_ssize_t start, length
     cdef double weight, log_notable, fading
     cdef readonly double total
     cdef str reason
 
-    cdef void open(self, long long key, double tick)
+    cdef void open(self, long long key, double tick, bint is_public)
 
 @cython.final
 cdef class Retrieval:
@@ -34,7 +34,7 @@ cdef class Retrieval:
     @cython.locals(counts=ViewCounts, reader=TableReader)
     cpdef void score(self, Context context)
     @cython.locals(reader=TableReader)
-    cpdef double add_counts(self, CovisitationTable table, long long key)
+    cpdef double add_counts(self, CovisitationTable table, long long key, bint is_public)
     cpdef void nominate(self, int article, double weight)
     cpdef double score_of(self, int article)
     @cython.locals(room=Py_ssize_t)

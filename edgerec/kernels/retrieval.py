@@ -27,17 +27,26 @@ class TableReader:
     def __init__(
         self, table: CovisitationTable, kind: int, baseline: int, weight: float, notable: float, reason: str
     ) -> None:
-        self.table, self.kind, self.baseline, self.weight = table, kind, baseline, weight
+        self.source, self.kind, self.baseline, self.weight = table, kind, baseline, weight
+        self._supported: CovisitationTable | None = None
         self.log_notable, self.reason = math.log(notable), reason
         # The row last opened: its cells, what its counts are multiplied by, and their sum then.
+        self.table = table
         self.start = self.length = 0
         self.fading = self.total = 0.0
 
-    def open(self, key: int, tick: float) -> None:
+    def open(self, key: int, tick: float, is_public: bool) -> None:
+        """For the public, the row lacks each count that is from one reader alone."""
+        self.table = self.source
         row = self.table.find(key)
         self.fading = self.table.decay.fading(row, tick)
         self.start = self.table.rows.starts[row]
         self.length = self.table.rows.lengths[row] if self.fading > _LEAST_FADING else 0
+        if is_public and self.length:
+            if self._supported is None:
+                self._supported = CovisitationTable(1, 0)
+            self.table = self._supported
+            self.start, self.length = 0, self.table.keep_supported(self.source, self.start, self.length)
         self.total = self.fading * vectors.total(self.table.counts, self.start, self.length)
 
 
@@ -72,14 +81,14 @@ class Retrieval:
                 vectors.add_scaled(self.scores, counts.counts, extent, factor)
         vectors.copy(self.popularity, self.scores, extent)
         for reader in self.readers:
-            reader.open(context.key(reader.kind), tick)
+            reader.open(context.key(reader.kind), tick, context.is_public)
             if reader.weight:
                 self._add_row(reader, reader.weight / (reader.total + _PRIOR_VIEWS))
 
-    def add_counts(self, table: CovisitationTable, key: int) -> float:
+    def add_counts(self, table: CovisitationTable, key: int, is_public: bool) -> float:
         """Adds a row's counts as they are. Returns their sum."""
         reader = TableReader(table, 0, 0, 1, 1, "")
-        reader.open(key, self.active.clock.tick)
+        reader.open(key, self.active.clock.tick, is_public)
         self._add_row(reader, 1)
         return reader.total
 

@@ -3,6 +3,11 @@ from edgerec.kernels.articles cimport ArticleColumns
 from edgerec.kernels.eligibility cimport Eligibility
 from edgerec.kernels.picks cimport Pick
 
+cdef bytes _DIGITS
+
+@cython.locals(written=bytearray, key=cython.longlong, place=Py_ssize_t)
+cpdef str fingerprints(list keys)
+
 @cython.final
 @cython.no_gc
 cdef class Slate:
@@ -20,5 +25,7 @@ cdef class Slate:
     cpdef bint fits(self, int article)
     @cython.locals(pick=Pick, is_filler=bint)
     cpdef list offers(self, list descriptions, object in_words)
+    @cython.locals(pick=Pick)
+    cpdef str fingerprints(self)
     cdef bint _is_over_the_cap(self, int article)
     cdef object _story_of(self, int article)

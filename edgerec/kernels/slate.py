@@ -1,12 +1,25 @@
 """A list in the making. It takes no article twice, no story twice, and no more premium articles than its cap."""
 
 from collections.abc import Callable, Iterable, Mapping
+from string import ascii_letters, digits
 from typing import Any
 
 from edgerec.domain.requests import Offer
 from edgerec.kernels.articles import ArticleColumns
 from edgerec.kernels.eligibility import Eligibility
 from edgerec.kernels.picks import Pick
+
+FINGERPRINT_LENGTH = 3
+_DIGITS = f"{ascii_letters}{digits}-_".encode()
+
+
+def fingerprints(keys: list[int]) -> str:
+    """Eighteen bits of each article's key, as text."""
+    written = bytearray(3 * len(keys))
+    for place in range(len(written)):
+        key = keys[place // 3]
+        written[place] = _DIGITS[key >> 6 * (place % 3) & 63]
+    return written.decode()
 
 
 class Slate:
@@ -77,6 +90,9 @@ class Slate:
             offers.append(offer)
             self.fillers += is_filler
         return offers
+
+    def fingerprints(self) -> str:
+        return fingerprints([self._articles.keys[pick.article] for pick in self.picks])
 
     def _is_over_the_cap(self, article: int) -> bool:
         return self._premium_left == 0 and self._articles.is_premium[article] != 0

@@ -13,5 +13,5 @@ cdef class ViewRecorder:
     cdef long long _max_age
     cdef KeyMap _long_lived
 
-    cpdef double record(self, int article, Context before, long long referrer)
+    cpdef double record(self, int article, Context before, long long referrer, bint has_weight)
     cpdef bint may_rank(self, int article, long long time)

@@ -13,14 +13,16 @@ class ViewRecorder:
         """`long_lived` has the keys of the articles, categories and tags that have a shelf life of their own."""
         self._readers, self._popularity, self._max_age, self._long_lived = readers, popularity, max_age, long_lived
 
-    def record(self, article: int, before: Context, referrer: int) -> float:
-        """Returns the view's vote. That of a repeat within the hour, of a bot, or on an archive article is 0."""
+    def record(self, article: int, before: Context, referrer: int, has_weight: bool) -> float:
+        """Returns its vote: 0 with no weight, for a repeat within the hour, for a bot, and on an archive article."""
         readers, reader, time, vote = self._readers, before.reader, before.time, 1.0
         if reader:
             readers.open_page(reader, article, time, referrer)
             if not readers.record(reader, _VIEW, article, time):
                 return 0.0
             vote = readers.vote_weight(reader, time)
+        if not has_weight:
+            return 0.0
         readers.articles.views[article] += 1
         if not self.may_rank(article, time):
             return 0.0

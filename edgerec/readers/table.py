@@ -1,6 +1,10 @@
-"""One publisher's readers. The one longest away leaves past `max_readers`, or after `reader_lifetime`."""
+"""One publisher's readers. The one longest away leaves past `max_readers`, or after `reader_lifetime`.
+
+Those who have come only from crowded addresses leave first, so that one script's made-up ids displace each other.
+"""
 
 from collections.abc import Iterator
+from itertools import chain
 from typing import NamedTuple
 
 from edgerec.domain.settings import PublisherSettings
@@ -8,10 +12,16 @@ from edgerec.domain.state import Kept, Stateful
 from edgerec.kernels.articles import ArticleColumns
 from edgerec.kernels.keymap import KeyMap
 from edgerec.kernels.keys import label_key
+from edgerec.kernels.lru import LruOrder
 from edgerec.kernels.readers import ReaderColumns
 from edgerec.readers.referrers import referrer_key, referrer_site
 
 MAX_INTERESTS = 200
+MAX_ALIASES = 50
+# The crowd may always hold this share of `max_readers`, as real readers behind a CDN are in it too.
+CROWD_SHARE = 0.1
+# What an interest takes in memory besides its label, roughly.
+_INTEREST_BYTES = 100
 # Bounds the pause when many expire at once, as after a long silence.
 _EXPIRED_PER_SWEEP = 2000
 _SPARE_SITES = 1000
@@ -32,6 +42,8 @@ class Readers(Stateful):
     free_numbers: Kept[list[int]]
     # By number and label: what they follow, or below 0 mute.
     interests: Kept[dict[int, dict[str, float]]]
+    # By number: the ids that were merged into theirs.
+    aliases: Kept[dict[int, list[str]]]
     # The names behind the columns' referrer keys, for a reader's export.
     sites: Kept[dict[int, str]]
     evictions: Kept[int]
@@ -39,12 +51,15 @@ class Readers(Stateful):
     def __init__(self, settings: PublisherSettings, articles: ArticleColumns) -> None:
         self.ids, self.free_numbers = [""], []
         self.columns = ReaderColumns(articles, settings.history_length, settings.bot_reads)
-        self.interests, self.sites, self.evictions = {}, {}, 0
+        self.interests, self.aliases, self.sites, self.evictions = {}, {}, {}, 0
         self._settings = settings
         self.restored()
 
     def restored(self) -> None:
         self.numbers: dict[str | None, int] = {id: reader for reader, id in enumerate(self.ids) if id}
+        # By alias.
+        self.kept_ids: dict[str | None, str] = {id: self.ids[each] for each, ids in self.aliases.items() for id in ids}
+        self.interest_bytes = sum(map(_bytes_of, self.interests.values()))
         self._most_sites = 2 * len(self.sites) + _SPARE_SITES
 
     def __len__(self) -> int:
@@ -53,14 +68,17 @@ class Readers(Stateful):
     def __contains__(self, reader_id: str) -> bool:
         return reader_id in self.numbers
 
-    def see(self, reader_id: str | None, time: int) -> int:
+    def see(self, reader_id: str | None, time: int, is_crowded: bool = False) -> int:
         """The number of the reader that an event names, added if they are new."""
         reader = self.numbers.get(reader_id)
         if reader is None:
             if not reader_id:
                 return 0
             while len(self.numbers) >= self._settings.max_readers:
-                self._evict()
+                crowd, order = self.columns.crowd, self.columns.order
+                self._evict(
+                    crowd if crowd.size >= CROWD_SHARE * self._settings.max_readers or not order.size else order
+                )
             if self.free_numbers:
                 reader = self.free_numbers.pop()
                 self.ids[reader] = reader_id
@@ -68,7 +86,7 @@ class Readers(Stateful):
                 reader = len(self.ids)
                 self.ids.append(reader_id)
             self.numbers[reader_id] = reader
-        self.columns.see(reader, time)
+        self.columns.see(reader, time, is_crowded)
         return reader
 
     def site_key(self, referrer: str | None) -> int:
@@ -90,14 +108,15 @@ class Readers(Stateful):
         return bool(self.columns.last_visits[self.numbers.get(reader_id, 0)])
 
     def set_interest(self, reader: int, label: str, weight: float) -> None:
-        interests = self.interests.setdefault(reader, {})
+        interests = self._take_interests(reader)
         interests.pop(label, None)
         if weight:
             interests[label] = weight
         if len(interests) > MAX_INTERESTS:
             del interests[next(iter(interests))]
-        if not interests:
-            del self.interests[reader]
+        if interests:
+            self.interests[reader] = interests
+            self.interest_bytes += _bytes_of(interests)
 
     def interest_keys(self, reader: int, below: float = 2) -> KeyMap:
         """Their interests that weigh less than this, for a kernel."""
@@ -107,8 +126,27 @@ class Readers(Stateful):
                 keys.put(label_key(label), weight)
         return keys
 
+    def ids_of(self, reader_id: str) -> list[str]:
+        """All the ids of the reader who has this one, the kept one first."""
+        kept = self.kept_ids.get(reader_id, reader_id)
+        return [kept, *self.aliases.get(self.numbers.get(kept, 0), ())]
+
     def reader_ids(self) -> Iterator[str]:
-        return filter(None, reversed(self.ids))
+        return filter(None, chain(reversed(self.ids), self.kept_ids))
+
+    def merge_readers(self, alias: str, kept: str) -> None:
+        """`kept` is in the table. What they have said of a label stands."""
+        new, names = self.numbers[kept], self.ids_of(alias)
+        if old := self.numbers.get(alias):
+            self.columns.merge_readers(old, new)
+            for label, weight in (self.interests.get(old, {}) | self.interests.get(new, {})).items():
+                self.set_interest(new, label, weight)
+            self._remove(old)
+        names = [*self.aliases.get(new, ()), *reversed(names)]
+        self.kept_ids |= dict.fromkeys(names, kept)
+        for name in names[:-MAX_ALIASES]:
+            del self.kept_ids[name]
+        self.aliases[new] = names[-MAX_ALIASES:]
 
     def forget(self, reader_id: str) -> None:
         if reader_id in self.numbers:
@@ -116,24 +154,35 @@ class Readers(Stateful):
         self._drop_unused_sites()
 
     def sweep(self, now: int) -> None:
-        active_at, order = self.columns.active_at, self.columns.order
-        for _ in range(min(len(self), _EXPIRED_PER_SWEEP)):
-            if active_at[order.oldest()] >= now - self._settings.reader_lifetime:
-                break
-            self._evict()
+        for order in (self.columns.order, self.columns.crowd):
+            for _ in range(min(order.size, _EXPIRED_PER_SWEEP)):
+                if self.columns.active_at[order.oldest()] >= now - self._settings.reader_lifetime:
+                    break
+                self._evict(order)
 
-    def _evict(self) -> None:
-        self._remove(self.columns.order.oldest())
+    def _evict(self, order: LruOrder) -> None:
+        self._remove(order.oldest())
         self.evictions += 1
 
     def _remove(self, reader: int) -> None:
         del self.numbers[self.ids[reader]]
         self.ids[reader] = ""
-        self.interests.pop(reader, None)
+        for alias in self.aliases.pop(reader, ()):
+            del self.kept_ids[alias]
+        self._take_interests(reader)
         self.columns.clear(reader)
         self.free_numbers.append(reader)
+
+    def _take_interests(self, reader: int) -> dict[str, float]:
+        interests = self.interests.pop(reader, {})
+        self.interest_bytes -= _bytes_of(interests)
+        return interests
 
     def _drop_unused_sites(self) -> None:
         used = self.columns.referrer_keys()
         self.sites = {key: site for key, site in self.sites.items() if used.has(key)}
         self._most_sites = 2 * len(self.sites) + _SPARE_SITES
+
+
+def _bytes_of(interests: dict[str, float]) -> int:
+    return _INTEREST_BYTES * len(interests) + sum(map(len, interests))

@@ -7,9 +7,11 @@
 
 from collections.abc import Iterable
 
+from msgspec.structs import replace
+
 from edgerec.domain.requests import Answer, Request
 from edgerec.kernels.context import Context
-from edgerec.recommend.lookup import Lookup, Sources, known_language
+from edgerec.recommend.lookup import Lookup, Sources, known_language, known_window
 from edgerec.recommend.reranking import Reranking
 from edgerec.recommend.strategies import STRATEGIES, find_strategy
 
@@ -19,6 +21,8 @@ __all__ = ["STRATEGIES", "Sources", "check_request", "fill_page", "find_strategy
 def prepare(sources: Sources, request: Request, now: int, context: Context | None = None) -> Reranking:
     """The pipeline for one request, ready to `answer`."""
     arm, settings = None, sources.settings
+    if request.reader in sources.readers.kept_ids:
+        request = replace(request, reader=sources.readers.kept_ids[request.reader])
     if sources.experiments.running:
         assigned = sources.experiments.assign(request, sources.readers.is_returning(request.reader), now)
         arm, settings = assigned or (arm, settings)
@@ -33,6 +37,8 @@ def check_request(request: Request) -> None:
         find_strategy(request.strategy)
     if request.language:
         known_language(request.language)
+    if request.window:
+        known_window(request.window)
 
 
 def fill_page(sources: Sources, boxes: Iterable[Request], now: int) -> list[Answer]:

@@ -5,7 +5,9 @@ Ranking must change no state.
 """
 
 from collections.abc import Callable, Iterable, Iterator
+from contextlib import suppress
 from dataclasses import dataclass
+from functools import lru_cache
 from heapq import merge
 from itertools import chain, takewhile
 
@@ -14,7 +16,7 @@ from edgerec.domain.errors import BadInput, quoted
 from edgerec.domain.languages import language_code
 from edgerec.domain.requests import Request
 from edgerec.domain.settings import PublisherSettings
-from edgerec.domain.times import MAX_SKEW
+from edgerec.domain.times import DAY, LONGEST_WINDOW, MAX_SKEW, MINUTE, Span
 from edgerec.experiments.assignment import Experiments
 from edgerec.features import Features
 from edgerec.features.content import NEWEST_PER_LABEL
@@ -60,6 +62,7 @@ class Lookup:
             page, page_key = sources.catalogue.resolve(request.article)
             context = Context(readers.columns, reader, now, context_key(request.device), context_key(request.region))
             context.on_page(page, page_key, context_key(request.category), referrer_key(request.referrer))
+            context.is_public = request.is_public
         rules, onward = sources.rules.in_force(request.widget, now), sources.features.popularity.onward
         mask = Eligibility(context, rules.index, onward, settings.fresh_for, settings.max_age, settings.still_read)
         self.context, self.rules, self.eligibility = context, rules, mask
@@ -89,6 +92,15 @@ class Lookup:
             mask.muted.discard(mask.only_label)
 
     @property
+    def window(self) -> int:
+        return known_window(self.request.window)
+
+    def widen_to_window(self) -> None:
+        """Makes eligible what was fresh at any time within the window."""
+        mask = self.eligibility
+        mask.fresh_since = max(mask.fresh_since - self.window, mask.oldest)
+
+    @property
     def category(self) -> str | None:
         """The open page's."""
         return self.sources.catalogue.descriptions[self.context.page].category or self.request.category
@@ -116,6 +128,14 @@ class Lookup:
             ]
             found = indexes[0] if len(indexes) == 1 else merge(*indexes, key=publish_time, reverse=True)
         return filter(mask.allows, found)
+
+
+@lru_cache(maxsize=64)
+def known_window(text: str | None) -> int:
+    with suppress(ValueError):
+        if MINUTE <= (window := Span.parse(text) if text else DAY) <= LONGEST_WINDOW:
+            return window
+    raise BadInput("bad field", f'`window` must be a length of time from "1m" to "7d", not {quoted(text)}')
 
 
 def known_language(name: str) -> str:

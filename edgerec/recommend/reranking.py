@@ -23,6 +23,8 @@ MOST_SOURCES = 10
 class Reranking:
     def __init__(self, lookup: Lookup, strategy: Strategy, arm: str | None) -> None:
         self.lookup, self._strategy, self._arm = lookup, strategy, arm
+        if strategy.has_window:
+            lookup.widen_to_window()
         catalogue, content = self._catalogue, self._content = lookup.sources.catalogue, lookup.sources.features.content
         self.slate = Slate(catalogue.columns, lookup.eligibility, content.library.analyses, lookup.rules.max_premium)
         # What exploration pushed out of the last slot.
@@ -54,7 +56,7 @@ class Reranking:
         if strategy.lists_sources:
             for offer in offers:
                 offer.sources = self._other_sources(offer.id)
-        return Answer(strategy.name, offers, slate.fillers, self._arm, probabilities)
+        return Answer(strategy.name, offers, slate.fillers, self._arm, probabilities, slate.fingerprints())
 
     def _fill(self, room: int) -> bool:
         lookup, depth = self.lookup, self.lookup.request.limit + PATIENCE

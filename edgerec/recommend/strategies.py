@@ -22,6 +22,8 @@ STAND_INS = 3
 RISING_CANDIDATES = 40
 # How many similar articles are looked for at first, beyond the list's length, and then at most.
 SPARE_SIMILAR, MOST_SIMILAR = 60, 2000
+# `deeply-read` ranks this many, with the most engaged time for their length.
+DEEP_CANDIDATES = 200
 
 
 @dataclass(frozen=True)
@@ -33,6 +35,8 @@ class Strategy:
     explores: bool = False
     # Each article comes with the others of its story.
     lists_sources: bool = False
+    # It looks back over the request's `window`.
+    has_window: bool = False
 
 
 def blend(lookup: Lookup) -> Iterator[Pick]:
@@ -58,7 +62,7 @@ def also_read(lookup: Lookup) -> Iterator[Pick]:
     else:
         keys = [lookup.sources.catalogue.columns.keys[article] for article in context.recent[:STAND_INS]]
         reason = "also read by readers with similar interests"
-    return lookup.picks(lambda mask, count, _: covisitation.also_read(keys, mask, count), reason)
+    return lookup.picks(lambda mask, count, _: covisitation.also_read(keys, mask, count, context.is_public), reason)
 
 
 def popular(lookup: Lookup) -> Iterator[Pick]:
@@ -71,6 +75,18 @@ def rising(lookup: Lookup) -> Iterator[Pick]:
     count = RISING_CANDIDATES + lookup.request.limit
     ratios = lookup.sources.features.popularity.rising(lookup.eligibility, count, lookup.now)
     return (Pick(article, ratio, "gaining readers fast") for ratio, _, article in sorted(ratios, reverse=True))
+
+
+def most_read(lookup: Lookup) -> Iterator[Pick]:
+    """Views within the request's window."""
+    sums = lookup.sources.features.popularity.reads.over(lookup.window, lookup.now)
+    return lookup.picks(sums.top, "among the most read")
+
+
+def deeply_read(lookup: Lookup) -> Iterator[Pick]:
+    """A view's mean engaged time within the request's window, against the time that the article takes to read."""
+    depths = lookup.sources.features.popularity.deepest(lookup.eligibility, DEEP_CANDIDATES, lookup.window, lookup.now)
+    return (Pick(article, depth, "read with attention") for depth, _, article in sorted(depths, reverse=True))
 
 
 def trending(lookup: Lookup) -> Iterator[Pick]:
@@ -114,13 +130,22 @@ def most_impressed_by_category(lookup: Lookup) -> Iterator[Pick]:
 
 
 def newest(lookup: Lookup) -> Iterator[Pick]:
-    """Half the slots go to the newest articles in the open article's category, the rest to `most-impressed`."""
-    if lookup.context.category:
-        fresh = lookup.newest(lookup.eligibility.fresh_since, section_key(lookup.category))
-        for article in islice(filter(_in_category(lookup).allows, fresh), (lookup.request.limit + 1) // 2):
-            age = max(lookup.now - lookup.sources.catalogue.columns.publish_time(article), 0)
-            yield Pick(article, 1 / (1 + age / HOUR), "new in this category")
+    """Half the slots go to the newest articles in the open article's category, the rest to `most-impressed`.
+
+    With no page open, all go to the newest.
+    """
+    context, since = lookup.context, lookup.eligibility.fresh_since
+    if context.category:
+        fresh = filter(_in_category(lookup).allows, lookup.newest(since, section_key(lookup.category)))
+        yield from _by_age(lookup, islice(fresh, (lookup.request.limit + 1) // 2), "new in this category")
+    elif not context.page_key:
+        yield from _by_age(lookup, lookup.newest(since), "recently published")
     yield from most_impressed(lookup)
+
+
+def _by_age(lookup: Lookup, articles: Iterable[int], reason: str) -> Iterator[Pick]:
+    publish_time = lookup.sources.catalogue.columns.publish_time
+    return (Pick(each, 1 / (1 + max(lookup.now - publish_time(each), 0) / HOUR), reason) for each in articles)
 
 
 def _in_category(lookup: Lookup) -> Mask:
@@ -136,6 +161,10 @@ STRATEGIES = {
         Strategy("also-read", "What the open article's readers also read, by weighted votes.", also_read),
         Strategy("popular", "Readers' votes, fading with age.", popular),
         Strategy("rising", "Recent votes against the article's own longer rate.", rising),
+        Strategy("most-read", "Views within a window of up to a week.", most_read, has_window=True),
+        Strategy(
+            "deeply-read", "Engaged time against the article's length, within a window.", deeply_read, has_window=True
+        ),
         Strategy("trending", "Clicks against what an average article gets in its positions.", trending),
         Strategy("content-similar", "Similarity of text and tags to the open article.", content_similar),
         Strategy("for-you", "Stories that match the reader's portrait, each once.", for_you.rank, lists_sources=True),
@@ -146,7 +175,7 @@ STRATEGIES = {
             "Frequency among the last 2,000 views, in the open article's category.",
             most_impressed_by_category,
         ),
-        Strategy("newest", "Half the newest in the open article's category, half most-impressed.", newest),
+        Strategy("newest", "The newest; on an article, half from its category and half most-impressed.", newest),
     )
 }
 

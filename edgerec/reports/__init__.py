@@ -4,7 +4,7 @@ from typing import Any
 
 from edgerec.reports.articles import GetArticle, GetStories
 from edgerec.reports.calls import ReportCall
-from edgerec.reports.contest import GetContest
+from edgerec.reports.contest import GetContest, GetWidgets
 from edgerec.reports.experiments import GetExperiments
 from edgerec.reports.hours import GetHours
 from edgerec.reports.patterns import GetPatterns
@@ -15,6 +15,6 @@ from edgerec.reports.trends import GetTrends
 
 # Each of these is a route.
 REPORTS: tuple[type[ReportCall[Any]], ...] = (
-    *(GetStats, GetHours, GetPatterns, GetContest, GetExperiments, GetTrends),
+    *(GetStats, GetHours, GetPatterns, GetContest, GetWidgets, GetExperiments, GetTrends),
     *(GetArticle, GetStories, GetReader, GetRules, GetWhy),
 )

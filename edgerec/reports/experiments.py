@@ -4,10 +4,11 @@ from typing import Any, Literal
 
 from edgerec.engine.publisher import Publisher
 from edgerec.experiments import statistics
-from edgerec.experiments.assignment import MEASURES, ArmResults, Experiments
+from edgerec.experiments.assignment import VISIT_MEASURES, ArmResults, Experiments
 from edgerec.reports.calls import Interval, Reply, ReportCall
 
 SPLIT_IS_OFF = "the split is off: readers are not spread as the shares say, so do not trust this"
+IS_CROWDED = "most of an arm's clicks are from a few addresses: behind a CDN, set server.client_ip_header"
 
 
 class ArmRow(Reply, kw_only=True):
@@ -15,7 +16,9 @@ class ArmRow(Reply, kw_only=True):
     share: float
     readers: int
     requests: int
+    shown: int
     clicks: int
+    ctr_over: Literal["requests", "shown"]
     ctr: float | None
     ctr_interval: Interval | None
     bounce_rate: float | None
@@ -63,7 +66,8 @@ def experiment_rows(held: Experiments) -> list[ExperimentRow]:
 def _experiment(held: Experiments, name: str, arms: dict[str, ArmResults]) -> ExperimentRow:
     mode: Literal["split", "bandit", "ended"] = held.running[name].mode if name in held.running else "ended"
     shares = held.shares(name) if name in held.running else {}
-    ctrs = {arm: (_ratio(results, "ctr"), results.readers + results.anonymous) for arm, results in arms.items()}
+    is_shown = any(_ratio(results, "shown_ctr").n for results in arms.values())
+    ctrs = {arm: _ctr(results, is_shown) for arm, results in arms.items()}
     # The 5 % of false winners is shared among all pairs of arms.
     alpha = statistics.ALPHA / max(len(arms) * (len(arms) - 1) / 2, 1)
     control, readers = next(iter(arms)), sum(results.readers for results in arms.values())
@@ -76,23 +80,32 @@ def _experiment(held: Experiments, name: str, arms: dict[str, ArmResults]) -> Ex
         statistics.is_split_off(arms[arm].readers, readers, share) for arm, share in shares.items()
     )
     winners = [arm for arm in arms if len(arms) > 1 and all(beats(arm, other) for other in arms if other != arm)]
+    is_crowded = any(2 * results.crowded_clicks > _ratio(results, "ctr").y for results in arms.values())
+    warning = IS_CROWDED if is_crowded else SPLIT_IS_OFF if is_off else None
     # A bandit's arms see different readers at different times, so their totals are no fair test.
-    is_fair = not is_off and name not in held.bandits
+    is_fair = not warning and name not in held.bandits
     gains = {arm: statistics.difference(ctrs[arm], ctrs[control], alpha) for arm in arms if arm != control}
-    rows = [_arm(arm, results, shares.get(arm, 0), gains.get(arm)) for arm, results in arms.items()]
-    return ExperimentRow(
-        name, mode, winners[0] if winners and is_fair else None, SPLIT_IS_OFF if is_off else None, rows
-    )
+    rows = [_arm(arm, results, shares.get(arm, 0), gains.get(arm), is_shown) for arm, results in arms.items()]
+    return ExperimentRow(name, mode, winners[0] if winners and is_fair else None, warning, rows)
 
 
 def _ratio(results: ArmResults, measure: str) -> statistics.Ratio:
     return results.ratios.get(measure) or statistics.Ratio()
 
 
-def _arm(arm: str, results: ArmResults, share: float, gain: Interval | None) -> ArmRow:
-    ctr = _ratio(results, "ctr")
-    figures: dict[str, Any] = {"requests": round(ctr.n), "clicks": round(ctr.y)}
-    for measure in MEASURES:
-        ratio, units = _ratio(results, measure), results.readers + (results.anonymous if measure == "ctr" else 0)
+def _ctr(results: ArmResults, is_shown: bool) -> tuple[statistics.Ratio, int]:
+    """With its number of units."""
+    measure, anonymous = ("shown_ctr", results.anonymous_shown) if is_shown else ("ctr", results.anonymous)
+    return _ratio(results, measure), results.readers + anonymous
+
+
+def _arm(arm: str, results: ArmResults, share: float, gain: Interval | None, is_shown: bool) -> ArmRow:
+    asked, shown = _ratio(results, "ctr"), _ratio(results, "shown_ctr")
+    figures: dict[str, Any] = {"requests": round(asked.n), "shown": round(shown.n), "clicks": round(asked.y)}
+    ratios = {"ctr": _ctr(results, is_shown)} | {
+        name: (_ratio(results, name), results.readers) for name in VISIT_MEASURES
+    }
+    for measure, (ratio, units) in ratios.items():
         figures |= {measure: ratio.value, f"{measure}_interval": ratio.interval(units)}
+    figures["ctr_over"] = "shown" if is_shown else "requests"
     return ArmRow(arm=arm, share=share, readers=results.readers, ctr_gain_interval=gain, **figures)

@@ -26,6 +26,8 @@ class ListRow(Reply):
 
 class ReaderReport(Reply, kw_only=True):
     id: str
+    # The ids that were merged into that.
+    aliases: list[str]
     last_active: Time | None
     views: list[HistoryRow]
     actions: dict[str, list[HistoryRow]]
@@ -46,10 +48,11 @@ class GetReader(ReportCall[ReaderReport], frozen=True, kw_only=True):
 
     def answer(self, publisher: Publisher, now: int) -> ReaderReport:
         catalogue, readers, zone = publisher.catalogue, publisher.readers, publisher.zone
-        lists, arms = publisher.attributor.lists_of(self.id), publisher.experiments.participants.get(self.id, {})
-        if not (self.id in readers or lists or arms):
+        kept, *aliases = readers.ids_of(self.id)
+        lists, arms = publisher.attributor.lists_of(kept), publisher.experiments.participants.get(kept, {})
+        if not (kept in readers or lists or arms):
             raise NotFound("memory holds nothing on this reader")
-        known, columns, depth = readers.numbers.get(self.id, 0), readers.columns, publisher.settings.history_length
+        known, columns, depth = readers.numbers.get(kept, 0), readers.columns, publisher.settings.history_length
         histories = {
             action: [
                 HistoryRow(catalogue.ids[id], iso(time, zone)) for id, time in columns.history(known, place, NEVER)
@@ -61,7 +64,8 @@ class GetReader(ReportCall[ReaderReport], frozen=True, kw_only=True):
         learned = learned_weights(readers, known, catalogue, now, depth)
         undeclared = (label for label in learned if label not in interests)
         return ReaderReport(
-            id=self.id,
+            id=kept,
+            aliases=aliases,
             last_active=iso(active_at, zone) if active_at else None,
             views=histories.pop("view"),
             actions={action: history for action, history in histories.items() if history},

@@ -108,6 +108,24 @@ class PageRecommend(PublisherCall[Teasers], frozen=True):
     ROUTE = "POST /page/recommend"
 
 
+class TeaserBox(Reply):
+    widget: str | None
+    request_id: str | None
+    articles: list[Teaser]
+
+
+class TeaserBoxes(Reply):
+    boxes: list[TeaserBox]
+    # Why the view did not count, if it was refused.
+    view_refused: str | None = None
+
+
+class PageBoxes(PublisherCall[TeaserBoxes], frozen=True):
+    """A page's view and all its boxes, from the browser. The lists are like those of `/page/recommend`."""
+
+    ROUTE = "POST /page/boxes"
+
+
 class PageEvents(PublisherCall[Receipt], frozen=True):
     """Readers' events from a page."""
 

@@ -18,6 +18,7 @@ class StatsReport(Reply, kw_only=True):
     shown: int
     engagements: int
     interests: int
+    merges: int
     article_updates: int
     articles_added: int
     articles_merged: int

@@ -47,6 +47,8 @@ def build_handler(service: Service) -> Callable[[web.BaseRequest], Response]:
     async def resolve(request: Any) -> web.StreamResponse:
         match: Any = await router.resolve(request)
         if isinstance(match.http_exception, web.HTTPMethodNotAllowed):
+            if request.method == "OPTIONS" and request.path.startswith("/page/"):
+                return browser_routes.preflight(service, request)
             methods = sorted(match.http_exception.allowed_methods)
             return reply(Refusal(f"use {' or '.join(methods)} here"), 405, {"Allow": ", ".join(methods)})
         return (

@@ -1,26 +1,28 @@
-"""Admits a page's events: on known articles only, and within the client's caps."""
+"""Admits a page's events: on known articles only, and weighed by the client's address."""
 
 import asyncio
 from contextlib import suppress
+from typing import cast
 
 from msgspec.structs import replace
 
 from edgerec.domain.clock import Turn, wall_time
 from edgerec.domain.errors import BadInput, quoted
-from edgerec.domain.events import AnyEvent, Click, Engage, Shown, View
+from edgerec.domain.events import AnyEvent, Click, Engage, Interest, ReaderEvent, Shown, View
 from edgerec.server.service import Service
 from edgerec.server.waiting_views import WaitingViews
 from edgerec.store.log import Unavailable
 
-# Teasers are seen many times for each time that they are clicked.
-SHOWINGS_PER_VOTE = 20
-RELEASE_SECONDS = 0.2
+# While readers' interests take more than this, a crowded address can add none.
+INTEREST_BYTES = 32 * 2**20
+TAG_LENGTH = 100
+RELEASE_SECONDS, SAVE_SECONDS = 0.2, 60
 TOO_MANY = BadInput(
     "too many waiting", "more new addresses are viewed than can be read: raise page_rate, or add a feed"
 )
 
 
-def admit_or_hold(service: Service, event: AnyEvent, client: bytes) -> AnyEvent | None:
+def admit_or_hold(service: Service, event: ReaderEvent, client: int) -> AnyEvent | None:
     """None if it waits for its article, which the page itself or a feed may yet describe."""
     name, pages = event.publisher, service.pages.of(event.publisher)
     if not isinstance(event, (View, Engage)) or service.engine.has_article(name, event.article):
@@ -48,6 +50,12 @@ async def keep_releasing(service: Service) -> None:
         await release_waiting(service)
 
 
+async def keep_saving_weights(service: Service) -> None:
+    while True:
+        await asyncio.sleep(SAVE_SECONDS)
+        await asyncio.to_thread(service.weights.save)
+
+
 async def release_waiting(service: Service) -> None:
     for name, waiting in list(service.waiting.items()) if service.log.is_ready else ():
         admitted, turn = [], Turn()
@@ -60,7 +68,7 @@ async def release_waiting(service: Service) -> None:
                 await turn.next()
         if admitted:
             with suppress(Unavailable, BadInput):
-                await service.record(admitted, 0)
+                await service.record(admitted, 0, is_weighed=True)
                 # They were counted when they began to wait.
                 service.inputs.of(name).events -= len(admitted)
                 service.inputs.of(name).views -= sum(type(event) is View for event in admitted)
@@ -70,7 +78,7 @@ async def release_waiting(service: Service) -> None:
                 pages.on_view(article, 0)
 
 
-def _admit(service: Service, event: AnyEvent, client: bytes) -> AnyEvent:
+def _admit(service: Service, event: ReaderEvent, client: int) -> AnyEvent:
     name, engine = event.publisher, service.engine
     if isinstance(event, Shown):
         event = replace(event, articles=tuple(engine.identify(name, each) for each in event.articles))
@@ -78,12 +86,22 @@ def _admit(service: Service, event: AnyEvent, client: bytes) -> AnyEvent:
     unknown = next((quoted(id, 200) for id in articles if not engine.has_article(name, id)), None)
     if unknown or not service.admission.knows(name):
         raise BadInput("unknown article", f"{unknown or 'the article'} is not in the catalogue")
-    cap = service.config.of(name).browser_votes * (SHOWINGS_PER_VOTE if isinstance(event, Shown) else 1)
-    if not service.caps.vote(client, (f"{name}\n{type(event).__name__}\n{article}" for article in articles), cap):
-        raise BadInput("over a cap", "this client has reported this article often enough for this hour")
     if isinstance(event, (View, Click)) and not engine.has_article(name, event.previous or ""):
         event = replace(event, previous=None)
     # An id that we did not sign must not make the list count as ours.
-    if isinstance(event, (Click, Shown)) and not service.request_ids.read(name, event.request_id or "")[0]:
+    if isinstance(event, (Click, Shown)) and not service.request_ids.read(name, event.request_id or ""):
         event = replace(event, request_id=None)
-    return service.admit(event)
+    readers = engine.publisher(name).readers
+    is_new = bool(event.reader) and not (event.reader in readers.numbers or event.reader in readers.kept_ids)
+    event = service.weights_of(name).weighed(event, client, is_new)
+    if isinstance(event, Interest):
+        _check_room(event, readers.interest_bytes)
+    service.inputs.of(name).on_page_event(event.is_crowded)
+    return service.admit(cast(AnyEvent, event))
+
+
+def _check_room(interest: Interest, bytes_held: int) -> None:
+    if len(interest.tag) > TAG_LENGTH:
+        raise BadInput("over a limit", f"a page's `tag` may have {TAG_LENGTH} characters at most")
+    if interest.weight and interest.is_crowded and bytes_held > INTEREST_BYTES:
+        raise BadInput("over a limit", "there is no room for more interests from this address: send them with a key")

@@ -1,46 +1,57 @@
 """What a page may do without a token, for publishers that list `origins`.
 
-Anyone can forge an Origin header, so this is built for strangers: it gives lists, and takes readers'
-events on articles that are known, at our time, within each client's caps. Both routes are
-POSTs with a plain-text body, which always carry an Origin and need no preflight.
+Anyone can forge an Origin header, so this is built for strangers: it gives lists, and takes readers' events on
+articles that are known, at our time, weighed by their address. The routes are POSTs, which always carry an Origin.
+With a plain-text body they need no preflight.
 """
 
 import re
 from collections.abc import Mapping
 from functools import cache
 from importlib.resources import files
-from typing import Any
+from typing import Any, cast
 
 from aiohttp import web
-from msgspec import Raw, convert
+from msgspec import Raw
 from msgspec.structs import replace
 
 from edgerec.domain.errors import BadInput, quoted
-from edgerec.domain.events import AnyEvent
-from edgerec.domain.requests import Request
+from edgerec.domain.events import AnyEvent, ReaderEvent
+from edgerec.domain.requests import Offer, Request
 from edgerec.formats import native, values
+from edgerec.formats.crawlers import is_crawler
+from edgerec.formats.requests import request_parser
 from edgerec.formats.validation import validator
 from edgerec.readers import referrer_site
+from edgerec.recommend import check_request
 from edgerec.reports.calls import Call
-from edgerec.reports.serving import PageEvents, PageRecommend, Receipt, Teaser, Teasers
+from edgerec.reports.serving import (
+    PageBoxes,
+    PageEvents,
+    PageRecommend,
+    Receipt,
+    Teaser,
+    TeaserBox,
+    TeaserBoxes,
+    Teasers,
+)
 from edgerec.server.browser_events import admit_or_hold
 from edgerec.server.http import Route, read_body, reply
-from edgerec.server.openapi import Events, Sent
+from edgerec.server.openapi import Events, PageBody, Sent
 from edgerec.server.service import Service
+from edgerec.store.log import Unavailable
 
-BODY_BYTES, BATCH_EVENTS, LIMIT = 16_384, 20, 20
+EVENT_BYTES, REQUEST_BYTES, BATCH_EVENTS, LIMIT = 16_384, 131_072, 20, 20
 DEVICES = ("mobile", "tablet", "desktop")
 _REQUEST_FIELDS = (
     *("reader", "article", "limit", "strategy", "widget", "device", "referrer"),
-    *("tag", "exclude", "premium", "language", "author"),
+    *("tag", "exclude", "premium", "language", "author", "window"),
 )
+_PAGE_FIELDS = (*_REQUEST_FIELDS, "previous", "view", "boxes")
 _EVENT_FIELDS = (
-    *("type", "article", "articles", "reader", "previous", "device", "referrer"),
+    *("type", "article", "articles", "reader", "alias", "previous", "device", "referrer"),
     *("widget", "position", "request_id", "action", "seconds", "tag", "weight"),
 )
-_is_crawler = re.compile(
-    r"(?<!cu)bot\b|crawl|spider|slurp|scrapy|facebookexternalhit|lighthouse|mediapartners|google-|preview", re.I
-).search
 _is_long_id = re.compile(r"[A-Za-z0-9_-]{22,64}").fullmatch
 _LEAST_VARIETY = 8
 
@@ -53,28 +64,53 @@ class GetWidget(Call[str], frozen=True):
 
 async def page_recommend(service: Service, request: web.BaseRequest, call: PageRecommend) -> web.Response:
     name, limits, teasers = call.publisher, replace(service.config.limits, limit=LIMIT), Teasers(None, [])
-    if _let_in(service, request, name):
-        given = values.json_object(await read_body(service, request, BODY_BYTES), limits)
+    if (client := _let_in(service, request, name)) is not None:
+        given = values.json_object(await read_body(service, request, REQUEST_BYTES), limits)
         asked = validator(Request, limits).parse(_allowed(service, request, name, given, _REQUEST_FIELDS))
-        request_id, answer = service.answer(name, replace(asked, drawable=True))
-        teasers = Teasers(
-            request_id,
-            [convert(replace(each, reason="recommended"), Teaser, from_attributes=True) for each in answer.offers],
-        )
+        request_id, answer = service.answer(name, _public(asked), client)
+        teasers = Teasers(request_id, list(map(_teaser, answer.offers)))
     return reply(teasers, headers=cors_headers(service, request))
+
+
+async def page_boxes(service: Service, request: web.BaseRequest, call: PageBoxes) -> web.Response:
+    name, limits, client = (
+        call.publisher,
+        replace(service.config.limits, limit=LIMIT),
+        _let_in(service, request, call.publisher),
+    )
+    body = await read_body(service, request, REQUEST_BYTES)
+    given = _allowed(service, request, name, values.json_object(body, limits), _PAGE_FIELDS)
+    boxes, _, view = request_parser(limits).page(given, name)
+    if client is None:
+        return reply(
+            TeaserBoxes([TeaserBox(box.widget, None, []) for box in boxes]), headers=cors_headers(service, request)
+        )
+    problem = None
+    if view:
+        for box in boxes:
+            check_request(box)
+        # The reader gets their lists even if their view cannot count.
+        try:
+            receipt, _ = await service.ingest(
+                name, [view], lambda view, _: admit_or_hold(service, view, client), 0, True
+            )
+            problem = receipt.rejected[0].reason if receipt.rejected else None
+        except Unavailable as error:
+            problem = str(error)
+    filled = service.fill_page(name, list(map(_public, boxes)), client)
+    teasers = [TeaserBox(box.widget, box.request_id, list(map(_teaser, box.articles))) for box in filled]
+    return reply(TeaserBoxes(teasers, problem), headers=cors_headers(service, request))
 
 
 async def page_events(service: Service, request: web.BaseRequest, call: PageEvents) -> web.Response:
     name, limits, receipt = call.publisher, replace(service.config.limits, batch_events=BATCH_EVENTS), Receipt(0, [])
-    if client := _let_in(service, request, name):
-        body = await read_body(service, request, BODY_BYTES)
-        parts = native.split_body(body, limits)
-        _spend(service, client, len(parts) - 1)
+    if (client := _let_in(service, request, name)) is not None:
+        body = await read_body(service, request, EVENT_BYTES)
 
         def admit(part: bytes | Raw, _: int) -> AnyEvent | None:
             return admit_or_hold(service, _parsed(service, request, name, part), client)
 
-        receipt, _ = await service.ingest(name, parts, admit, len(body))
+        receipt, _ = await service.ingest(name, native.split_body(body, limits), admit, len(body), is_weighed=True)
     return reply(receipt, headers=cors_headers(service, request))
 
 
@@ -83,27 +119,50 @@ def cors_headers(service: Service, request: web.BaseRequest) -> dict[str, str]:
     origin = request.headers.get("Origin", "")
     if origin not in service.config.of(request.query.get("publisher", "")).origins:
         return {}
-    return {"Access-Control-Allow-Origin": origin, "Vary": "Origin", "Cache-Control": "no-store"}
+    return {
+        "Access-Control-Allow-Origin": origin,
+        # `sendBeacon` always sends credentials. No route reads them.
+        "Access-Control-Allow-Credentials": "true",
+        "Cross-Origin-Resource-Policy": "cross-origin",
+        "Vary": "Origin",
+        "Cache-Control": "no-store",
+    }
 
 
-def _let_in(service: Service, request: web.BaseRequest, name: str) -> bytes | None:
-    """The client's key, or None for a crawler, which gets an empty reply."""
+def preflight(service: Service, request: web.BaseRequest) -> web.Response:
+    allowed = {"Access-Control-Allow-Methods": "POST", "Access-Control-Allow-Headers": "Content-Type"}
+    headers = cors_headers(service, request)
+    return web.Response(status=204 if headers else 403, headers=headers | allowed | {"Access-Control-Max-Age": "7200"})
+
+
+def _public(request: Request) -> Request:
+    return replace(request, drawable=True, is_public=True, explain=False)
+
+
+def _teaser(offer: Offer) -> Teaser:
+    details = (offer.category, offer.published_at, offer.summary, offer.author, offer.premium)
+    return Teaser(offer.id, offer.title, offer.url, offer.image, "recommended", *details)
+
+
+def _let_in(service: Service, request: web.BaseRequest, name: str) -> int | None:
+    """The client, or None for a crawler, which gets an empty reply."""
     if (origin := request.headers.get("Origin")) not in service.config.of(name).origins:
         raise BadInput("wrong origin", f"this publisher does not list the origin {quoted(origin)}", 403)
-    if _is_crawler(request.headers.get("User-Agent", "")):
+    if is_crawler(request.headers.get("User-Agent", "")):
         service.vitals.rejections["crawler"] += 1
         return None
-    client = service.caps.client_of(request)
-    _spend(service, client, 1)
+    client = service.clients.client_of(request)
+    if not service.clients.spend(client) and service.vitals.is_short_of_time:
+        raise BadInput("over a cap", "the server is busy, and this address is past server.browser_rate", 429)
     return client
 
 
-def _parsed(service: Service, request: web.BaseRequest, name: str, part: bytes | Raw) -> AnyEvent:
+def _parsed(service: Service, request: web.BaseRequest, name: str, part: bytes | Raw) -> ReaderEvent:
     given = values.json_object(bytes(part), service.config.limits)
     if given.get("type") == "article":
-        raise BadInput("unknown type", "a page may report only view, shown, click, engage and interest")
+        raise BadInput("unknown type", "a page may report only view, shown, click, engage, interest and merge")
     fields = _allowed(service, request, name, given, _EVENT_FIELDS)
-    return native.parse_event(fields | {"publisher": name}, service.config.limits)
+    return cast(ReaderEvent, native.parse_event(fields | {"publisher": name}, service.config.limits))
 
 
 def _allowed(
@@ -124,21 +183,18 @@ def _allowed(
         fields["referrer"] = referrer_site(fields["referrer"])
     if fields.get("device") not in DEVICES:
         fields.pop("device", None)
-    if request.headers.get("Sec-GPC") == "1":
-        fields.pop("reader", None)
-    reader = fields.get("reader")
-    if reader is not None and not (
-        isinstance(reader, str) and _is_long_id(reader) and len(set(reader)) >= _LEAST_VARIETY
-    ):
-        raise BadInput(
-            "weak reader id", "`reader` must be 22 to 64 random letters and digits, so that nobody can guess it"
-        )
+    for name in ("reader", "alias"):
+        if request.headers.get("Sec-GPC") == "1":
+            fields.pop(name, None)
+        if name in fields and not _is_unguessable(fields[name]):
+            raise BadInput(
+                "weak reader id", f"`{name}` must be 22 to 64 random letters and digits, so that nobody can guess it"
+            )
     return fields
 
 
-def _spend(service: Service, client: bytes, cost: int) -> None:
-    if not service.caps.spend(client, cost):
-        raise BadInput("over a cap", "too many requests from this client (server.browser_rate)", 429)
+def _is_unguessable(reader: object) -> bool:
+    return isinstance(reader, str) and bool(_is_long_id(reader)) and len(set(reader)) >= _LEAST_VARIETY
 
 
 @cache
@@ -147,12 +203,21 @@ def _widget() -> bytes:
 
 
 async def get_widget(service: Service, request: web.BaseRequest, call: GetWidget) -> web.Response:
-    headers = {"Cache-Control": "public, max-age=3600"}
-    return web.Response(body=_widget(), content_type="text/javascript", charset="utf-8", headers=headers)
+    # The last two are for a tag with `crossorigin` or `type=module`, and for a page with an embedder policy.
+    headers = {
+        "Cache-Control": "public, max-age=3600",
+        "Vary": "Accept-Encoding",
+        "Access-Control-Allow-Origin": "*",
+        "Cross-Origin-Resource-Policy": "cross-origin",
+    }
+    response = web.Response(body=_widget(), content_type="text/javascript", charset="utf-8", headers=headers)
+    response.enable_compression()
+    return response
 
 
 ROUTES = (
     Route(PageRecommend, page_recommend, "browser", {"text/plain": Sent(Request, _REQUEST_FIELDS)}),
+    Route(PageBoxes, page_boxes, "browser", {"text/plain": PageBody(_PAGE_FIELDS)}),
     Route(PageEvents, page_events, "browser", {"text/plain": Events(_EVENT_FIELDS)}, takes_events=True),
     Route(GetWidget, get_widget, "browser"),
 )

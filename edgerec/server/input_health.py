@@ -19,6 +19,11 @@ CHECK_SECONDS = 2
 ALARMING_SHARE, LEAST_EVENTS = 0.2, 5
 # A tag in the site's footer also reports front pages and sections, which is no fault.
 ALARMING_SHARE_OF_OTHER_PAGES = 0.8
+ALARMING_SHARE_OF_CROWDED, LEAST_CROWDED = 0.8, 40
+CROWDED = (
+    "events from pages have one address, or a few: behind a CDN or a second proxy, "
+    "set server.client_ip_header or server.trusted_proxies"
+)
 MOST_NAMES = 200
 UNMATCHED = "nothing describes their articles: check that the feed's ids or links match the traffic's"
 OFF_ORIGIN = "their address is not on a listed origin, and nothing else describes them"
@@ -33,10 +38,17 @@ class InputCounts:
     undated: int = 0
     # Views on a site that sends no descriptions at all, which is no fault.
     never_described: int = 0
+    # Events from pages, and those of them from crowded addresses.
+    from_pages: int = 0
+    crowded: int = 0
     refused: Counter[str] = field(default_factory=Counter)
     examples: dict[str, str] = field(default_factory=dict)
     # Views by the name of the article. Whether it is still unknown is asked later, so a story that breaks is no alarm.
     unknown: Counter[str] = field(default_factory=Counter)
+
+    def on_page_event(self, is_crowded: bool) -> None:
+        self.from_pages += 1
+        self.crowded += is_crowded
 
 
 class InputHealth:
@@ -85,7 +97,7 @@ class InputHealth:
         return [
             alarm
             for publisher in self._publishers()
-            if (alarm := self._alarm(publisher) or self._page_alarm(publisher))
+            if (alarm := self._alarm(publisher) or self._page_alarm(publisher) or self._address_alarm(publisher))
         ]
 
     def _publishers(self) -> dict[str, None]:
@@ -133,6 +145,15 @@ class InputHealth:
                     publisher=publisher, share=count / max(out_of, count), cause=cause, example=examples[cause]
                 )
         return None
+
+    def _address_alarm(self, publisher: str) -> InputAlarm | None:
+        """All is counted even so, but a script could hide among the readers."""
+        periods = self._own(publisher)
+        crowded, events = sum(each.crowded for each in periods), sum(each.from_pages for each in periods)
+        if crowded < max(ALARMING_SHARE_OF_CROWDED * events, LEAST_CROWDED):
+            return None
+        example = 'client_ip_header = "CF-Connecting-IP"'
+        return InputAlarm(publisher=publisher, share=crowded / events, cause=CROWDED, example=example)
 
     def _page_alarm(self, publisher: str) -> InputAlarm | None:
         """While pages cannot be read, no deletion is noticed."""

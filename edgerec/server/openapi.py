@@ -32,8 +32,10 @@ class Sent(NamedTuple):
     also: tuple[str, ...] = ()
 
 
-class PageBody:
-    """A page's fields, and its boxes."""
+class PageBody(NamedTuple):
+    """A page's fields, or only some, and its boxes."""
+
+    only: tuple[str, ...] | None = None
 
 
 class Events(NamedTuple):
@@ -99,8 +101,9 @@ def _as_sent(body: object, limits: Limits) -> Any:
         return event | list[event]  # type: ignore[valid-type]
     if isinstance(body, PageBody):
         box = msgspec.defstruct("BoxRequest", _optional(RequestParser(limits).box_fields, limits))
-        fields = _optional(["publisher", *list(RequestParser(limits).page_fields)[:-1]], limits)
-        return msgspec.defstruct("PageWithBoxes", [("boxes", list[box]), *fields])  # type: ignore[valid-type]
+        names = body.only or ["publisher", *RequestParser(limits).page_fields]
+        fields = _optional([name for name in names if name != "boxes"], limits)
+        return msgspec.defstruct("BrowserPage" if body.only else "PageWithBoxes", [("boxes", list[box]), *fields])  # type: ignore[valid-type]
     if not isinstance(body, Sent):
         return body
     checks, config = validator(body.kind, limits), body.kind.__struct_config__

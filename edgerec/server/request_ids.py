@@ -1,11 +1,33 @@
-"""A request id carries its strategy, its arm and its time, signed, so a click is attributed with nothing looked up."""
+"""A request id says what was answered, signed, so a showing or a click is attributed with nothing looked up.
 
+It is `strategy.arm.time.serial.widget.fingerprints.signature`, with a fingerprint for each of the list's articles.
+"""
+
+import re
 import secrets
+from functools import lru_cache
 from hashlib import blake2s
 from hmac import compare_digest
 from itertools import count
+from typing import NamedTuple
 
 from edgerec.domain.requests import Answer
+from edgerec.kernels.keys import key_of
+from edgerec.kernels.slate import FINGERPRINT_LENGTH, fingerprints
+
+_is_plain = re.compile(r"[A-Za-z0-9_-]{1,32}").fullmatch
+
+
+class Claim(NamedTuple):
+    strategy: str
+    arm: str | None
+    time: int
+    widget: str | None
+    fingerprints: str
+
+    def lists(self, article_id: str) -> bool:
+        wanted, places = fingerprints([key_of(article_id)]), range(0, len(self.fingerprints), FINGERPRINT_LENGTH)
+        return any(self.fingerprints.startswith(wanted, place) for place in places)
 
 
 class RequestIds:
@@ -13,19 +35,29 @@ class RequestIds:
         self._signer = blake2s(key=blake2s(secret.encode(), person=b"requests").digest(), digest_size=8)
         self._serials = count(secrets.randbits(32))
 
-    def issue(self, publisher: str, answer: Answer, time: int) -> str:
-        claim = f"{answer.strategy}.{answer.arm or ''}.{time:x}.{next(self._serials):x}"
+    def issue(self, publisher: str, widget: str | None, answer: Answer, time: int) -> str:
+        claim = (
+            f"{answer.strategy}.{answer.arm or ''}.{time:x}.{next(self._serials):x}."
+            f"{(widget and _plain(widget)) or ''}.{answer.fingerprints}"
+        )
         return f"{claim}.{self._signature(publisher, claim)}"
 
-    def read(self, publisher: str, request_id: str) -> tuple[str | None, str | None]:
-        """The strategy and the arm; neither, unless we issued this id to this publisher."""
+    def read(self, publisher: str, request_id: str) -> Claim | None:
+        """None unless we issued this id to this publisher."""
         claim, _, signature = request_id.rpartition(".")
-        if not compare_digest(signature.encode(), self._signature(publisher, claim).encode()):
-            return None, None
-        strategy, arm = claim.split(".")[:2]
-        return strategy, arm or None
+        is_signed = compare_digest(signature.encode(), self._signature(publisher, claim).encode())
+        if not is_signed or claim.count(".") != 5:
+            return None
+        strategy, arm, time, _, widget, listed = claim.split(".")
+        return Claim(strategy, arm or None, int(time, 16), widget or None, listed)
 
     def _signature(self, publisher: str, claim: str) -> str:
         signer = self._signer.copy()
         signer.update(f"{len(publisher)} {publisher} {claim}".encode())
         return signer.hexdigest()
+
+
+@lru_cache(maxsize=256)
+def _plain(widget: str) -> str:
+    """An id travels in links and attributes, so any other name is left out."""
+    return widget if _is_plain(widget) else ""

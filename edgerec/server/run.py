@@ -16,7 +16,7 @@ from edgerec.domain.errors import UserError
 from edgerec.domain.settings import Config, ServerSettings
 from edgerec.engine import Engine
 from edgerec.server.app import build_handler
-from edgerec.server.browser_events import keep_releasing, release_waiting
+from edgerec.server.browser_events import keep_releasing, keep_saving_weights, release_waiting
 from edgerec.server.feed_poller import FeedPoller
 from edgerec.server.service import Service, Tokens
 from edgerec.store.folder import ORP_TOKEN_FILE, TOKEN_FILE, DataFolder
@@ -62,7 +62,8 @@ async def running(config: Config, skip_damaged: bool = False) -> AsyncIterator[S
         service.feeds += [poller.status for poller in pollers]
         jobs = [service.vitals.watch_loop(), service.inputs.run(), *(poller.run() for poller in pollers)]
         if service.has_browser_surface:
-            jobs += service.pages.run(lambda: log.is_ready), keep_releasing(service)
+            jobs += service.pages.run(lambda: log.is_ready), keep_releasing(service), keep_saving_weights(service)
+            stack.callback(service.weights.save)
             stack.push_async_callback(release_waiting, service)
         for job in jobs:
             stack.push_async_callback(_cancel, asyncio.create_task(job))

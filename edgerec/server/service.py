@@ -7,6 +7,7 @@ from functools import cached_property
 from hashlib import sha256
 from itertools import groupby
 from operator import attrgetter
+from pathlib import Path
 from time import perf_counter_ns
 from typing import TypeVar
 
@@ -24,7 +25,8 @@ from edgerec.formats.requests import RequestParser
 from edgerec.reports.calls import Rejection
 from edgerec.reports.operations import FeedStatus
 from edgerec.reports.serving import Box, Receipt
-from edgerec.server.client_caps import ClientCaps
+from edgerec.server.address_weights import AddressWeights, SiteWeights
+from edgerec.server.clients import Clients
 from edgerec.server.input_health import InputHealth
 from edgerec.server.pages import PageReaders
 from edgerec.server.request_ids import RequestIds
@@ -63,7 +65,8 @@ class Service:
         self.pages = PageReaders(engine, lambda update: self.record([self.admit(update)], 0))
         self.inputs = InputHealth(engine, self.pages)
         self.waiting: dict[str, WaitingViews] = {}
-        self.caps = ClientCaps(engine.config.server)
+        self.clients = Clients(engine.config.server)
+        self.weights = SiteWeights(Path(engine.config.server.data_dir, "address-averages"))
         self.has_browser_surface = any(
             each.origins for each in (self.config.defaults, *self.config.publishers.values())
         )
@@ -82,6 +85,9 @@ class Service:
     def holder_of(self, key: str) -> tuple[str | None, str | None]:
         return self._key_holders.get(sha256(key.encode(errors="replace")).digest(), (None, None))
 
+    def weights_of(self, publisher: str) -> AddressWeights:
+        return self.weights.of(publisher, self.config.of(publisher))
+
     def now(self, publisher: str) -> int:
         return self.admission.now(publisher, wall_time())
 
@@ -89,17 +95,36 @@ class Service:
         if type(event) is View:
             if event.vector:
                 event = self.admission.without_known_keywords(event)
-        elif isinstance(event, (Click, Shown)) and event.request_id:
-            strategy, arm = self.request_ids.read(event.publisher, event.request_id)
-            event = replace(event, strategy=strategy, arm=arm)
+        elif type(event) is Shown and len(set(event.articles)) < len(event.articles):
+            event = replace(event, articles=tuple(dict.fromkeys(event.articles)))
         try:
-            return self.admission.admit(event, wall or wall_time())
+            event = self.admission.admit(event, wall or wall_time())
         except BadInput as error:
             error.publisher = event.publisher
             raise
+        return self._attributed(event) if isinstance(event, (Click, Shown)) and event.request_id else event
+
+    def _attributed(self, event: Click | Shown) -> Click | Shown:
+        """A request id of ours holds for a while, and for the articles of its list."""
+        name = event.publisher
+        if not (claim := self.request_ids.read(name, event.request_id or "")):
+            return event
+        if type(event) is Click and not any(
+            map(claim.lists, {event.article, self.engine.identify(name, event.article)})
+        ):
+            return replace(event, request_id=None, widget=None)
+        widget = event.widget or claim.widget
+        if event.time - claim.time > self.config.of(name).request_lifetime:
+            return replace(event, request_id=None, widget=widget)
+        return replace(event, strategy=claim.strategy, arm=claim.arm, widget=widget)
 
     async def ingest(
-        self, publisher: str, parts: Sequence[T], admit: Callable[[T, int], AnyEvent | None], size: int
+        self,
+        publisher: str,
+        parts: Sequence[T],
+        admit: Callable[[T, int], AnyEvent | None],
+        size: int,
+        is_weighed: bool = False,
     ) -> tuple[Receipt, int]:
         """Records the parts of a batch that `admit` neither refuses nor holds back.
 
@@ -119,23 +144,26 @@ class Service:
                 await turn.next()
                 wall = wall_time()
         if accepted:
-            await self.record(accepted, size)
+            await self.record(accepted, size, is_weighed)
         return Receipt(len(accepted), rejected, len(parts) - len(accepted) - len(rejected)), status
 
-    async def record(self, events: list[AnyEvent], size: int) -> None:
+    async def record(self, events: list[AnyEvent], size: int, is_weighed: bool = False) -> None:
+        """Events from pages have been weighed by their address."""
         if self._runs_own_bandit and any(type(event) is Click for event in events):
             # A click is matched to its list before it is journalled, so the answers so far must be in the engine.
             await self.log.catch_up()
         await self.log.record(list(map(self.admission.with_arm, events)) if self.config.experiments else events, size)
         self.vitals.present.events += len(events)
         for publisher, own in groupby(events, attrgetter("publisher")):
-            self._observe(publisher, [event for event in own if type(event) is not ArticleUpdate])
+            self._observe(publisher, [event for event in own if type(event) is not ArticleUpdate], is_weighed)
 
-    def _observe(self, name: str, events: list[AnyEvent]) -> None:
+    def _observe(self, name: str, events: list[AnyEvent], is_weighed: bool) -> None:
         """Tells health and the page reader of views on articles that the catalogue knows too little of."""
         publisher, pages, period = self.engine.publishers.get(name), self.pages.of(name), self.inputs.of(name)
         period.events += len(events)
         viewed = [event.article for event in events if type(event) is View]
+        if self.has_browser_surface and viewed and not is_weighed:
+            self.weights_of(name).views.add_separate(len(viewed))
         if not self.inputs.expects_descriptions(name):
             period.never_described += len(viewed)
         elif publisher:
@@ -151,30 +179,32 @@ class Service:
     async def record_change(self, change: RuleChange | Erasure) -> None:
         await self.log.record([change], size=0, sync=True)
 
-    def answer(self, publisher: str, request: Request) -> tuple[str, Answer]:
-        """Returns the request id and the answer."""
+    def answer(self, publisher: str, request: Request, client: int | None = None) -> tuple[str, Answer]:
+        """Returns the request id and the answer. A page's request has a `client`."""
         started, now = perf_counter_ns(), self.admission.now(publisher, wall_time())
         if request.reader is None and self.config.experiments:
             request = replace(request, seed=started)
         answer = self.engine.recommend(publisher, request, now)
-        request_id = self._note(publisher, request, answer, now)
+        request_id = self._note(publisher, request, answer, now, client)
         self.vitals.present.latency.add(perf_counter_ns() - started)
         return request_id, answer
 
-    def fill_page(self, publisher: str, requests: list[Request]) -> list[Box]:
+    def fill_page(self, publisher: str, requests: list[Request], client: int | None = None) -> list[Box]:
         started, now = perf_counter_ns(), self.admission.now(publisher, wall_time())
         if self.config.experiments:
             requests = [each if each.reader else replace(each, seed=started) for each in requests]
         boxes = [
-            Box(request.widget, self._note(publisher, request, answer, now), answer.strategy, answer.offers)
+            Box(request.widget, self._note(publisher, request, answer, now, client), answer.strategy, answer.offers)
             for request, answer in zip(requests, self.engine.fill_page(publisher, requests, now), strict=True)
         ]
         self.vitals.present.latency.add(perf_counter_ns() - started)
         return boxes
 
-    def _note(self, publisher: str, request: Request, answer: Answer, now: int) -> str:
+    def _note(self, publisher: str, request: Request, answer: Answer, now: int, client: int | None) -> str:
         """Journals an answer, and returns its request id. Asking does not bring a publisher into being."""
-        request_id = self.request_ids.issue(publisher, answer, now)
+        if answer.arm and client is not None and not self.weights_of(publisher).counts_request(client):
+            answer = replace(answer, arm=None)
+        request_id = self.request_ids.issue(publisher, request.widget, answer, now)
         if publisher in self.engine.publishers or self.admission.knows(publisher):
             self.log.note(served := as_served(publisher, now, request, answer, request_id))
             if self.has_browser_surface and (pages := self.pages.of(publisher)):

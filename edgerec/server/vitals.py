@@ -26,6 +26,7 @@ class Vitals:
     def __init__(self, engine: Engine) -> None:
         self.started = wall_time()
         self.rejections: Counter[str] = Counter()
+        self.is_short_of_time = False
         self.present = Sample()
         self._periods = deque([self.present], maxlen=2)
         self._config = engine.config
@@ -42,6 +43,7 @@ class Vitals:
             due = perf_counter() + TICK_SECONDS
             await asyncio.sleep(TICK_SECONDS)
             self.present.loop_lag = max(self.present.loop_lag, perf_counter() - due)
+            self.is_short_of_time = perf_counter() - due > TICK_SECONDS
             if due - self.present.start >= PERIOD_SECONDS:
                 self.present = Sample()
                 self._periods.append(self.present)

@@ -20,8 +20,8 @@ MOST_ARTICLES, MOST_EVENTS, MOST_EVENTS_PER_ARTICLE = 1000, 20_000, 5000
 @dataclass
 class Waiting:
     since: float
-    # Each with its client's key, and the publisher's count of erasures when it came.
-    events: list[tuple[View | Engage, bytes, int]] = field(default_factory=list)
+    # Each with its client, and the publisher's count of erasures when it came.
+    events: list[tuple[View | Engage, int, int]] = field(default_factory=list)
 
 
 class WaitingViews:
@@ -32,7 +32,7 @@ class WaitingViews:
         self.by_name: dict[str, Waiting] = {}
         self._count = 0
 
-    def hold(self, event: View | Engage, client: bytes) -> int:
+    def hold(self, event: View | Engage, client: int) -> int:
         """Returns how many events are lost for want of room, which the least viewed and newest articles make."""
         lost = 0
         if len(self.by_name) >= MOST_ARTICLES or self._count >= MOST_EVENTS:
@@ -48,7 +48,7 @@ class WaitingViews:
         self._count += 1
         return lost
 
-    def release(self) -> Iterator[tuple[View | Engage, bytes]]:
+    def release(self) -> Iterator[tuple[View | Engage, int]]:
         """Those whose article is now known. A reader who was erased meanwhile is left out of them."""
         engine, publisher = self._engine, self._publisher
         for name in list(self.by_name):

@@ -10,12 +10,13 @@ from hashlib import blake2b
 import msgspec
 from msgspec.structs import replace
 
-from edgerec.domain.events import AnyEvent, Served, reader_hash
+from edgerec.domain.events import AnyEvent, Merge, Served, reader_hash
 from edgerec.engine import Engine
+from edgerec.readers import linked_ids
 from edgerec.store.folder import DataFolder, replacing
 from edgerec.store.segments import Segment, checked_number, decode_line, encode_lines, list_segments, repacking
 
-_readers_in = re.compile(rb'"reader":("(?:[^"\\\n]|\\.)*")').findall
+_readers_in = re.compile(rb'"(?:reader|alias)":("(?:[^"\\\n]|\\.)*")').findall
 # A sender may have built these from the reader's id, and they tie one reader's events together.
 _TELLING_FIELDS = ("reader", "request_id", "referrer", "region")
 
@@ -39,19 +40,33 @@ def scrub(folder: DataFolder, engine: Engine, counts: dict[str, int], sealed: in
         publisher = engine.publishers[name]
         if count > done.get(name, 0):
             hashes[name] = set(list(publisher.erasures)[done.get(name, 0) - publisher.erased :])
-    salt = secrets.token_bytes()
-    for segment in list_segments(folder.journal):
-        if segment.first <= sealed:
-            _scrub_segment(segment, hashes, salt)
+    salt, segments = secrets.token_bytes(), [each for each in list_segments(folder.journal) if each.first <= sealed]
+    if any(engine.publishers[name].totals.counts["merges"] for name in hashes):
+        _add_linked(hashes, segments)
+    for segment in segments:
+        _scrub_segment(segment, hashes, salt)
     with replacing(folder.journal / ".scrubbed") as file:
         file.write(msgspec.json.encode(counts))
 
 
-def _scrub_segment(segment: Segment, hashes: dict[str, set[str]], salt: bytes) -> None:
+def _add_linked(hashes: dict[str, set[str]], segments: list[Segment]) -> None:
+    lines = (line for segment in segments for line in _lines(segment) if b'"type":"merge"' in line)
+    merges = [event for line in lines if checked_number(line) and isinstance(event := decode_line(line), Merge)]
+    for name, own in hashes.items():
+        links = [merge for merge in merges if merge.publisher == name]
+        erased = (id for merge in links for id in (merge.reader, merge.alias) if reader_hash(name, id) in own)
+        own.update(reader_hash(name, id) for id in linked_ids(erased, links))
+
+
+def _lines(segment: Segment) -> list[bytes]:
     lines: list[bytes] = []
     with suppress(EOFError, zlib.error, gzip.BadGzipFile), segment.open() as file:
         lines.extend(file)
-    erased: dict[bytes, set[str]] = {}
+    return lines
+
+
+def _scrub_segment(segment: Segment, hashes: dict[str, set[str]], salt: bytes) -> None:
+    lines, erased = _lines(segment), dict[bytes, set[str]]()
     for written in set(_readers_in(b"".join(lines))):
         with suppress(msgspec.DecodeError, UnicodeError):
             reader = msgspec.json.decode(written)
@@ -74,6 +89,8 @@ def _anonymous(event: AnyEvent, salt: bytes) -> AnyEvent:
     if event.event_id:
         # The salt is thrown away, so the new id tells only which events are repeats.
         event = replace(event, event_id=blake2b(event.event_id.encode(), key=salt, digest_size=12).hexdigest())
+    if isinstance(event, Merge):
+        return replace(event, reader="", alias="")
     if isinstance(event, Served):
         event = replace(event, request=replace(event.request, reader=None, referrer=None, region=None))
     return replace(event, **{name: None for name in _TELLING_FIELDS if hasattr(event, name)})

@@ -117,16 +117,3 @@ async def test_privacy_control_and_crawlers(page):
     await page("events", view(), User_Agent="Mozilla/5.0 (Linux; Android 10; CUBOT X30)")
     assert (len(page.news.readers.numbers), page.news.totals.counts["views"]) == (0, 2)
     assert page.api.service.vitals.rejections["crawler"] == 1
-
-
-async def test_one_script_cannot_own_the_top(page):
-    statuses = []
-    for number in range(150):
-        # Our proxy adds the real address on the right of whatever the script claims.
-        claimed = f"192.0.2.{number}, 2001:db8::{number:x}"
-        statuses.append((await page("events", view(reader=secrets.token_hex(16)), X_Forwarded_For=claimed))[0])
-    for number in range(4):
-        await page("events", view("b"), X_Forwarded_For=f"198.51.100.{number}")
-    assert 429 in statuses
-    counted = await page.api.get("/v1/recommend", strategy="most-impressed")
-    assert {each["id"]: each["score"] for each in counted["articles"]} == {"b": 4, "a": 3}

@@ -68,7 +68,7 @@ async def test_one_object_may_span_lines_and_ids_keep_every_digit(api):
         ({"time": T0}, "--clock events"),
         ({"time": "2999-01-01"}, "5 minutes ahead"),
         ({"type": "click", "position": 0}, "`position`"),
-        ({"type": "engage", "action": "love"}, "finish, like or share"),
+        ({"type": "engage", "action": "love"}, "finish, like, share or dwell"),
         ({"type": "interest", "tag": "x", "weight": 2}, "from -1 to 1"),
     ],
 )

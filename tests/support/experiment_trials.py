@@ -2,6 +2,7 @@
 
 from random import Random
 
+from edgerec.domain.events import Click
 from edgerec.domain.requests import Request
 from edgerec.domain.times import HOUR, MINUTE
 from edgerec.engine import Engine
@@ -28,7 +29,10 @@ class Trial:
         self.held.on_served(label, request.reader, False)
         arm = label.split("~")[1]
         if self.rng.random() < ctrs[arm]:
-            self.held.on_click(label, request.reader, self.held.bandit_requests(label))
+            click = Click(
+                publisher="news", article="a", reader=request.reader, requests=self.held.bandit_requests(label)
+            )
+            self.held.on_click(label, click, was_shown=False)
         return arm
 
     def winner(self):

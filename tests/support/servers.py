@@ -16,6 +16,8 @@ from edgerec.formats.config import parse_config
 from edgerec.server.run import running
 
 EDGEREC = [sys.executable, "-m", "edgerec"]
+# An HTTP library's own name is on the list of crawlers.
+BROWSER = "Mozilla/5.0 (X11; Linux x86_64; rv:140.0) Gecko/20100101 Firefox/140.0"
 
 
 class Api:
@@ -54,7 +56,7 @@ class Api:
 @asynccontextmanager
 async def serving(folder, server=None, **tables):
     config = parse_config({"server": {"port": 0, "data_dir": str(folder), **(server or {})}, **tables})
-    async with running(config) as started, aiohttp.ClientSession() as session:
+    async with running(config) as started, aiohttp.ClientSession(headers={"User-Agent": BROWSER}) as session:
         yield Api(started, session)
 
 

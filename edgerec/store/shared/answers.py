@@ -6,8 +6,9 @@ from collections.abc import Callable
 
 from msgspec.structs import replace
 
-from edgerec.analytics.attribution import Attributor, ServedList
-from edgerec.domain.events import AnyEvent, Click, Credit, Erasure, Served, ServedCounts, reader_hash
+from edgerec.analytics.attribution import Attributor
+from edgerec.analytics.contest import OTHER
+from edgerec.domain.events import AnyEvent, Click, Credit, Erasure, Merge, Served, ServedCounts, Shown, reader_hash
 from edgerec.domain.settings import Config
 
 MAX_WAITING = 20_000
@@ -22,6 +23,7 @@ class OwnAnswers:
         self._config = config
         self._lately: dict[str, Attributor] = {}
         self._strategies: dict[str, Counter[str]] = {}
+        self._widgets: dict[str, Counter[str]] = {}
         self._slots, self._filler = Counter[str](), Counter[str]()
         # An experiment's intervals need to know which reader asked.
         self._in_arms: dict[str, list[tuple[str, str | None, str | None, int]]] = {}
@@ -33,6 +35,8 @@ class OwnAnswers:
             self._lately[name] = Attributor(self._config.of(name))
         self._lately[name].on_served(served, strategy)
         (self._strategies.get(name) or self._strategies.setdefault(name, Counter()))[strategy] += 1
+        widgets = self._widgets.get(name) or self._widgets.setdefault(name, Counter())
+        widgets[(request.widget or "") if len(widgets) < _PER_EVENT else OTHER] += 1
         self._slots[name] += len(served.articles)
         self._filler[name] += served.filler
         if served.arm:
@@ -46,18 +50,24 @@ class OwnAnswers:
         """`place` is where the event is in the log. Replicas that claim the same click then count once."""
         if not (lately := self._lately.get(event.publisher)):
             return
-        if isinstance(event, Click) and isinstance(served := lately.earner(event), ServedList):
+        if isinstance(event, Click) and not event.strategy and (ours := lately.on_click(event)):
             self._credits.append(
                 Credit(
                     publisher=event.publisher,
                     time=event.time,
                     event_id=f"credit-{place}",
-                    strategy=served.strategy,
-                    arm=served.arm,
-                    reader=event.reader if served.arm else None,
+                    strategy=ours.strategy,
+                    arm=ours.arm if event.vote_weight else None,
+                    reader=event.reader if ours.arm else None,
                     team=event.team,
+                    was_shown=bool(ours.shown_clicks),
+                    is_crowded=event.is_crowded,
                 )
             )
+        elif isinstance(event, Shown):
+            lately.on_shown(event)
+        elif isinstance(event, Merge):
+            lately.merge_readers(event.alias, event.reader)
         elif isinstance(event, Erasure):
             self._forget(event.publisher, lambda reader: reader_hash(event.publisher, reader) == event.hash)
 
@@ -85,9 +95,8 @@ class OwnAnswers:
         events: list[AnyEvent] = []
         for name, strategies in self._strategies.items():
             slots, filler, in_arms = self._slots.pop(name), self._filler.pop(name), self._in_arms.pop(name, [])
-            events.append(
-                ServedCounts(publisher=name, time=now, strategies=dict(strategies), slots=slots, filler=filler)
-            )
+            counts = ServedCounts(publisher=name, time=now, strategies=dict(strategies), slots=slots, filler=filler)
+            events.append(replace(counts, widgets=dict(self._widgets.pop(name))))
             for start in range(0, len(in_arms), _PER_EVENT):
                 events.append(ServedCounts(publisher=name, time=now, in_arms=in_arms[start : start + _PER_EVENT]))
         events += self._credits

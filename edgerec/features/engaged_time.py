@@ -1,0 +1,16 @@
+"""How deeply an article was read: engaged time against the time that its text takes."""
+
+from edgerec.catalogue import Description
+
+# About 200 words a minute, and a look at the headline and the picture.
+CHARACTERS_PER_SECOND, GLANCE_SECONDS = 20, 10
+# Stands in where only a teaser, or no text, is known.
+USUAL_LENGTH = 3000
+# A longer report is of a page that was left open.
+DEEPEST = 2
+
+
+def depth_of(seconds: float, known: Description) -> int:
+    """In per cent."""
+    length = known.length if known.length > 2 * len(known.summary or "") else USUAL_LENGTH
+    return round(100 * min(seconds / (GLANCE_SECONDS + length / CHARACTERS_PER_SECOND), DEEPEST))

@@ -1,0 +1,129 @@
+"""Exact sums by article over any window of up to a week.
+
+The window's far edge is rounded down: to a minute within two hours, to ten within a day, and else to an hour.
+"""
+
+from edgerec.domain.times import LONGEST_WINDOW, MINUTE
+from edgerec.kernels.articles import ArticleColumns
+from edgerec.kernels.columns import Ints, grow, zeros
+from edgerec.kernels.ranking import Ranking
+
+_MOST_CELLS = 2**20
+# A window that is not among the last few asked for costs a pass over the cells.
+_MOST_WINDOWS = 8
+_LEAST_TO_COMPACT = 256
+_MINUTE, _LONGEST_MINUTES = MINUTE, LONGEST_WINDOW // MINUTE
+
+
+def _rounded(minute: int, age: int) -> int:
+    return minute - minute % (1 if age <= 120 else 10 if age <= 1440 else 60)
+
+
+class WindowSums(Ranking):
+    """The sums from one minute on."""
+
+    def __init__(self, articles: ArticleColumns, first_minute: int) -> None:
+        super().__init__(articles)
+        self.first_minute = first_minute
+
+
+class RollingSums:
+    """A cell is an article, a minute and an amount. Cells are in order of arrival, and older ones are joined."""
+
+    KEPT = ("size", "compact_at", "cell_articles", "cell_minutes", "cell_amounts")
+
+    def __init__(self, articles: ArticleColumns) -> None:
+        self._articles = articles
+        # Cell 0 is not in use.
+        self.size, self.compact_at = 1, _LEAST_TO_COMPACT
+        self.cell_articles: Ints = zeros("i")
+        self.cell_minutes: Ints = zeros("i")
+        self.cell_amounts: Ints = zeros("i")
+        # By article.
+        self.last_cells: Ints = zeros("i")
+        # By length. They follow from the cells, so asking changes no later answer.
+        self._windows: dict[int, WindowSums] = {}
+
+    def restored(self) -> None:
+        self.last_cells = zeros("i", len(self._articles.keys))
+        for cell in range(1, self.size):
+            self.last_cells[self.cell_articles[cell]] = cell
+            self._articles.retain(self.cell_articles[cell])
+
+    def add(self, article: int, time: int, amount: int) -> None:
+        if self.size >= self.compact_at:
+            self._compact(time // _MINUTE)
+        self._append(article, time // _MINUTE, amount)
+        if self._windows:
+            for window in self._windows.values():
+                if time // _MINUTE >= window.first_minute:
+                    window.put(article, window.score(article) + amount)
+
+    def over(self, length: int, now: int) -> WindowSums:
+        first = _rounded((now - length) // _MINUTE, length // _MINUTE)
+        window = self._windows.pop(length, None)
+        if window is not None and window.first_minute != first:
+            window.clear()
+            window = None
+        if len(self._windows) >= _MOST_WINDOWS:
+            self._windows.pop(next(iter(self._windows))).clear()
+        self._windows[length] = window = self._summed(first) if window is None else window
+        return window
+
+    def merge(self, old: int, new: int) -> None:
+        """Two articles turn out to be one."""
+        if old < len(self.last_cells) and self.last_cells[old]:
+            for cell in range(1, self.size):
+                if self.cell_articles[cell] == old:
+                    self.cell_articles[cell] = new
+                    self._articles.release(old)
+                    self._articles.retain(new)
+                if self.cell_articles[cell] == new:
+                    self._set_last(new, cell)
+            self.last_cells[old] = 0
+            self._drop_windows()
+
+    def _append(self, article: int, minute: int, amount: int) -> None:
+        cell = self.last_cells[article] if article < len(self.last_cells) else 0
+        if cell and self.cell_minutes[cell] == minute:
+            self.cell_amounts[cell] += amount
+            return
+        cell, self.size = self.size, self.size + 1
+        if self.size > len(self.cell_articles):
+            grow(self, ("cell_articles", "cell_minutes", "cell_amounts"), self.size)
+        self.cell_articles[cell], self.cell_minutes[cell], self.cell_amounts[cell] = article, minute, amount
+        self._articles.retain(article)
+        self._set_last(article, cell)
+
+    def _set_last(self, article: int, cell: int) -> None:
+        if article >= len(self.last_cells):
+            grow(self, ("last_cells",), article + 1)
+        self.last_cells[article] = cell
+
+    def _compact(self, now: int) -> None:
+        """In place. Past the bound the first to have come are dropped."""
+        self._drop_windows()
+        size, self.size = self.size, 1
+        self.last_cells = zeros("i", len(self.last_cells))
+        for cell in range(1, size):
+            article, minute = self.cell_articles[cell], self.cell_minutes[cell]
+            self._articles.release(article)
+            is_in_reach = minute >= _rounded(now - _LONGEST_MINUTES, _LONGEST_MINUTES)
+            if is_in_reach and size - cell <= _MOST_CELLS and self._articles.held.has(article):
+                self._append(article, _rounded(minute, now - minute - 1), self.cell_amounts[cell])
+        self.compact_at = self.size + self.size // 4 + _LEAST_TO_COMPACT
+
+    def _summed(self, first_minute: int) -> WindowSums:
+        sums, window = zeros("d", len(self.last_cells)), WindowSums(self._articles, first_minute)
+        for cell in range(1, self.size):
+            if self.cell_minutes[cell] >= first_minute:
+                sums[self.cell_articles[cell]] += self.cell_amounts[cell]
+        for article in range(len(sums)):
+            if sums[article]:
+                window.put(article, sums[article])
+        return window
+
+    def _drop_windows(self) -> None:
+        for window in self._windows.values():
+            window.clear()
+        self._windows.clear()
