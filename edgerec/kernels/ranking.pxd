@@ -9,13 +9,13 @@ cdef class Ranking:
     cdef public int[::1] members, places, frontier
     cdef public double[::1] scores
     cdef Py_ssize_t _frontier_size, _known_rank, _known_place
+    cdef bint _is_cache
 
     cpdef bint has(self, int article)
     cpdef double score(self, int article)
     cpdef void put(self, int article, double score)
     cpdef void merge(self, int old, int new)
     cpdef void discard(self, int article)
-    cpdef void clear(self)
     @cython.locals(article=int)
     cpdef void keep_best(self, Py_ssize_t count)
     cdef double as_of(self, long long now)

@@ -13,8 +13,9 @@ class Ranking:
 
     KEPT = _KEPT
 
-    def __init__(self, articles: ArticleColumns) -> None:
-        self.articles = articles
+    def __init__(self, articles: ArticleColumns, is_cache: bool = False) -> None:
+        """A cache holds no references to its articles, as those decide when their numbers are used again."""
+        self.articles, self._is_cache = articles, is_cache
         self.size = 0
         # By place in the heap, from 1.
         self.members: Ints = zeros("i")
@@ -43,7 +44,8 @@ class Ranking:
     def put(self, article: int, score: float) -> None:
         place = self._place(article)
         if not place:
-            self.articles.retain(article)
+            if not self._is_cache:
+                self.articles.retain(article)
             self.size += 1
             place = self.size
             if place >= len(self.members):
@@ -55,7 +57,8 @@ class Ranking:
     def discard(self, article: int) -> None:
         place = self._place(article)
         if place:
-            self.articles.release(article)
+            if not self._is_cache:
+                self.articles.release(article)
             self.places[article], self._known_rank = 0, 0
             self.size -= 1
             if place <= self.size:
@@ -66,10 +69,6 @@ class Ranking:
         if self.has(old):
             self.put(new, self.score(new) + self.score(old))
             self.discard(old)
-
-    def clear(self) -> None:
-        while self.size:
-            self.discard(self.members[self.size])
 
     def keep_best(self, count: int) -> None:
         self._start_reading()

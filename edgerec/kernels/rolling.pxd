@@ -28,5 +28,3 @@ cdef class RollingSums:
     cdef void _compact(self, long long now)
     @cython.locals(sums=cython.double[::1], window=WindowSums)
     cdef WindowSums _summed(self, long long first_minute)
-    @cython.locals(window=WindowSums)
-    cdef void _drop_windows(self)

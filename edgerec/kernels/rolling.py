@@ -23,7 +23,7 @@ class WindowSums(Ranking):
     """The sums from one minute on."""
 
     def __init__(self, articles: ArticleColumns, first_minute: int) -> None:
-        super().__init__(articles)
+        super().__init__(articles, is_cache=True)
         self.first_minute = first_minute
 
 
@@ -62,12 +62,11 @@ class RollingSums:
     def over(self, length: int, now: int) -> WindowSums:
         first = _rounded((now - length) // _MINUTE, length // _MINUTE)
         window = self._windows.pop(length, None)
-        if window is not None and window.first_minute != first:
-            window.clear()
-            window = None
+        if window is None or window.first_minute != first:
+            window = self._summed(first)
         if len(self._windows) >= _MOST_WINDOWS:
-            self._windows.pop(next(iter(self._windows))).clear()
-        self._windows[length] = window = self._summed(first) if window is None else window
+            del self._windows[next(iter(self._windows))]
+        self._windows[length] = window
         return window
 
     def merge(self, old: int, new: int) -> None:
@@ -81,7 +80,7 @@ class RollingSums:
                 if self.cell_articles[cell] == new:
                     self._set_last(new, cell)
             self.last_cells[old] = 0
-            self._drop_windows()
+            self._windows.clear()
 
     def _append(self, article: int, minute: int, amount: int) -> None:
         cell = self.last_cells[article] if article < len(self.last_cells) else 0
@@ -102,7 +101,7 @@ class RollingSums:
 
     def _compact(self, now: int) -> None:
         """In place. Past the bound the first to have come are dropped."""
-        self._drop_windows()
+        self._windows.clear()
         size, self.size = self.size, 1
         self.last_cells = zeros("i", len(self.last_cells))
         for cell in range(1, size):
@@ -110,7 +109,8 @@ class RollingSums:
             self._articles.release(article)
             is_in_reach = minute >= _rounded(now - _LONGEST_MINUTES, _LONGEST_MINUTES)
             if is_in_reach and size - cell <= _MOST_CELLS and self._articles.held.has(article):
-                self._append(article, _rounded(minute, now - minute - 1), self.cell_amounts[cell])
+                # A window reaches up to ten minutes past its length, in the finer steps.
+                self._append(article, _rounded(minute, now - minute - 10), self.cell_amounts[cell])
         self.compact_at = self.size + self.size // 4 + _LEAST_TO_COMPACT
 
     def _summed(self, first_minute: int) -> WindowSums:
@@ -122,8 +122,3 @@ class RollingSums:
             if sums[article]:
                 window.put(article, sums[article])
         return window
-
-    def _drop_windows(self) -> None:
-        for window in self._windows.values():
-            window.clear()
-        self._windows.clear()

@@ -23,7 +23,7 @@ MOST_SOURCES = 10
 class Reranking:
     def __init__(self, lookup: Lookup, strategy: Strategy, arm: str | None) -> None:
         self.lookup, self._strategy, self._arm = lookup, strategy, arm
-        if strategy.has_window:
+        if strategy.has_window and lookup.request.window:
             lookup.widen_to_window()
         catalogue, content = self._catalogue, self._content = lookup.sources.catalogue, lookup.sources.features.content
         self.slate = Slate(catalogue.columns, lookup.eligibility, content.library.analyses, lookup.rules.max_premium)

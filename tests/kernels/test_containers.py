@@ -80,7 +80,7 @@ def test_histories_and_vote_weights_match_dicts(seed):
         now += rng.choice([0, MINUTE, 20 * MINUTE])
         reader, action, article = rng.randint(1, 5), rng.choice([0, 0, 0, 1, 4]), rng.randint(1, 30)
         time, history = now - rng.choice([0, 0, MINUTE, 3 * HOUR]), model.setdefault((reader, action), {})
-        readers.see(reader, time)
+        readers.see(reader, time, False)
         gap = time - history.get(article, -math.inf)
         assert readers.record(reader, action, article, time) == (abs(gap) >= HOUR)
         if gap >= HOUR:

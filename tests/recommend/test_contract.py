@@ -89,7 +89,7 @@ def test_never_another_publishers_article(site, strategy):
 def test_filler_says_so(strategy):
     site = Site()
     site.publish(*OTHERS)
-    answer = site.answer(strategy)
+    answer = site.answer(strategy, article="new page")
     assert answer.filler == 6
     assert all(offer.filler and offer.reason.startswith("filler") for offer in answer.offers)
 

@@ -3,6 +3,7 @@
 import pytest
 from support.kit import T0, Site
 
+from edgerec.domain.errors import BadInput
 from edgerec.domain.times import DAY, HOUR, MINUTE
 
 
@@ -59,7 +60,46 @@ def test_newest_gives_half_the_slots_to_the_category(site):
         "hit1",
         "hit2",
     ]
-    assert site.ask("newest") == site.ask("most-impressed")
+    assert site.ask("newest", article="uncategorised") == site.ask("most-impressed")
+
+
+def test_newest_with_no_page_open_is_by_date(site):
+    for age in range(4):
+        site.publish(f"new{age}", published_at=T0 - age * HOUR)
+        site.view(f"new{age}", times=age)
+    assert (site.ask("newest"), site.answer("newest").filler) == (["new0", "new1", "new2", "new3"], 0)
+
+
+def test_most_read_counts_views_within_its_window(site):
+    for article, age, views in (("last week", 8 * 24, 50), ("monday", 5 * 24, 30), ("dawn", 5, 20), ("now", 0, 10)):
+        site.now = T0 - age * HOUR
+        site.visit(article, times=views)
+    for _ in range(2):
+        assert scores(site, "most-read", window="7d") == {"monday": 30, "dawn": 20, "now": 10}
+        assert scores(site, "most-read") == {"dawn": 20, "now": 10}
+        assert scores(site, "most-read", window="90m") == {"now": 10}
+        site.restart()
+    site.now += 2 * HOUR
+    assert scores(site, "most-read", window="90m") == {}
+
+
+@pytest.mark.parametrize("window", ["8d", "10s", "3600", "week"])
+def test_a_window_is_from_a_minute_to_a_week(site, window):
+    site.view("a")
+    with pytest.raises(BadInput, match='from "1m" to "7d"'):
+        site.ask("most-read", window=window)
+
+
+def test_deeply_read_sets_engaged_time_against_length(site):
+    for article, words, readers, seconds in (("brief", 150, 20, 50), ("essay", 3000, 20, 200), ("bait", 600, 300, 10)):
+        site.publish(article, text="word " * words)
+        site.visit(article, times=readers)
+        site.engage(article, "dwell", times=2 * readers, seconds=seconds / 2)
+    site.publish("left open", text="word " * 600)
+    site.visit("left open", times=20)
+    site.engage("left open", "dwell", seconds=50_000)
+    assert site.ask("deeply-read") == ["brief", "essay", "left open", "bait"]
+    assert scores(site, "popular")["brief"] == 20
 
 
 def test_a_readers_repeats_rank_once_an_hour_but_are_all_counted(site):

@@ -1,7 +1,9 @@
+import asyncio
 import gzip
 import json
 import shutil
 
+import pytest
 from support.servers import edgerec, server_process, serving, until
 
 from edgerec.domain.events import Erasure, reader_hash
@@ -92,3 +94,27 @@ async def test_repeats_stay_repeats_in_a_scrubbed_journal(tmp_path):
     shutil.rmtree(tmp_path / "snapshots")
     async with serving(tmp_path) as api:
         assert ((await api.get("/v1/stats"))["views"], files_naming_her(tmp_path / "journal")) == (1, [])
+
+
+@pytest.mark.parametrize("named", ["guest-4f9c", "phone-4f9c", ANN])
+@pytest.mark.parametrize("max_readers", [2, 100])
+async def test_export_and_erasure_by_any_id_cover_a_merged_reader(tmp_path, named, max_readers):
+    async with serving(tmp_path, defaults={"max_readers": max_readers}) as api:
+        await api.send({"article": "a", "reader": "guest-4f9c"}, {"article": "b", "reader": "phone-4f9c"})
+        await api.send(
+            {"type": "merge", "reader": "phone-4f9c", "alias": "guest-4f9c"},
+            {"type": "merge", "reader": ANN, "alias": "phone-4f9c"},
+            {"article": "c", "reader": "guest-4f9c"},
+        )
+        held = await api.get(f"/v1/readers/{named}")
+        assert (held["id"], {view["id"] for view in held["views"]}) == (ANN, {*"abc"})
+        await api.send({"article": "d", "reader": "bob"}, {"article": "d", "reader": "cy"})
+        options = ("--publisher", "news", "--url", api.url, "--data-dir", tmp_path)
+        exported = await asyncio.to_thread(edgerec, "export", named, *options)
+        assert len(json.loads(exported.stdout)["journal"]) == 5
+        await api.call("DELETE", f"/v1/readers/{named}", params={"publisher": "news", "wait": "true"})
+        assert files_naming_her(tmp_path) == []
+    for snapshot in (tmp_path / "snapshots").iterdir():
+        snapshot.unlink()
+    async with serving(tmp_path) as api:
+        assert [(await api.get("/v1/stats"))[name] for name in ("views", "readers")] == [5, 2]

@@ -63,7 +63,7 @@ class PositionBias(Stateful):
 
     def restored(self) -> None:
         for ranking in self._rankings.values():
-            ranking.clear()
+            ranking.keep_best(0)
         self._rankings, numbers, k = {}, self._catalogue.numbers, self.k_of(self.fit)
         for device, scores in self.scores.items():
             ranking = self._rankings[context_key(device)] = Ranking(self._catalogue.columns)

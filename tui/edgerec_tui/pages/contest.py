@@ -69,7 +69,7 @@ def experiments(frame: Frame, canvas: Canvas) -> Drawing:
 
 PAGE = Page(
     "Contest",
-    "Clicks over lists, for all time. Where intervals overlap much, the order is still chance.",
+    "Clicks over lists or showings, for all time. Where intervals overlap much, the order is still chance.",
     (Row("", (teams,)), Row("", (strategies,)), Row("", (experiments,))),
     extra=(GetExperiments,),
 )
