@@ -21,6 +21,7 @@ _EVENT_COUNTERS = {
     "shown": "shown",
     "engage": "engagements",
     "interest": "interests",
+    "merge": "merges",
     "article": "article_updates",
 }
 

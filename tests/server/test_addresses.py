@@ -2,6 +2,7 @@
 
 import random
 from copy import copy
+from math import log
 
 import pytest
 from support.browsers import ARTICLES, ORIGIN, browsing, new_reader
@@ -188,7 +189,7 @@ def test_a_public_list_is_the_same_whichever_page_one_reader_came_from(strategy)
             site.engage("x", "share", reader="ann")
             site.restart()
         asked = {"article": "secret", "exclude": ("other",), "is_public": is_public}
-        return {offer.id: offer.score for offer in site.answer(strategy, **asked).offers}
+        return {offer.id: log(offer.score or 1e-9) for offer in site.answer(strategy, **asked).offers}
 
     assert offers("secret", True) == pytest.approx(offers("other", True), abs=1e-3)
     assert offers("secret", False) != pytest.approx(offers("other", False), abs=1e-3)

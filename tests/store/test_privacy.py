@@ -109,7 +109,7 @@ async def test_export_and_erasure_by_any_id_cover_a_merged_reader(tmp_path, name
         held = await api.get(f"/v1/readers/{named}")
         assert (held["id"], {view["id"] for view in held["views"]}) == (ANN, {*"abc"})
         await api.send({"article": "d", "reader": "bob"}, {"article": "d", "reader": "cy"})
-        options = ("--publisher", "news", "--url", api.url, "--data-dir", tmp_path)
+        options = ("--publisher", "news", "--to", api.url, "--data-dir", tmp_path)
         exported = await asyncio.to_thread(edgerec, "export", named, *options)
         assert len(json.loads(exported.stdout)["journal"]) == 5
         await api.call("DELETE", f"/v1/readers/{named}", params={"publisher": "news", "wait": "true"})
