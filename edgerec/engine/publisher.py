@@ -268,7 +268,8 @@ class Publisher(Stateful):
         article, reader = catalogue.see(engage.article, time), self.readers.see(engage.reader, time, engage.is_crowded)
         self.totals.add_traffic("engagements", time)
         is_vote = engage.action != "dwell"
-        if is_vote and not self._is_first(reader, engage.action, article, time):
+        # A view that was sent before the reader's consent is in no history yet.
+        if not self._is_first(reader, engage.action if is_vote else "view", article, time) and is_vote:
             return
         weight = engage.vote_weight * self.readers.columns.vote_weight(reader, time)
         if not (weight and self._views.may_rank(article, time)):

@@ -10,10 +10,17 @@ from msgspec import Struct
 from edgerec.domain.errors import BadInput
 from edgerec.formats.query import QueryParser
 from edgerec.reports.calls import Refusal
-from edgerec.reports.serving import GetRecommend
-from edgerec.server import browser_routes, native_routes, newsroom_routes, operations_routes, orp_routes, report_routes
+from edgerec.reports.serving import GetRecommend, PostPage
+from edgerec.server import (
+    browser_routes,
+    native_routes,
+    newsroom_routes,
+    operations_routes,
+    orp_routes,
+    report_routes,
+    widget_routes,
+)
 from edgerec.server.access import check_access
-from edgerec.server.gathering import Gathering
 from edgerec.server.http import Gathered, Route, encode, reply
 from edgerec.server.metrics import Metrics
 from edgerec.server.openapi import describe
@@ -26,10 +33,12 @@ ROUTES: tuple[Route[Any], ...] = (
     *report_routes.ROUTES,
     *newsroom_routes.ROUTES,
     *browser_routes.ROUTES,
+    *widget_routes.ROUTES,
     *orp_routes.ROUTES,
     *operations_routes.ROUTES,
 )
 Response = Awaitable[web.StreamResponse]
+_NOT_HOT: tuple[str, Any] = ("", None)
 _ERROR_HEADERS = {401: {"WWW-Authenticate": "Bearer"}, 429: {"Retry-After": "1"}, 503: {"Retry-After": "2"}}
 
 
@@ -57,26 +66,24 @@ def build_handler(service: Service) -> Callable[[web.BaseRequest], Response]:
             else await match.handler(request, match)
         )
 
-    lookup, lookup_path = handlers[GetRecommend], GetRecommend.path()
+    hottest = {call.path(): (call.method(), handlers[call]) for call in (GetRecommend, PostPage)}
 
     def dispatch(request: web.BaseRequest) -> Response:
         # The router takes 2 µs, which is 6 % of a `popular` lookup.
-        is_lookup = request.rel_url.raw_path == lookup_path and request.method == "GET"
-        return lookup(request, {}) if is_lookup else resolve(request)
+        method, handler = hottest.get(request.rel_url.raw_path, _NOT_HOT)
+        return handler(request, {}) if request.method == method else resolve(request)
 
     return dispatch
 
 
-def _gathering(service: Service, handler: Gathered[Any], parse: Callable[[str], Any]) -> Gathering[str, bytes]:
-    return Gathering(lambda query: encode(handler.answer(service, parse(query))))
-
-
 def _guarded(service: Service, route: Route[Any], metrics: Metrics) -> Callable[[web.BaseRequest, Any], Response]:
     observe, rejections = metrics.durations.labels(route.call.ROUTE).observe, service.vitals.rejections
-    parse = QueryParser(route.call, service.config.limits).parse
+    parser = QueryParser(route.call, service.config.limits)
+    parse = parser.parse
     # Supervisors, caches and ORP's clients add parameters of their own to the other routes.
     takes_query = route.call.path().startswith(("/v1/", "/page/"))
-    handler = _gathering(service, route.handler, parse) if isinstance(route.handler, Gathered) else route.handler
+    needs_query = bool(parser.required)
+    handler = route.handler
 
     async def handle(request: web.BaseRequest, from_path: Mapping[str, str]) -> web.StreamResponse:
         started = perf_counter()
@@ -85,9 +92,13 @@ def _guarded(service: Service, route: Route[Any], metrics: Metrics) -> Callable[
             if not service.log.is_ready and route.access not in ("open", "token"):
                 raise Unavailable("this replica has not caught up with the shared log; nothing was stored")
             query = request.rel_url.raw_query_string
-            if isinstance(handler, Gathering):
-                return json_reply(request, await handler.submit(query))
-            answer = await handler(service, request, parse(query, from_path) if takes_query else route.call())
+            if isinstance(handler, Gathered):
+                return json_reply(
+                    request, await service.together(lambda: encode(handler.answer(service, parse(query))))
+                )
+            answer = await handler(
+                service, request, parse(query, from_path) if takes_query and (query or needs_query) else route.call()
+            )
             return json_reply(request, encode(answer)) if isinstance(answer, Struct) else answer
         except BadInput as error:
             rejections[error.kind] += 1

@@ -7,8 +7,6 @@ With a plain-text body they need no preflight.
 
 import re
 from collections.abc import Mapping
-from functools import cache
-from importlib.resources import files
 from typing import Any, cast
 
 from aiohttp import web
@@ -24,7 +22,6 @@ from edgerec.formats.requests import request_parser
 from edgerec.formats.validation import validator
 from edgerec.readers import referrer_site
 from edgerec.recommend import check_request
-from edgerec.reports.calls import Call
 from edgerec.reports.serving import (
     PageBoxes,
     PageEvents,
@@ -56,18 +53,12 @@ _is_long_id = re.compile(r"[A-Za-z0-9_-]{22,64}").fullmatch
 _LEAST_VARIETY = 8
 
 
-class GetWidget(Call[str], frozen=True):
-    """The "read next" box, as one script."""
-
-    ROUTE = "GET /widget.js"
-
-
 async def page_recommend(service: Service, request: web.BaseRequest, call: PageRecommend) -> web.Response:
     name, limits, teasers = call.publisher, replace(service.config.limits, limit=LIMIT), Teasers(None, [])
     if (client := _let_in(service, request, name)) is not None:
         given = values.json_object(await read_body(service, request, REQUEST_BYTES), limits)
         asked = validator(Request, limits).parse(_allowed(service, request, name, given, _REQUEST_FIELDS))
-        request_id, answer = service.answer(name, _public(asked), client)
+        request_id, answer = await service.together(lambda: service.answer(name, _public(asked), client))
         teasers = Teasers(request_id, list(map(_teaser, answer.offers)))
     return reply(teasers, headers=cors_headers(service, request))
 
@@ -97,7 +88,7 @@ async def page_boxes(service: Service, request: web.BaseRequest, call: PageBoxes
             problem = receipt.rejected[0].reason if receipt.rejected else None
         except Unavailable as error:
             problem = str(error)
-    filled = service.fill_page(name, list(map(_public, boxes)), client)
+    filled = await service.together(lambda: service.fill_page(name, list(map(_public, boxes)), client))
     teasers = [TeaserBox(box.widget, box.request_id, list(map(_teaser, box.articles))) for box in filled]
     return reply(TeaserBoxes(teasers, problem), headers=cors_headers(service, request))
 
@@ -197,27 +188,8 @@ def _is_unguessable(reader: object) -> bool:
     return isinstance(reader, str) and bool(_is_long_id(reader)) and len(set(reader)) >= _LEAST_VARIETY
 
 
-@cache
-def _widget() -> bytes:
-    return files(__package__).joinpath("widget.js").read_bytes()
-
-
-async def get_widget(service: Service, request: web.BaseRequest, call: GetWidget) -> web.Response:
-    # The last two are for a tag with `crossorigin` or `type=module`, and for a page with an embedder policy.
-    headers = {
-        "Cache-Control": "public, max-age=3600",
-        "Vary": "Accept-Encoding",
-        "Access-Control-Allow-Origin": "*",
-        "Cross-Origin-Resource-Policy": "cross-origin",
-    }
-    response = web.Response(body=_widget(), content_type="text/javascript", charset="utf-8", headers=headers)
-    response.enable_compression()
-    return response
-
-
 ROUTES = (
     Route(PageRecommend, page_recommend, "browser", {"text/plain": Sent(Request, _REQUEST_FIELDS)}),
     Route(PageBoxes, page_boxes, "browser", {"text/plain": PageBody(_PAGE_FIELDS)}),
     Route(PageEvents, page_events, "browser", {"text/plain": Events(_EVENT_FIELDS)}, takes_events=True),
-    Route(GetWidget, get_widget, "browser"),
 )

@@ -5,26 +5,24 @@ There is no timer. A lookup waits only while each round of the event loop brings
 
 import asyncio
 from collections.abc import Callable
-from typing import Generic, TypeVar
+from typing import Any, TypeVar
 
-T = TypeVar("T")
 R = TypeVar("R")
 # With this many, none waits for more.
 MOST_GATHERED = 16
 
 
-class Gathering(Generic[T, R]):
-    def __init__(self, work: Callable[[T], R]) -> None:
-        self._work = work
+class Gathering:
+    def __init__(self) -> None:
         self._loop = asyncio.get_running_loop()
-        self._waiting: list[tuple[T, asyncio.Future[R]]] = []
+        self._waiting: list[tuple[Callable[[], object], asyncio.Future[Any]]] = []
 
-    def submit(self, item: T) -> "asyncio.Future[R]":
-        """The future gets what `work` returns for the item, or what it raises."""
+    def submit(self, job: Callable[[], R]) -> "asyncio.Future[R]":
+        """The future gets what the job returns, or what it raises."""
         if not self._waiting:
             self._loop.call_soon(self._run_or_wait, 1)
         outcome = self._loop.create_future()
-        self._waiting.append((item, outcome))
+        self._waiting.append((job, outcome))
         return outcome
 
     def _run_or_wait(self, count_before: int) -> None:
@@ -32,9 +30,9 @@ class Gathering(Generic[T, R]):
             self._loop.call_soon(self._run_or_wait, len(self._waiting))
             return
         gathered, self._waiting = self._waiting, []
-        for item, outcome in gathered:
+        for job, outcome in gathered:
             if not outcome.cancelled():
                 try:
-                    outcome.set_result(self._work(item))
+                    outcome.set_result(job())
                 except Exception as error:
                     outcome.set_exception(error)

@@ -23,8 +23,9 @@ from edgerec.reports.serving import (
     StrategiesReport,
 )
 from edgerec.server.access import check_key, key_holder
-from edgerec.server.http import Gathered, Route, read_body, reply
+from edgerec.server.http import Gathered, Route, encode, read_body, reply
 from edgerec.server.openapi import Events, PageBody, Sent
+from edgerec.server.quick_reply import json_reply
 from edgerec.server.service import Service
 
 
@@ -52,10 +53,11 @@ def get_recommend(service: Service, call: GetRecommend) -> Recommendations:
 async def post_recommend(service: Service, request: web.BaseRequest, call: PostRecommend) -> Recommendations:
     publisher, given = await _body_for(service, request, call.publisher)
     check_key(service, request, publisher, "read")
-    return get_recommend(service, GetRecommend(publisher=publisher, request=service.request_parser.request(given)))
+    asked = GetRecommend(publisher=publisher, request=service.request_parser.request(given))
+    return await service.together(lambda: get_recommend(service, asked))
 
 
-async def post_page(service: Service, request: web.BaseRequest, call: PostPage) -> Boxes:
+async def post_page(service: Service, request: web.BaseRequest, call: PostPage) -> web.StreamResponse:
     publisher, given = await _body_for(service, request, call.publisher)
     boxes, wants_view, view = service.request_parser.page(given, publisher)
     check_key(service, request, publisher, "write" if wants_view else "read")
@@ -64,7 +66,7 @@ async def post_page(service: Service, request: web.BaseRequest, call: PostPage) 
         for box in boxes:
             check_request(box)
         await service.record([service.admit(view)], 0)
-    return Boxes(service.fill_page(publisher, boxes))
+    return json_reply(request, await service.together(lambda: encode(Boxes(service.fill_page(publisher, boxes)))))
 
 
 async def _body_for(service: Service, request: web.BaseRequest, in_query: str | None) -> tuple[str, dict[str, Any]]:

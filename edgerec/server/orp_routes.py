@@ -67,7 +67,8 @@ async def post_message(service: Service, request: web.BaseRequest, call: PostMes
     events = orp.parse_message(kind, message, service.config.limits)
     if events and isinstance(asked := events[0], Served):
         service.admission.admit_publisher(asked.publisher)
-        return OrpReply(recs=orp.format_answer(service.answer(asked.publisher, asked.request)[1]))
+        _, answer = await service.together(lambda: service.answer(asked.publisher, asked.request))
+        return OrpReply(recs=orp.format_answer(answer))
     if events:
         await service.record([service.admit(event) for event in events], len(raw))
     return OrpReply(accepted=len(events))

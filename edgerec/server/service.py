@@ -27,6 +27,7 @@ from edgerec.reports.operations import FeedStatus
 from edgerec.reports.serving import Box, Receipt
 from edgerec.server.address_weights import AddressWeights, SiteWeights
 from edgerec.server.clients import Clients
+from edgerec.server.gathering import Gathering
 from edgerec.server.input_health import InputHealth
 from edgerec.server.pages import PageReaders
 from edgerec.server.request_ids import RequestIds
@@ -58,6 +59,8 @@ class Service:
         self.log = log
         self.tokens = tokens
         self.vitals = Vitals(engine)
+        # Every lookup goes through this.
+        self.together = Gathering().submit
         self.decoder = Decoder(engine.config.limits)
         self.request_parser = RequestParser(engine.config.limits)
         self.feeds: list[FeedStatus] = []

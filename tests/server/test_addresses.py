@@ -5,8 +5,8 @@ from copy import copy
 from math import log
 
 import pytest
-from support.browsers import ARTICLES, ORIGIN, browsing, new_reader
 from support.kit import Site
+from support.page_routes import ARTICLES, ORIGIN, browsing, new_reader
 
 from edgerec.domain.events import View
 from edgerec.domain.settings import PublisherSettings
