@@ -16,7 +16,7 @@
   let boxes = [], waited = 0, idle = 0, view, last, reader, identity, merging;
 
   api.add = (tag) => boxes.some((box) => box.tag === tag) || boxes.push({ tag, options: tag.dataset });
-  const stated = (name) => boxes.map((box) => box.options[name]).find(Boolean);
+  const stated = (name) => boxes.map((box) => box.options[name]).findLast(Boolean);
   const warn = (error) => console.warn("edgerec:", error);
   const webUrl = (text) => {
     try {
@@ -126,7 +126,8 @@
     const articles = list.articles.filter(({ title, url }) => title && webUrl(url));
     const ids = articles.map(({ id }) => id), links = articles.map((article) => teaser(options, article));
     const more = () => fill([box], true);
-    const detail = { ...list, articles, isMore, more, watch: (links) => ids[0] && watch(box, ids, list.request_id, links) };
+    const detail = { ...list, articles, isMore, more };
+    detail.watch = (links) => ids[0] && watch(box, ids, list.request_id, links);
     box.ids.push(...ids);
     if (!isMore) box.nav?.remove();
     if (!tag.dispatchEvent(new CustomEvent("edgerec", { detail, bubbles: true, cancelable: true }))) return;
@@ -152,6 +153,7 @@
     const asked = view, { article, page, previous, referrer, isCounted } = view;
     if (view.isBusy) return;
     view.isBusy = view.isCounted = true;
+    identify();
     await merging;
     const fields = { view: !isCounted, article, page, previous, referrer, reader, device };
     const reply = await post("boxes", {
@@ -161,6 +163,7 @@
         ({ widget: widget || "read-next", strategy, limit, tag, premium, language, author, window })),
     }, wanted[0]);
     asked.isBusy = false;
+    if (reply.view_refused) warn((asked.isRefused = reply.view_refused));
     if (reply.error) {
       warn(reply.error);
       if (!isCounted) post("boxes", { ...fields, boxes: [] });
@@ -170,7 +173,7 @@
 
   const engage = (action) => {
     const { article, page, seconds } = view || {};
-    if (!article || (action === "dwell" && seconds < 1)) return;
+    if (!article || view.isRefused || (action === "dwell" && seconds < 1)) return;
     view.seconds = 0;
     report([{ type: "engage", action, article, page, seconds }]);
   };
@@ -180,12 +183,14 @@
     if ((view.total += 0.25) < 10 || view.isFinished) return;
     const text = find(stated("content")) || find("article:has(h1)") || find("main") || document.body;
     const { bottom } = text.getBoundingClientRect();
-    view.isFinished = bottom > 0 && bottom < innerHeight + 1 && view.total > text.innerText.length / 100;
+    const end = bottom - (text.querySelector(".edgerec")?.offsetHeight || 1);
+    view.isFinished = bottom > 0 && end < innerHeight && view.total > text.innerText.length / 100;
     if (view.isFinished) engage("finish");
   };
   const begin = (article, page, previous, referrer) => {
     engage("dwell");
-    if (view?.article) visited.push(view.article);
+    // A longer name would be refused.
+    if (view?.article?.length < 500) visited.push(view.article);
     view = { article, page, previous, referrer, seconds: 0, total: 0 };
     idle = 0;
   };
@@ -205,7 +210,8 @@
     const named = boxes.filter((box) => box.named !== box.options.article).map((box) => box.options.article);
     const given = named.find(Boolean) ?? named[0], page = given === undefined ? here.own : undefined;
     const isUndecided = identify();
-    if ((view ? changed("href") && !changed("canonical") && page : isUndecided) && !isLeaving && waited++ < 4) return;
+    const isEarly = view ? changed("href") && !changed("canonical") && page : isUndecided;
+    if (isEarly && !isLeaving && waited++ < 4) return;
     let article = view?.article;
     if (given || (changed("href") && !page)) article = given || undefined;
     else if (changed("href") && changed("canonical")) article = here.canonical || page;
@@ -261,7 +267,9 @@
   addEventListener("pagehide", leave);
   addEventListener("visibilitychange", () => (document.hidden ? leave() : (idle = 0)));
   addEventListener("pageshow", (event) => event.persisted && view && begin(view.article, view.page));
-  for (const type of ["scroll", "pointermove", "pointerdown", "keydown"]) addEventListener(type, () => (idle = 0), true);
+  for (const type of ["scroll", "pointermove", "pointerdown", "keydown"]) {
+    addEventListener(type, () => (idle = 0), true);
+  }
   addEventListener("DOMContentLoaded", () => update());
   setTimeout(update);
   setInterval(() => update() && measure(), 250);

@@ -162,6 +162,14 @@ async def test_a_bad_box_is_explained_in_the_console_and_the_view_counts_once(vi
     await visit.counted(views=1)
 
 
+async def test_a_refused_view_is_explained_and_its_time_is_not_reported(visit):
+    await paused(visit, "unknown")
+    await visit.wait(3)
+    await visit.page.evaluate(HIDE, True)
+    await visit.wait(1)
+    assert ("unknown" in visit.warnings[0], visit.events("engage")) == (True, [])
+
+
 async def test_with_the_server_away_the_page_is_unharmed_and_nothing_is_retried(visit):
     await visit.page.route("**/page/*", lambda route: route.abort())
     await paused(visit, links=0)
@@ -227,6 +235,14 @@ async def test_it_runs_under_the_manuals_policy_and_cross_origin_isolation(visit
     await visit.counted(views=1, shown=2)
 
 
+async def test_a_nonce_is_enough_and_a_blocked_image_is_left_out(visit):
+    await visit.api.send(*({"type": "article", "article": f"a{n}", "image": visit.origin} for n in range(ARTICLES)))
+    visit.headers = {"Content-Security-Policy": f"default-src 'none'; script-src 'nonce-n'; connect-src {visit.recs}"}
+    visit.body = visit.tag('nonce="n" data-images="true"')
+    await visit.open()
+    await visit.page.locator("img").first.wait_for(state="detached")
+
+
 async def test_a_json_beacon_is_taken(visit):
     await visit.open()
     await visit.page.evaluate(
@@ -289,6 +305,7 @@ async def test_the_menu_is_a_click_only_if_the_link_is_opened(visit):
 
 async def test_without_consent_the_top_teaser_is_not_the_article_just_left(visit):
     await visit.api.send(*({"article": name} for name in ["a0", "a1"] * 10))
+    visit.body = visit.tag('data-strategy="most-read"')
     assert (await visit.open())[0] == "a1"
     await visit.page.locator(".edgerec-link").first.click()
     await visit.page.wait_for_url("**/a1")
@@ -301,7 +318,8 @@ async def test_without_consent_the_top_teaser_is_not_the_article_just_left(visit
 async def test_back_from_the_cache_is_a_view_with_a_fresh_box(visit):
     visit.body += """<script>
         addEventListener("pageshow", (event) => (window.isRestored = event.persisted));
-        addEventListener("edgerec", () => setTimeout(() => window.isRestored && fetch("/restored?" + document.links[0])));
+        const tell = () => window.isRestored && fetch("/restored?" + document.links[0]);
+        addEventListener("edgerec", () => setTimeout(tell));
     </script>"""
     top = (await visit.open())[0]
     await visit.page.locator(".edgerec-link").first.click()
@@ -516,12 +534,13 @@ async def test_reading_to_the_end_is_reported_once_and_a_flick_is_not(visit):
         await visit.page.keyboard.press("Shift")
         await visit.wait(seconds)
 
-    visit.body = TEXT + visit.tag()
+    # The box at the article's end need not be read.
+    visit.body = "<style>.edgerec { height: 5000px }</style>" + TEXT.replace("</article>", visit.tag())
     await paused(visit)
-    await scroll(9000, 2)
+    await scroll(3000, 2)
     await scroll(0, 23)
     assert engaged(visit) == []
-    await scroll(9000, 6)
+    await scroll(3000, 6)
     await visit.page.evaluate("history.pushState(0, '', '/a1')")
     await visit.wait(2)
     assert engaged(visit) == [("finish", 25), ("dwell", 6)]

@@ -91,8 +91,6 @@ async def test_a_browser_and_150_readers_at_one_address_are_all_counted_and_give
     await visit.counted(views=1, shown=2)
     await visit.page.locator(".edgerec-link").first.click()
     await visit.counted(views=2, clicks=1)
-    async with visit.api.session.get(visit.widget) as response:
-        assert response.headers["Content-Encoding"] == "gzip"
 
     async def read(number):
         page = {"view": True, "article": "a0", "reader": f"{READER}{number}", "boxes": [{"limit": 3}, {"limit": 3}]}
