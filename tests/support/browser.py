@@ -42,7 +42,7 @@ class Visit:
     def __init__(self):
         self.body, self.headers, self.files = self.tag(), {}, {}
         self.sent, self.errors, self.warnings = [], [], []
-        self.requested, self.is_away = {}, False
+        self.requested, self.is_away, self.in_flight = {}, False, 0
 
     @staticmethod
     def tag(attributes=""):
@@ -63,8 +63,12 @@ class Visit:
             raise web.HTTPBadGateway
         body = await request.read()
         url = self.api.url + request.path_qs
-        async with self.api.session.request(request.method, url, data=body, headers=request.headers) as response:
-            reply = await response.read()
+        self.in_flight += 1
+        try:
+            async with self.api.session.request(request.method, url, data=body, headers=request.headers) as response:
+                reply = await response.read()
+        finally:
+            self.in_flight -= 1
         if request.method == "POST":
             self.sent.append((request.path, json.loads(body), json.loads(reply)))
         headers = {name: value for name, value in response.headers.items() if not name.startswith("Content-Enc")}
@@ -107,6 +111,7 @@ class Visit:
 
     async def counted(self, **counts):
         await until(lambda: all(self.news.totals.counts[name] >= count for name, count in counts.items()))
+        await until(lambda: not self.in_flight)
         assert {name: self.news.totals.counts[name] for name in counts} == counts
 
     async def stop_clock(self):
