@@ -125,3 +125,9 @@ def test_readers_are_bounded_in_number_and_in_time():
     site.now += 15 * DAY
     site.view("a", reader="ann")
     assert list(site.state.readers.numbers) == ["ann"]
+
+
+def test_engaged_time_marks_an_article_as_read_whose_view_came_before_consent(site):
+    site.view("a")
+    site.engage("a", "dwell", reader="ann", seconds=5)
+    assert (site.ask(reader="ann"), scores(site, "most-read")) == ([], {"a": 1})

@@ -257,8 +257,7 @@ async def test_a_json_beacon_is_taken(visit):
 async def test_the_stylesheet_draws_rows_on_a_phone_and_cards_on_a_desktop(visit, width, columns):
     about = {"type": "article", "title": "Donaudampfschifffahrtsgesellschaftskapitänswitwenrente", "category": "world"}
     await visit.api.send(*(about | {"article": f"a{n}"} for n in range(ARTICLES)))
-    visit.files["widget.css"] = ("text/css", (ROOT / "edgerec/server/widget.css").read_text())
-    visit.body = '<link rel="stylesheet" href="/widget.css">' + visit.tag('data-meta="true"')
+    visit.body = f'<link rel="stylesheet" href="{visit.api.url}/widget.css">' + visit.tag('data-meta="true"')
     await visit.page.set_viewport_size({"width": width, "height": 700})
     await visit.open()
     lefts = await visit.page.locator(".edgerec-link").evaluate_all("(links) => links.map((link) => link.offsetLeft)")
