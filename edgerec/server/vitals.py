@@ -10,6 +10,8 @@ from edgerec.domain.times import SECOND
 from edgerec.engine import Engine
 
 TICK_SECONDS = 0.1
+# One pause is no overload.
+LATE_TICKS = 5
 # Rates and percentiles are over the last one to two of these.
 PERIOD_SECONDS = 5
 
@@ -39,11 +41,13 @@ class Vitals:
         }
 
     async def watch_loop(self) -> None:
+        late_ticks = 0
         while True:
             due = perf_counter() + TICK_SECONDS
             await asyncio.sleep(TICK_SECONDS)
             self.present.loop_lag = max(self.present.loop_lag, perf_counter() - due)
-            self.is_short_of_time = perf_counter() - due > TICK_SECONDS
+            late_ticks = late_ticks + 1 if perf_counter() - due > TICK_SECONDS / 2 else 0
+            self.is_short_of_time = late_ticks >= LATE_TICKS
             if due - self.present.start >= PERIOD_SECONDS:
                 self.present = Sample()
                 self._periods.append(self.present)
