@@ -5,7 +5,7 @@ it is tagged with our team. A click counts once, and for the box that was clicke
 """
 
 from collections import OrderedDict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 from msgspec import Struct
@@ -15,10 +15,13 @@ from edgerec.domain.events import Click, Served, Shown
 from edgerec.domain.settings import PublisherSettings
 from edgerec.domain.state import Kept, Stateful
 from edgerec.domain.times import MAX_SKEW
+from edgerec.kernels.hints import with_hint
+from edgerec.readers import EXPIRED_AT_ONCE
 
 MAX_AUDIENCES = 100_000
 LISTS_PER_AUDIENCE = 8
 MAX_WIDGETS = 200
+_READER = "reader "
 
 
 class ServedList(Struct, array_like=True, gc=False):
@@ -53,6 +56,7 @@ class Attributor(Stateful):
         self.recent, self.showings, self.is_our_widget = OrderedDict(), Showings(settings.request_lifetime), {}
         self.team = str(settings.team) or None
         self._window = settings.attribution_window
+        self._kept_for = min(self._window + MAX_SKEW, settings.reader_lifetime)
 
     def on_served(self, served: Served, strategy: str) -> None:
         request, recent = served.request, self.recent
@@ -66,8 +70,7 @@ class Attributor(Stateful):
             del lists[LISTS_PER_AUDIENCE:]
             return
         recent[key] = [entry]
-        oldest = served.time - self._window - MAX_SKEW
-        while len(recent) > MAX_AUDIENCES or next(iter(recent.values()))[0].time < oldest:
+        while len(recent) > MAX_AUDIENCES or next(iter(recent.values()))[0].time < served.time - self._kept_for:
             recent.popitem(last=False)
 
     def on_shown(self, shown: Shown) -> Attribution | None:
@@ -135,8 +138,19 @@ class Attributor(Stateful):
     def lists_of(self, reader: str | None) -> Sequence[ServedList]:
         return self.recent.get(_audience(reader, None), ())
 
-    def reader_ids(self) -> Iterator[str]:
-        return (key.removeprefix("reader ") for key in self.recent if key.startswith("reader "))
+    def reader_ids(self, hint: int | None) -> Iterable[str]:
+        keys = with_hint(dict.keys(self.recent), hint, len(_READER))
+        return [key.removeprefix(_READER) for key in keys if key.startswith(_READER)]
+
+    held_on = lists_of
+
+    def expire(self, now: int) -> bool:
+        self.showings.expire(now)
+        for _ in range(EXPIRED_AT_ONCE):
+            if not self.recent or next(iter(self.recent.values()))[0].time >= now - self._kept_for:
+                return False
+            self.recent.popitem(last=False)
+        return True
 
     def merge_readers(self, alias: str, kept: str) -> None:
         if lists := self.recent.pop(_audience(alias, None), None):
@@ -160,4 +174,4 @@ def _is_showing_of(shown: Shown, served: ServedList) -> bool:
 
 def _audience(reader: str | None, page: str | None) -> str:
     """Who saw a list. All that identifies an anonymous reader is the page that they were on."""
-    return f"reader {reader}" if reader else f"page {page}" if page else ""
+    return _READER + reader if reader else f"page {page}" if page else ""

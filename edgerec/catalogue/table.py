@@ -243,6 +243,14 @@ class Catalogue(Stateful):
         known = self.descriptions[article] = replace(self.descriptions[article], **changes).shared()
         return known
 
+    def restart_age(self, article: int, time: int) -> None:
+        """Its first sight turns out to have had a wrong date."""
+        self.recency.discard(article)
+        self.columns.first_seen[article] = time
+        self._set_dates(article, None, None)
+        if self.columns.held.has(article):
+            self._index(article)
+
     def backdate(self, time: int) -> None:
         for article_id in list(self):
             article = self.see(article_id, time)

@@ -192,9 +192,18 @@ class RuleChange(Event, frozen=True, kw_only=True, tag="rule"):
 
 
 class Erasure(Event, frozen=True, kw_only=True, tag="erasure"):
-    """A reader was erased. The record holds only their `reader_hash`."""
+    """A reader was erased. The record holds only hashes of their id."""
 
     hash: str
+    # Its `hint_of`, which spares taking the `reader_hash` of every id that is held.
+    hint: int | None = None
+
+
+class Tick(Event, frozen=True, kw_only=True, tag="tick"):
+    """What the machine's clock says, so that things expire without traffic, and a wrong time can be taken back."""
+
+    # What the clock has done since the last tick: run on, made a step, or moved by hours while the server was stopped.
+    clock: Literal["steady", "step", "stop"] = "steady"
 
 
 def reader_hash(publisher: str, reader: str) -> str:
@@ -214,4 +223,5 @@ AnyEvent = (
     | Credit
     | RuleChange
     | Erasure
+    | Tick
 )

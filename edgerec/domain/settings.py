@@ -238,6 +238,9 @@ class Config(Section, frozen=True):
     def experiments_of(self, publisher: str) -> dict[str, Experiment]:
         return {name: each for name, each in self.experiments.items() if each.publisher in (None, publisher)}
 
+    def every_publisher(self) -> list[PublisherSettings]:
+        return [self.defaults, *self.publishers.values()]
+
     def has_feed(self, publisher: str) -> bool:
         return any(feed.publisher == publisher for feed in self.feeds)
 

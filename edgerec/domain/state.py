@@ -2,7 +2,8 @@
 
 A class marks each attribute to keep with a `Kept[...]` annotation, and a kernel lists them in `KEPT`. Attributes are
 saved by name, so one that an older snapshot lacks keeps the value that `__init__` gave it. One that no longer exists
-stops the load: renaming or dropping an attribute takes a migration. Indexes are not saved: `restored` builds them.
+stops the load: renaming or dropping an attribute takes a migration, unless `MOVED` names the part that now has it.
+Indexes are not saved: `restored` builds them.
 """
 
 from array import array
@@ -56,6 +57,9 @@ def load(holder: Any, saved: bytes | msgspec.Raw) -> None:
     """Fills a newly made holder from the MessagePack of its `dump`, in the order of its attributes."""
     parts, is_named = split_by_name(saved), isinstance(holder, Named)
     kept = dict.fromkeys(holder) if is_named else _kept_types(holder)
+    for name, part in getattr(holder, "MOVED", {}).items():
+        if name in parts:
+            load_attribute(getattr(holder, part), name, parts.pop(name))
     check_placed(parts.keys() - kept - {*(holder.retired if is_named else ())}, type(holder).__name__)
     for name in filter(parts.__contains__, kept):
         if is_named:

@@ -5,18 +5,22 @@ the same order give the same answers, and `recommend` changes nothing that a lat
 """
 
 import gc
+from collections import defaultdict
 from collections.abc import Collection, Sequence
 
 import msgspec
 
 from edgerec.catalogue import Article, Description
 from edgerec.domain.errors import BadInput, UserError
-from edgerec.domain.events import AnyEvent, ArticleUpdate
+from edgerec.domain.events import AnyEvent, ArticleUpdate, Tick
 from edgerec.domain.requests import Answer, Request
 from edgerec.domain.settings import Config
 from edgerec.domain.state import dump, load, split_by_name
 from edgerec.engine import article_queries, format1
+from edgerec.engine.leaps import LEAP
 from edgerec.engine.publisher import Publisher, Purpose
+from edgerec.engine.undoing import apply_in_doubt
+from edgerec.readers import Holder
 from edgerec.recommend import fill_page, find_strategy, prepare
 
 # The version of what `dump` writes, and of the journal. Adding a field or a feature does not change it.
@@ -30,7 +34,9 @@ class Engine:
         self._purpose = purpose
         self.config = config or Config()
         self.publishers: dict[str, Publisher] = {}
-        named = [settings.strategy for settings in (self.config.defaults, *self.config.publishers.values())]
+        # By publisher: what holds readers' ids in this process besides the state. Erasure and the rest reach these too.
+        self.holders = defaultdict[str, list[Holder]](list)
+        named = [settings.strategy for settings in self.config.every_publisher()]
         named += [
             arm.strategy for each in self.config.experiments.values() for arm in each.arms.values() if arm.strategy
         ]
@@ -41,7 +47,11 @@ class Engine:
                 raise UserError(f"in the config file, {error}") from None
 
     def apply(self, event: AnyEvent) -> None:
-        (self.publishers.get(event.publisher) or self._add(event.publisher)).apply(event)
+        publisher = self.publishers.get(event.publisher) or self._add(event.publisher)
+        if publisher.leap or event.time > publisher.now + LEAP or type(event) is Tick:
+            self.publishers[event.publisher] = apply_in_doubt(publisher, event)
+        else:
+            publisher.apply(event)
 
     def recommend(self, publisher: str, request: Request, now: int) -> Answer:
         if publisher not in self.publishers:
@@ -55,7 +65,7 @@ class Engine:
 
     def publisher(self, name: str) -> Publisher:
         """For reports. One that has sent nothing reads as empty."""
-        return self.publishers.get(name) or self._new(name)
+        return self.publishers.get(name) or Publisher(name, self.config, self._purpose, [])
 
     def identify(self, publisher: str, id_or_url: str) -> str:
         """The id of the article that this names, or the name itself if there is none."""
@@ -98,6 +108,9 @@ class Engine:
         is_held = is_repeat and self.has_article(update.publisher, update.article) and (known.url or known.title)
         return None if is_held or catalogue.is_up_to_date(update) else known.described_at
 
+    def is_time_in_doubt(self) -> bool:
+        return any(publisher.leap for publisher in self.publishers.values())
+
     def dump(self) -> bytes:
         return msgspec.msgpack.encode({name: dump(publisher) for name, publisher in self.publishers.items()})
 
@@ -114,8 +127,5 @@ class Engine:
             gc.enable()
 
     def _add(self, name: str) -> Publisher:
-        self.publishers[name] = self._new(name)
+        self.publishers[name] = Publisher(name, self.config, self._purpose, self.holders[name])
         return self.publishers[name]
-
-    def _new(self, name: str) -> Publisher:
-        return Publisher(self.config.of(name), self.config.experiments_of(name), self._purpose)

@@ -9,8 +9,11 @@ from edgerec.domain.errors import BadInput, NotFound, quoted
 from edgerec.domain.events import UNSTAMPED, AnyEvent, ArticleUpdate, Click, Erasure, RuleChange, View, reader_hash
 from edgerec.domain.rules import Rule
 from edgerec.domain.settings import Clock
-from edgerec.domain.times import MAX_SKEW, iso
+from edgerec.domain.times import LEAST_MILLISECONDS, MAX_SKEW, iso
 from edgerec.engine import Engine
+from edgerec.engine.publisher import Publisher
+from edgerec.kernels.hints import hint_of
+from edgerec.readers import anonymous, event_key, ids_in
 
 # These do not say what time it is on the site.
 _TIMELESS = {RuleChange, Erasure}
@@ -22,6 +25,8 @@ class Admission:
         self._clock = clock
         # Runs ahead of the engine while events wait for the disk.
         self._newest: dict[str, int] = {}
+        # A leap that is taken back puts another state in a publisher's place, with an earlier time.
+        self._states: dict[str, Publisher] = {}
         self._served_here = set(engine.config.log.publishers)
 
     def now(self, publisher: str, wall: int) -> int:
@@ -53,6 +58,9 @@ class Admission:
                 f"{iso(time)} is over 5 minutes ahead of this machine's clock: "
                 "check the sender's clock and time zone, or leave `time` out",
             )
+        known = self._engine.publishers.get(publisher)
+        if UNSTAMPED != time < LEAST_MILLISECONDS and (time < 0 or (known and known.now > 2 * LEAST_MILLISECONDS)):
+            raise BadInput("bad time", f"{iso(time)} is an unset date: send the real time, or leave `time` out")
         if self._clock == "wall" and UNSTAMPED < time < wall - (max_age := self._engine.config.of(publisher).max_age):
             raise BadInput(
                 "too old",
@@ -61,6 +69,10 @@ class Admission:
             )
         if publisher not in self._newest:
             self.admit_publisher(publisher)
+        if known and known.registry.last_erasure:
+            event = _without_erased(event, known)
+        if known and self._clock == "events" and self._states.setdefault(publisher, known) is not known:
+            self._states[publisher], self._newest[publisher] = known, known.now
         newest = self._newest[publisher]
         if time == UNSTAMPED:
             event = self._stamped(event, newest, wall)
@@ -100,7 +112,9 @@ class Admission:
         self.check_served_here(name)
         if not self.knows(name):
             raise NotFound(f"there is no publisher {quoted(name)}")
-        return Erasure(publisher=name, time=now, hash=reader_hash(name, reader))
+        # A sender's clock may run ahead, and a retry of its events must count as earlier.
+        time = max(now, min(self._engine.publisher(name).now, now + MAX_SKEW))
+        return Erasure(publisher=name, time=time, hash=reader_hash(name, reader), hint=hint_of(reader))
 
     def with_arm(self, event: AnyEvent) -> AnyEvent:
         """Writes into a click all that a bandit learns from it, as the `served` events that tell it may be lost."""
@@ -135,3 +149,14 @@ class Admission:
             if isinstance(event, ArticleUpdate)
             else replace(event, time=wall)
         )
+
+
+def _without_erased(event: AnyEvent, known: Publisher) -> AnyEvent:
+    """An event from before its reader's erasure, or a repeat of one, counts with no reader."""
+    if event.event_id and event_key(event.event_id) in known.event_ids:
+        since = 0
+    elif UNSTAMPED < event.time <= known.registry.last_erasure:
+        since = event.time
+    else:
+        return event
+    return anonymous(event) if known.registry.erased_since(ids_in(event), since) else event

@@ -40,8 +40,6 @@ _UNCHANGED = (
     "hours",
     "ages",
     "rules",
-    "erased",
-    "erasures",
 )
 _CATEGORY_CODES = 1024
 
@@ -68,6 +66,8 @@ def load(publisher: Publisher, saved: bytes | msgspec.Raw) -> None:
     with _parts(saved, "publisher") as parts, _parts(parts.pop("signals"), "signals") as signals:
         for name in filter(parts.__contains__, _UNCHANGED):
             state.load_attribute(publisher, name, parts.pop(name))
+        for name in filter(parts.__contains__, publisher.MOVED):
+            state.load_attribute(publisher.registry, name, parts.pop(name))
         _load_contest(publisher, parts.pop("contest"))
         if "experiments" in parts:
             _load_experiments(publisher.experiments, parts.pop("experiments"))
@@ -85,6 +85,7 @@ def load(publisher: Publisher, saved: bytes | msgspec.Raw) -> None:
             _load_content(features.content, catalogue, signals.pop("content"))
     _join_spellings(publisher)
     _count_reads(publisher)
+    publisher.restored()
 
 
 def _count_reads(publisher: Publisher) -> None:

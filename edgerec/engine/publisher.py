@@ -3,11 +3,10 @@
 Analytics count every event. Rankings count a reader's repeats of an article once an hour.
 """
 
-from collections import OrderedDict, deque
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
-from itertools import chain, islice
-from typing import Any, Literal
+from collections import OrderedDict
+from collections.abc import Callable
+from functools import partial
+from typing import Any, ClassVar, Literal
 from zoneinfo import ZoneInfo
 
 from msgspec.structs import replace
@@ -30,12 +29,14 @@ from edgerec.domain.events import (
     Served,
     ServedCounts,
     Shown,
+    Tick,
     View,
-    reader_hash,
 )
-from edgerec.domain.settings import Experiment, PublisherSettings
+from edgerec.domain.settings import Config
 from edgerec.domain.state import Kept, Stateful
 from edgerec.domain.times import MINUTE, iso_in
+from edgerec.engine.first_sights import FirstSights
+from edgerec.engine.leaps import PROBATION, WITNESSES, Leap
 from edgerec.experiments.assignment import Experiments
 from edgerec.features import Features
 from edgerec.features.engaged_time import depth_of
@@ -43,7 +44,7 @@ from edgerec.kernels.ages import AgeTable
 from edgerec.kernels.context import Context
 from edgerec.kernels.keys import context_key
 from edgerec.kernels.views import ViewRecorder
-from edgerec.readers import ACTIONS, Readers, under_kept_id
+from edgerec.readers import ACTIONS, Holder, Readers, Registry, anonymous, event_key, ids_in, under_kept_id
 from edgerec.recommend import Sources
 from edgerec.recommend.blend import Blend
 from edgerec.recommend.rules import Rules
@@ -51,16 +52,22 @@ from edgerec.recommend.rules import Rules
 # What is asked of the state. An engine that has one purpose leaves out the other's work on each view.
 Purpose = Literal["both", "lists", "reports"]
 SWEEP_EVERY = MINUTE
-ERASURES_REMEMBERED = 100_000
 _SERIES = {measure: [series_name(measure, scope) for scope in SCOPES] for measure in MEASURES}
 
 
 class Publisher(Stateful):
-    # The time of the newest event, requests aside.
+    MOVED: ClassVar = {"erased": "registry", "erasures": "registry"}
+    # The time of the newest event, requests aside; and of the newest that is no tick either.
     now: Kept[int]
+    last_event: Kept[int]
+    leap: Kept[Leap | None]
+    # For the last leap that the clock took back: the wrong time, and the right one.
+    refuted: Kept[tuple[int, int]]
     # No event has yet said what time it is.
     is_provisional: Kept[bool]
     swept_at: Kept[int]
+    is_expiring: Kept[bool]
+    # As their `event_key`.
     event_ids: Kept[OrderedDict[str, None]]
     catalogue: Kept[Catalogue]
     readers: Kept[Readers]
@@ -72,17 +79,19 @@ class Publisher(Stateful):
     attributor: Kept[Attributor]
     contest: Kept[Contest]
     rules: Kept[Rules]
-    # How many readers have been erased, and the latest ones' hashes, for scrubbing the disk.
-    erased: Kept[int]
-    erasures: Kept[deque[str]]
     experiments: Kept[Experiments]
+    registry: Kept[Registry]
+    first_sights: Kept[FirstSights]
 
-    def __init__(self, settings: PublisherSettings, experiments: dict[str, Experiment], purpose: Purpose) -> None:
-        self.settings = settings
+    def __init__(self, name: str, config: Config, purpose: Purpose, holders: list[Holder]) -> None:
+        """`holders` are those of its readers' ids outside the engine."""
+        settings = self.settings = config.of(name)
+        self.blank: Callable[[], Publisher] = partial(Publisher, name, config, purpose, [])
         self._ranks, self._reports = purpose != "reports", purpose != "lists"
         self.zone = ZoneInfo(settings.timezone)
-        self.now = self.swept_at = 0
-        self.is_provisional = True
+        self.now = self.last_event = self.swept_at = 0
+        self.leap, self.refuted = None, (0, 0)
+        self.is_provisional, self.is_expiring = True, False
         self.event_ids = OrderedDict()
         self.catalogue = Catalogue(settings)
         self.readers = Readers(settings, self.catalogue.columns)
@@ -92,13 +101,13 @@ class Publisher(Stateful):
         self.hours = Hours(self.zone, settings.analytics_for)
         self.ages = AgeTable(self.catalogue.columns)
         self.rules = Rules(self.catalogue.columns)
-        self.erased, self.erasures = 0, deque(maxlen=ERASURES_REMEMBERED)
-        self._being_erased: list[str] = []
         self.attributor = Attributor(settings)
         self.contest = Contest(self.attributor, settings)
-        self.experiments = Experiments(experiments, settings)
-        # All that hold readers' ids.
-        self._holders = (self.readers, self.attributor, self.features.feedback, self.experiments)
+        self.experiments = Experiments(config.experiments_of(name), settings)
+        self.registry = Registry(
+            name, self.readers, (self.attributor, self.features.feedback, self.experiments), holders
+        )
+        self.first_sights = FirstSights(self.catalogue, settings.max_age)
         self._views = ViewRecorder(
             self.readers.columns, self.features.popularity, settings.max_age, self.rules.long_lived
         )
@@ -113,10 +122,20 @@ class Publisher(Stateful):
             iso_in(self.zone),
         )
 
+    def restored(self) -> None:
+        if self.now and not self.last_event:
+            # The snapshot is from before these were kept.
+            self.last_event = self.now
+            self.event_ids = OrderedDict.fromkeys(map(event_key, self.event_ids))
+            self.experiments.date_all(self.now)
+
     def apply(self, event: AnyEvent) -> None:
         if event.event_id is not None and self._is_duplicate(event.event_id):
             self.totals.counts["duplicates"] += 1
+            self._without_erased(event, 0)
             return
+        if event.time < self.registry.last_erasure:
+            event = self._without_erased(event, event.time + 1)
         if self.readers.kept_ids:
             event = under_kept_id(event, self.readers.kept_ids)
         handler = _INPUTS.get(type(event))
@@ -125,8 +144,10 @@ class Publisher(Stateful):
             return
         if self.is_provisional and not (isinstance(event, ArticleUpdate) and event.is_provisional):
             self._start_clock(event.time)
-        if event.time > self.now:
-            self.now = event.time
+        if event.time > self.last_event:
+            self.last_event = event.time
+            if event.time > self.now:
+                self.now = event.time
         handler(self, event)
         catalogue = self.catalogue
         if catalogue.names.changed:
@@ -151,20 +172,10 @@ class Publisher(Stateful):
         """Whether anything describes its articles. Some sites send only views."""
         return self.totals.counts["article_updates"] > 0
 
-    @contextmanager
-    def expecting_erasure(self, reader: str) -> Iterator[bool]:
-        """Spares their erasure the search for its hash, and changes no outcome. Yields whether they are in memory."""
-        self._being_erased.append(reader)
-        try:
-            yield self.readers.ids_of(reader)[0] in self.readers
-        finally:
-            self._being_erased.remove(reader)
-
-    def has_erased(self, publisher: str, reader: str, since: int) -> bool:
-        """Whether this reader was erased after the count of erasures stood at `since`."""
-        return self.erased > since and reader_hash(publisher, reader) in islice(
-            reversed(self.erasures), self.erased - since
-        )
+    def has_refuted(self, time: int) -> bool:
+        """Whether the clock has lately shown this time to be wrong. One replica's may well stay so."""
+        wrong, right = self.refuted
+        return abs(time - wrong) < PROBATION and self.now - right < PROBATION
 
     def merge_articles(self, old: int, new: int) -> None:
         """Two rows turn out to be one article. Rules follow by its names."""
@@ -185,29 +196,39 @@ class Publisher(Stateful):
         }
 
     def _is_duplicate(self, event_id: str) -> bool:
-        if event_id in self.event_ids:
+        if (key := event_key(event_id)) in self.event_ids:
             return True
-        self.event_ids[event_id] = None
+        self.event_ids[key] = None
         while len(self.event_ids) > self.settings.max_event_ids:
             self.event_ids.popitem(last=False)
         return False
+
+    def _without_erased(self, event: AnyEvent, time: int) -> AnyEvent:
+        """For one that was on its way to the journal while its reader was erased."""
+        return anonymous(event) if self.registry.scrub_if_erased(ids_in(event), time) else event
 
     def _start_clock(self, time: int) -> None:
         """A catalogue loaded today, ahead of an old capture, takes the date of the capture's first event."""
         self.is_provisional = False
         if time < self.now:
-            self.now = self.swept_at = time
+            self.now = self.last_event = self.swept_at = time
             self.catalogue.backdate(time)
 
     def _sweep(self) -> None:
-        self.swept_at = self.now
+        if self.leap and self.leap.for_new < WITNESSES:
+            self.is_expiring = False
+            return
         self.catalogue.sweep(self.now)
-        self.readers.sweep(self.now)
-        self.rules.sweep(self.now)
+        if not self.leap:
+            self.rules.sweep(self.now)
+        self.is_expiring = self.registry.expire(self.now)
+        # With more readers to expire, the next event goes on. The other holders differ after a crash, so have no say.
+        if not self.readers.has_expired(self.now):
+            self.swept_at = self.now
 
     def _on_view(self, view: View) -> None:
         time, catalogue, readers, features = view.time, self.catalogue, self.readers, self.features
-        article = catalogue.see(view.article, time)
+        article = self.first_sights.see(view.article, time, self.now)
         known = catalogue.descriptions[article]
         if view.category is not None and (known.category is None or known.category_is_guessed):
             catalogue.categorise(article, view.category)
@@ -243,7 +264,7 @@ class Publisher(Stateful):
 
     def _on_click(self, click: Click) -> None:
         features = self.features
-        article = self.catalogue.see(click.article, click.time)
+        article = self.first_sights.see(click.article, click.time, self.now)
         if click.article != self.catalogue.ids[article]:
             click = replace(click, article=self.catalogue.ids[article])
         self._tally("clicks", article, click)
@@ -265,7 +286,8 @@ class Publisher(Stateful):
 
     def _on_engage(self, engage: Engage) -> None:
         time, catalogue, popularity = engage.time, self.catalogue, self.features.popularity
-        article, reader = catalogue.see(engage.article, time), self.readers.see(engage.reader, time, engage.is_crowded)
+        article = self.first_sights.see(engage.article, time, self.now)
+        reader = self.readers.see(engage.reader, time, engage.is_crowded)
         self.totals.add_traffic("engagements", time)
         is_vote = engage.action != "dwell"
         # A view that was sent before the reader's consent is in no history yet.
@@ -286,7 +308,7 @@ class Publisher(Stateful):
             self.blend.on_engage(article, context, vote)
 
     def _on_shown(self, shown: Shown) -> None:
-        articles = [self.catalogue.see(id, shown.time) for id in shown.articles]
+        articles = [self.first_sights.see(id, shown.time, self.now) for id in shown.articles]
         if self.catalogue.names.aliases:
             shown = replace(shown, articles=tuple([self.catalogue.ids[article] for article in articles]))
         self.totals.add_traffic("shown", shown.time)
@@ -324,10 +346,8 @@ class Publisher(Stateful):
 
     def _on_merge(self, merge: Merge) -> None:
         self.totals.counts["merges"] += 1
-        alias = self.readers.ids_of(merge.alias)[0]
-        if self.readers.see(merge.reader, merge.time, merge.is_crowded) and alias not in ("", merge.reader):
-            for holder in self._holders:
-                holder.merge_readers(alias, merge.reader)
+        if self.readers.see(merge.reader, merge.time, merge.is_crowded):
+            self.registry.merge(merge.alias, merge.reader)
 
     def _on_served(self, served: Served) -> None:
         self.totals.add_answers(1, len(served.articles), served.filler)
@@ -345,10 +365,13 @@ class Publisher(Stateful):
         for widget, count in counts.widgets.items():
             self.contest.widget(widget).lists += count
         for arm, reader, _, time in counts.in_arms:
-            self._on_served_in_arm(arm, self.readers.kept_ids.get(reader, reader), time)
+            # Its replica may not have heard of the erasure yet.
+            if reader and time <= self.registry.last_erasure and self.registry.scrub_if_erased([reader], time):
+                reader = None
+            self._on_served_in_arm(arm, self.readers.kept_ids.get(reader or "", reader), time)
 
     def _on_served_in_arm(self, arm: str, reader: str | None, time: int) -> None:
-        self.experiments.on_served(arm, reader, self.readers.is_in_visit(reader, time))
+        self.experiments.on_served(arm, reader, self.readers.is_in_visit(reader, time), time)
 
     def _on_credit(self, credit: Credit) -> None:
         self.contest.on_credit(credit)
@@ -361,16 +384,11 @@ class Publisher(Stateful):
         self.rules.apply(change)
 
     def _on_erasure(self, erasure: Erasure) -> None:
-        self.erased += 1
-        self.erasures.append(erasure.hash)
-        for reader in chain(self._being_erased, *(holder.reader_ids() for holder in self._holders)):
-            if reader_hash(erasure.publisher, reader) == erasure.hash:
-                kept, *_ = ids = self.readers.ids_of(reader)
-                self.erased += len(ids) - 1
-                self.erasures += [reader_hash(erasure.publisher, id) for id in ids if id != reader]
-                for holder in self._holders:
-                    holder.forget(kept)
-                return
+        self.registry.erase(erasure)
+
+    def _on_tick(self, tick: Tick) -> None:
+        self.now, self.is_provisional = max(self.now, tick.time), False
+        self._sweep()
 
     def _tally(self, measure: Measure, article: int, event: View | Click) -> None:
         time, (overall, contest) = event.time, _SERIES[measure]
@@ -402,4 +420,6 @@ _OTHERS: _Handlers = {
     Credit: Publisher._on_credit,
     RuleChange: Publisher._on_rule_change,
     Erasure: Publisher._on_erasure,
+    Tick: Publisher._on_tick,
 }
+TELLS_THE_TIME = frozenset((*_INPUTS, Tick))

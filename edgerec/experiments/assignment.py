@@ -6,10 +6,11 @@ id and in the `served` event, so a click finds its arm with nothing looked up.
 
 from bisect import bisect_right
 from collections import OrderedDict
-from collections.abc import Iterator
+from collections.abc import Iterable
 from copy import copy
 from itertools import accumulate
 from operator import add
+from typing import NamedTuple
 from zlib import crc32
 
 from msgspec import Struct
@@ -23,7 +24,8 @@ from edgerec.domain.times import SECOND
 from edgerec.experiments.bandit import Bandit
 from edgerec.experiments.chance import draw, draw_for
 from edgerec.experiments.statistics import Ratio
-from edgerec.readers import Visit
+from edgerec.kernels.hints import with_hint
+from edgerec.readers import EXPIRED_AT_ONCE, Visit
 
 # Each is a sum over readers, against another.
 VISIT_MEASURES = {
@@ -49,6 +51,8 @@ class Participant(Struct, array_like=True, gc=False):
     shown: int = 0
     # Clicks on lists whose showing was reported.
     shown_clicks: int = 0
+    # When they last asked, or 0 if that is not known.
+    asked_at: int = 0
 
     def count_visit(self) -> None:
         self.visits, self.bounces, self.pages, self.depth = self.visits + 1, self.bounces + 1, self.pages + 1, 1
@@ -61,6 +65,12 @@ class Participant(Struct, array_like=True, gc=False):
         if after.pages > before.pages:
             self.bounces -= self.depth == 1
             self.pages, self.depth = self.pages + 1, self.depth + 1
+
+
+class Participation(NamedTuple):
+    # As `experiment~arm`.
+    arm: str
+    sums: Participant
 
 
 class ArmResults(Struct):
@@ -89,7 +99,7 @@ class Experiments(Stateful):
 
     def __init__(self, experiments: dict[str, Experiment], settings: PublisherSettings) -> None:
         self.results, self.participants, self.bandits, self.requests = {}, OrderedDict(), {}, {}
-        self.running = experiments
+        self.running, self._lifetime = experiments, settings.reader_lifetime
         self._settings = {
             (name, arm_name): arm.applied_to(settings)
             for name, experiment in experiments.items()
@@ -117,7 +127,7 @@ class Experiments(Stateful):
             weights = [arm.share for arm in arms.values()]
         return {arm: weight / sum(weights) for arm, weight in zip(arms, weights, strict=True)}
 
-    def on_served(self, label: str, reader: str | None, is_in_visit: bool) -> None:
+    def on_served(self, label: str, reader: str | None, is_in_visit: bool, time: int) -> None:
         """A reader who joins during a visit is counted from their open page on."""
         self.requests[label] = self.requests.get(label, 0) + 1
         key = label.rpartition("~")[0]
@@ -132,7 +142,7 @@ class Experiments(Stateful):
         if len(self.participants) > MAX_PARTICIPANTS:
             self.participants.popitem(last=False)
         old = copy(participant)
-        participant.requests += 1
+        participant.requests, participant.asked_at = participant.requests + 1, time
         if is_in_visit and not participant.depth:
             participant.count_visit()
         results.change(old, participant)
@@ -174,8 +184,26 @@ class Experiments(Stateful):
             return None
         return {arm: self.requests.get(f"{name}~{arm}~{kind}", 0) for arm in self.running[name].arms}
 
-    def reader_ids(self) -> Iterator[str]:
-        return iter(self.participants)
+    def reader_ids(self, hint: int | None) -> Iterable[str]:
+        return with_hint(dict.keys(self.participants), hint)
+
+    def held_on(self, reader: str) -> Iterable[Participation]:
+        return [Participation(*each) for each in self.participants.get(reader, {}).items()]
+
+    def expire(self, now: int) -> bool:
+        """Their sums stay in the results."""
+        for _ in range(EXPIRED_AT_ONCE):
+            oldest = next(iter(self.participants.values()), None)
+            if not oldest or max(each.asked_at for each in oldest.values()) >= now - self._lifetime:
+                return False
+            self.participants.popitem(last=False)
+        return True
+
+    def date_all(self, latest: int) -> None:
+        """Those with no time, or a later one, take this."""
+        for own in self.participants.values():
+            for participant in own.values():
+                participant.asked_at = min(participant.asked_at or latest, latest)
 
     def merge_readers(self, alias: str, kept: str) -> None:
         """Their sums stay in the arms where they were earned."""
@@ -183,6 +211,7 @@ class Experiments(Stateful):
             own = self.participants.setdefault(kept, {})
             if key in own:
                 both = Participant(*map(add, astuple(own[key]), astuple(merged)))
+                both.asked_at = max(own[key].asked_at, merged.asked_at)
                 self.results[key].change(merged, Participant())
                 self.results[key].change(own[key], both)
                 self.results[key].readers -= 1

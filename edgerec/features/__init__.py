@@ -25,7 +25,7 @@ class Features(Stateful):
         self.covisitation = Covisitation(settings, catalogue.columns)
         self.content = Content(settings, catalogue)
         self.position_bias = PositionBias(settings, catalogue)
-        self.feedback = Feedback()
+        self.feedback = Feedback(settings.reader_lifetime)
 
     def merge(self, old: int, new: int) -> None:
         """Two articles turn out to be one. Its text is analysed again afterwards."""

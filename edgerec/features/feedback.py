@@ -1,18 +1,25 @@
 """What our own lists cause. It is given only the `shown` and `click` events that are marked as ours."""
 
 from collections import OrderedDict
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
+from typing import NamedTuple
 
 from msgspec.structs import replace
 
 from edgerec.domain.events import Click, Shown
 from edgerec.domain.state import Kept, Stateful
-from edgerec.domain.times import DAY, MINUTE
+from edgerec.domain.times import DAY, MAX_SKEW, MINUTE
+from edgerec.kernels.hints import with_hint
 from edgerec.readers import VISIT_GAP
 
 MAX_REMEMBERED = 20_000
 # How soon after a click its view arrives.
 CLICK_TO_VIEW = 2 * MINUTE
+
+
+class AwaitedView(NamedTuple):
+    article: str
+    time: int
 
 
 class Feedback(Stateful):
@@ -23,7 +30,8 @@ class Feedback(Stateful):
     last_shown: Kept[int]
     last_click: Kept[int]
 
-    def __init__(self) -> None:
+    def __init__(self, reader_lifetime: int) -> None:
+        self._lifetime = reader_lifetime
         self.lists, self.awaited = OrderedDict(), OrderedDict()
         self.last_shown = self.last_click = 0
 
@@ -36,8 +44,7 @@ class Feedback(Stateful):
         key = shown.reader or shown.request_id or ""
         self.lists.pop(key, None)
         self.lists[key] = shown
-        while len(self.lists) > MAX_REMEMBERED or next(iter(self.lists.values())).time < shown.time - VISIT_GAP:
-            self.lists.popitem(last=False)
+        self._trim_lists(shown.time - VISIT_GAP)
 
     def on_click(self, click: Click) -> Shown | None:
         """Returns the list of ours that was clicked on, if it is known."""
@@ -45,8 +52,7 @@ class Feedback(Stateful):
         key = f"{click.reader or ''}\n{click.article}"
         time, count = self.awaited.pop(key, (0, 0))
         self.awaited[key] = (click.time, count + 1 if click.time - time <= CLICK_TO_VIEW else 1)
-        while len(self.awaited) > MAX_REMEMBERED or next(iter(self.awaited.values()))[0] < click.time - CLICK_TO_VIEW:
-            self.awaited.popitem(last=False)
+        self._trim_awaited(click.time - CLICK_TO_VIEW)
         shown = self.lists.get(click.reader or click.request_id or "")
         return shown if shown and click.article in shown.articles else None
 
@@ -58,9 +64,19 @@ class Feedback(Stateful):
             self.awaited[key] = (clicked, count - 1)
         return abs(time - clicked) <= CLICK_TO_VIEW
 
-    def reader_ids(self) -> Iterator[str]:
-        yield from self.lists
-        yield from (key.partition("\n")[0] for key in self.awaited)
+    def reader_ids(self, hint: int | None) -> Iterable[str]:
+        return with_hint([*self.lists, *(key.rpartition("\n")[0] for key in self.awaited)], hint)
+
+    def held_on(self, reader: str) -> Iterator[Shown | AwaitedView]:
+        if reader in self.lists:
+            yield self.lists[reader]
+        for key in self._awaited_of(reader):
+            yield AwaitedView(key.removeprefix(f"{reader}\n"), self.awaited[key][0])
+
+    def expire(self, now: int) -> bool:
+        self._trim_lists(now - min(VISIT_GAP, self._lifetime))
+        self._trim_awaited(now - min(CLICK_TO_VIEW + MAX_SKEW, self._lifetime))
+        return False
 
     def merge_readers(self, alias: str, kept: str) -> None:
         if shown := self.lists.get(alias):
@@ -69,5 +85,17 @@ class Feedback(Stateful):
 
     def forget(self, reader: str) -> None:
         self.lists.pop(reader, None)
-        for key in [key for key in self.awaited if key.startswith(f"{reader}\n")]:
+        for key in self._awaited_of(reader):
             del self.awaited[key]
+
+    def _awaited_of(self, reader: str) -> list[str]:
+        prefix = f"{reader}\n"
+        return [key for key in self.awaited if key.startswith(prefix)]
+
+    def _trim_lists(self, since: int) -> None:
+        while self.lists and (len(self.lists) > MAX_REMEMBERED or next(iter(self.lists.values())).time < since):
+            self.lists.popitem(last=False)
+
+    def _trim_awaited(self, since: int) -> None:
+        while self.awaited and (len(self.awaited) > MAX_REMEMBERED or next(iter(self.awaited.values()))[0] < since):
+            self.awaited.popitem(last=False)

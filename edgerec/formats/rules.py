@@ -1,12 +1,14 @@
 """Editors' rules, as JSON. Unlike in an event, an unknown field is an error: a mistyped `end` would last for ever."""
 
+import re
 from collections.abc import Mapping
+from datetime import UTC, datetime, time, timedelta, tzinfo
 from typing import Any
 
 from edgerec.domain.errors import BadInput, quoted
 from edgerec.domain.rules import Rule
 from edgerec.domain.settings import Limits
-from edgerec.domain.times import Span
+from edgerec.domain.times import Span, from_datetime, parse_time, to_datetime
 from edgerec.formats import values
 from edgerec.formats.validation import validator
 
@@ -24,20 +26,23 @@ KINDS: dict[str, tuple[tuple[str, ...], dict[str, Any]]] = {
 }
 
 
-def parse_rule(given: Mapping[str, object], rule_id: str, now: int, limits: Limits) -> Rule:
+def parse_rule(given: Mapping[str, object], rule_id: str, now: int, limits: Limits, zone: tzinfo = UTC) -> Rule:
+    """`zone` is for times that name none."""
     fields = {name: value for name, value in given.items() if value is not None}
     kind = fields.get("kind")
     if not isinstance(kind, str) or kind not in KINDS:
         raise values.bad_field("kind", kind, f"one of {', '.join(KINDS)}")
     own, defaults = KINDS[kind]
-    for name, value in fields.items():
+    for name in fields:
         if name not in (*_COMMON, *own):
             raise BadInput("bad field", f"a {kind} rule has no {quoted(name)}: use {', '.join((*own, *_COMMON[2:]))}")
-        if name in ("start", "end") and isinstance(value, str) and value.endswith(tuple("smhd")):
+    for name in ("start", "end"):
+        if isinstance(text := fields.get(name), str):
+            start = fields.get("start")
             try:
-                fields[name] = now + Span.parse(value)
-            except ValueError as error:
-                raise BadInput("bad field", f"`{name}`: {error}") from None
+                fields[name] = _moment(text, now, max(now, start if isinstance(start, int) else 0), zone)
+            except (BadInput, ValueError) as error:
+                raise BadInput(getattr(error, "kind", "bad field"), f"`{name}`: {error}") from None
     if fields.get("id", "") == "":
         fields["id"] = rule_id
     rule = validator(Rule, limits).parse(defaults | fields)
@@ -50,3 +55,13 @@ def parse_rule(given: Mapping[str, object], rule_id: str, now: int, limits: Limi
     if rule.end is not None and rule.end <= (rule.start or 0):
         raise BadInput("bad field", "`end` must be after `start`")
     return rule
+
+
+def _moment(text: str, now: int, after: int, zone: tzinfo) -> int:
+    """A span from now, a date and time, or the next time after `after` that the day has this hour."""
+    if text.endswith(tuple("smhd")):
+        return now + Span.parse(text)
+    if not re.fullmatch(r"[0-9]{1,2}(:[0-9]{2}){1,2}", text):
+        return parse_time(text, zone)
+    today = datetime.combine(to_datetime(after, zone), time.fromisoformat(text if text[2] == ":" else f"0{text}"))
+    return from_datetime(today if from_datetime(today, zone) > after else today + timedelta(days=1), zone)

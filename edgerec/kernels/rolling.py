@@ -82,6 +82,13 @@ class RollingSums:
             self.last_cells[old] = 0
             self._windows.clear()
 
+    def set_back(self, latest: int, minutes: int) -> None:
+        """Moves the cells that are later than a minute."""
+        self._windows.clear()
+        for cell in range(1, self.size):
+            if self.cell_minutes[cell] > latest:
+                self.cell_minutes[cell] -= minutes
+
     def _append(self, article: int, minute: int, amount: int) -> None:
         cell = self.last_cells[article] if article < len(self.last_cells) else 0
         if cell and self.cell_minutes[cell] == minute:

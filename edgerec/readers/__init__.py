@@ -1,8 +1,25 @@
-"""The reader table: histories, visits, stated interests and portraits."""
+"""The reader table: histories, visits, stated interests and portraits. And the registry of all else that holds ids."""
 
 from edgerec.kernels.readers import ACTIONS, VISIT_GAP
-from edgerec.readers.merges import linked_ids, reader_of, under_kept_id
+from edgerec.readers.naming import anonymous, event_key, ids_in, linked_ids, reader_of, under_kept_id
 from edgerec.readers.referrers import referrer_site
-from edgerec.readers.table import Readers, Visit
+from edgerec.readers.registry import Holder, Registry
+from edgerec.readers.table import EXPIRED_AT_ONCE, ReaderRow, Readers, Visit
 
-__all__ = ["ACTIONS", "VISIT_GAP", "Readers", "Visit", "linked_ids", "reader_of", "referrer_site", "under_kept_id"]
+__all__ = [
+    "ACTIONS",
+    "EXPIRED_AT_ONCE",
+    "VISIT_GAP",
+    "Holder",
+    "ReaderRow",
+    "Readers",
+    "Registry",
+    "Visit",
+    "anonymous",
+    "event_key",
+    "ids_in",
+    "linked_ids",
+    "reader_of",
+    "referrer_site",
+    "under_kept_id",
+]

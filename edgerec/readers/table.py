@@ -3,13 +3,18 @@
 Those who have come only from crowded addresses leave first, so that one script's made-up ids displace each other.
 """
 
-from collections.abc import Iterator
+from array import array
+from collections.abc import Iterable
 from itertools import chain
-from typing import NamedTuple
+from typing import Any, NamedTuple
+
+import numpy as np
 
 from edgerec.domain.settings import PublisherSettings
 from edgerec.domain.state import Kept, Stateful
 from edgerec.kernels.articles import ArticleColumns
+from edgerec.kernels.columns import Ints, grow, zeros
+from edgerec.kernels.hints import hint_of, with_hint
 from edgerec.kernels.keymap import KeyMap
 from edgerec.kernels.keys import label_key
 from edgerec.kernels.lru import LruOrder
@@ -23,7 +28,7 @@ CROWD_SHARE = 0.1
 # What an interest takes in memory besides its label, roughly.
 _INTEREST_BYTES = 100
 # Bounds the pause when many expire at once, as after a long silence.
-_EXPIRED_PER_SWEEP = 2000
+EXPIRED_AT_ONCE = 1000
 _SPARE_SITES = 1000
 
 
@@ -35,9 +40,14 @@ class Visit(NamedTuple):
     last_view: int
 
 
+class ReaderRow(NamedTuple):
+    number: int
+
+
 class Readers(Stateful):
     # By number. Row 0 is any anonymous reader, and a free row has an empty id.
     ids: Kept[list[str]]
+    hints: Kept[Ints]
     columns: Kept[ReaderColumns]
     free_numbers: Kept[list[int]]
     # By number and label: what they follow, or below 0 mute.
@@ -49,7 +59,7 @@ class Readers(Stateful):
     evictions: Kept[int]
 
     def __init__(self, settings: PublisherSettings, articles: ArticleColumns) -> None:
-        self.ids, self.free_numbers = [""], []
+        self.ids, self.hints, self.free_numbers = [""], zeros("H"), []
         self.columns = ReaderColumns(articles, settings.history_length, settings.bot_reads)
         self.interests, self.aliases, self.sites, self.evictions = {}, {}, {}, 0
         self._settings = settings
@@ -57,8 +67,10 @@ class Readers(Stateful):
 
     def restored(self) -> None:
         self.numbers: dict[str | None, int] = {id: reader for reader, id in enumerate(self.ids) if id}
+        if len(self.hints) < len(self.ids):
+            self.hints = array("H", map(hint_of, self.ids))
         # By alias.
-        self.kept_ids: dict[str | None, str] = {id: self.ids[each] for each, ids in self.aliases.items() for id in ids}
+        self.kept_ids: dict[Any, str] = {id: self.ids[each] for each, ids in self.aliases.items() for id in ids}
         self.interest_bytes = sum(map(_bytes_of, self.interests.values()))
         self._most_sites = 2 * len(self.sites) + _SPARE_SITES
 
@@ -85,7 +97,9 @@ class Readers(Stateful):
             else:
                 reader = len(self.ids)
                 self.ids.append(reader_id)
-            self.numbers[reader_id] = reader
+            if reader >= len(self.hints):
+                grow(self, ("hints",), reader + 1)
+            self.numbers[reader_id], self.hints[reader] = reader, hint_of(reader_id)
         self.columns.see(reader, time, is_crowded)
         return reader
 
@@ -131,8 +145,14 @@ class Readers(Stateful):
         kept = self.kept_ids.get(reader_id, reader_id)
         return [kept, *self.aliases.get(self.numbers.get(kept, 0), ())]
 
-    def reader_ids(self) -> Iterator[str]:
-        return filter(None, chain(reversed(self.ids), self.kept_ids))
+    def reader_ids(self, hint: int | None) -> Iterable[str]:
+        readers = (
+            range(len(self.ids)) if hint is None else np.flatnonzero(np.asarray(self.hints)[: len(self.ids)] == hint)
+        )
+        return filter(None, chain(map(self.ids.__getitem__, readers), with_hint(self.kept_ids, hint)))
+
+    def held_on(self, reader_id: str) -> Iterable[ReaderRow]:
+        return [ReaderRow(self.numbers[reader_id])] if reader_id in self.numbers else []
 
     def merge_readers(self, alias: str, kept: str) -> None:
         """`kept` is in the table. What they have said of a label stands."""
@@ -149,16 +169,27 @@ class Readers(Stateful):
         self.aliases[new] = names[-MAX_ALIASES:]
 
     def forget(self, reader_id: str) -> None:
-        if reader_id in self.numbers:
-            self._remove(self.numbers[reader_id])
-        self._drop_unused_sites()
+        if reader := self.numbers.get(reader_id):
+            has_sites = self.columns.referrers[reader] or self.columns.earlier_referrers[reader]
+            self._remove(reader)
+            if has_sites:
+                self._drop_unused_sites()
 
-    def sweep(self, now: int) -> None:
+    def has_expired(self, now: int) -> bool:
+        return bool(self._expired_order(now))
+
+    def expire(self, now: int) -> bool:
+        for _ in range(EXPIRED_AT_ONCE):
+            if not (order := self._expired_order(now)):
+                return False
+            self._evict(order)
+        return True
+
+    def _expired_order(self, now: int) -> LruOrder | None:
         for order in (self.columns.order, self.columns.crowd):
-            for _ in range(min(order.size, _EXPIRED_PER_SWEEP)):
-                if self.columns.active_at[order.oldest()] >= now - self._settings.reader_lifetime:
-                    break
-                self._evict(order)
+            if order.size and self.columns.active_at[order.oldest()] < now - self._settings.reader_lifetime:
+                return order
+        return None
 
     def _evict(self, order: LruOrder) -> None:
         self._remove(order.oldest())
@@ -166,7 +197,7 @@ class Readers(Stateful):
 
     def _remove(self, reader: int) -> None:
         del self.numbers[self.ids[reader]]
-        self.ids[reader] = ""
+        self.ids[reader], self.hints[reader] = "", 0
         for alias in self.aliases.pop(reader, ()):
             del self.kept_ids[alias]
         self._take_interests(reader)

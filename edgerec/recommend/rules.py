@@ -159,6 +159,14 @@ class Rules(Stateful):
                 del self.by_id[id]
             self.restored()
 
+    def revive(self, now: int) -> None:
+        """Brings back from the history those that ran out by a time which has been taken back."""
+        removed = {entry.rule.id for entry in self.history if entry.action == "removed"}
+        for rule in (entry.rule for entry in self.history):
+            if rule.id not in removed and (rule.end or 0) > now:
+                self.by_id.setdefault(rule.id, rule)
+        self.restored()
+
     def in_force(self, widget: str | None, now: int) -> InForce:
         if not self.by_id:
             return self._none

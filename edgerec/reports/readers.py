@@ -1,12 +1,19 @@
 """What is held on a reader, and their erasure."""
 
+from datetime import tzinfo
 from heapq import nlargest
 
+from msgspec.structs import asdict
+
+from edgerec.analytics.attribution import ServedList
 from edgerec.domain.errors import NotFound
+from edgerec.domain.events import Engage, Shown, View
 from edgerec.domain.times import iso
 from edgerec.engine.publisher import Publisher
+from edgerec.experiments.assignment import Participation
+from edgerec.features.feedback import AwaitedView
 from edgerec.kernels.articles import NEVER
-from edgerec.readers import ACTIONS
+from edgerec.readers import ACTIONS, ReaderRow
 from edgerec.readers.portrait import learned_weights, portrait_of
 from edgerec.reports.calls import PublisherCall, Reply, ReportCall, Time
 
@@ -22,6 +29,14 @@ class HistoryRow(Reply):
 class ListRow(Reply):
     time: Time
     articles: tuple[str, ...]
+    widget: str | None = None
+    strategy: str | None = None
+    clicked: tuple[str, ...] = ()
+
+
+class ArmSums(Reply):
+    arm: str
+    sums: dict[str, float]
 
 
 class ReaderReport(Reply, kw_only=True):
@@ -34,7 +49,11 @@ class ReaderReport(Reply, kw_only=True):
     referrer: str | None
     earlier_referrer: str | None
     lists_served: list[ListRow]
+    lists_shown: list[ListRow]
+    # Clicks whose view has not come, and events whose article is not known yet.
+    awaited: list[HistoryRow]
     experiment_arms: list[str]
+    experiment_sums: list[ArmSums]
     interests: dict[str, float]
     portrait: dict[str, float]
     suggested_interests: list[str]
@@ -49,8 +68,7 @@ class GetReader(ReportCall[ReaderReport], frozen=True, kw_only=True):
     def answer(self, publisher: Publisher, now: int) -> ReaderReport:
         catalogue, readers, zone = publisher.catalogue, publisher.readers, publisher.zone
         kept, *aliases = readers.ids_of(self.id)
-        lists, arms = publisher.attributor.lists_of(kept), publisher.experiments.participants.get(kept, {})
-        if not (kept in readers or lists or arms):
+        if not (held := list(publisher.registry.held_on(kept))):
             raise NotFound("memory holds nothing on this reader")
         known, columns, depth = readers.numbers.get(kept, 0), readers.columns, publisher.settings.history_length
         histories = {
@@ -63,7 +81,7 @@ class GetReader(ReportCall[ReaderReport], frozen=True, kw_only=True):
         portrait = portrait_of(readers, known, catalogue, now, depth)
         learned = learned_weights(readers, known, catalogue, now, depth)
         undeclared = (label for label in learned if label not in interests)
-        return ReaderReport(
+        report = ReaderReport(
             id=kept,
             aliases=aliases,
             last_active=iso(active_at, zone) if active_at else None,
@@ -71,12 +89,36 @@ class GetReader(ReportCall[ReaderReport], frozen=True, kw_only=True):
             actions={action: history for action, history in histories.items() if history},
             referrer=readers.sites.get(columns.referrers[known]),
             earlier_referrer=readers.sites.get(columns.earlier_referrers[known]),
-            lists_served=[ListRow(iso(served.time, zone), served.articles) for served in lists],
-            experiment_arms=list(arms),
+            lists_served=[],
+            lists_shown=[],
+            awaited=[],
+            experiment_arms=[],
+            experiment_sums=[],
             interests=interests,
             portrait={tag: portrait[tag] for tag in nlargest(PORTRAIT_LISTED, portrait, key=portrait.__getitem__)},
             suggested_interests=nlargest(SUGGESTIONS, undeclared, key=learned.__getitem__),
         )
+        for each in held:
+            _add(report, each, zone)
+        return report
+
+
+def _add(report: ReaderReport, held: object, zone: tzinfo) -> None:
+    match held:
+        case ServedList():
+            row = ListRow(iso(held.time, zone), held.articles, held.widget, held.strategy, held.clicked)
+            report.lists_served.append(row)
+        case Shown():
+            report.lists_shown.append(ListRow(iso(held.time, zone), held.articles, held.widget, held.strategy))
+        case AwaitedView() | View() | Engage():
+            report.awaited.append(HistoryRow(held.article, iso(held.time, zone)))
+        case Participation():
+            report.experiment_arms += [held.arm] * (held.arm not in report.experiment_arms)
+            report.experiment_sums.append(ArmSums(held.arm, asdict(held.sums)))
+        case ReaderRow():
+            pass
+        case _:
+            raise TypeError(f"an export has no place for {type(held).__name__}")
 
 
 class ErasureReceipt(Reply):

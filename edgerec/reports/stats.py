@@ -53,6 +53,6 @@ def stats_of(publisher: Publisher) -> StatsReport:
         articles=len(publisher.catalogue),
         readers=len(publisher.readers),
         evictions=publisher.evictions(),
-        last_event=iso(publisher.now, zone) if publisher.now else None,
+        last_event=iso(publisher.last_event, zone) if publisher.last_event else None,
         periods=[Period(iso(start, zone), iso(end, zone)) for start, end in publisher.totals.periods],
     )

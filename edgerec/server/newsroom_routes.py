@@ -1,6 +1,7 @@
 """Rules and erasure. Both are synced to the disk before they are acknowledged."""
 
 import secrets
+from zoneinfo import ZoneInfo
 
 from aiohttp import web
 
@@ -23,7 +24,8 @@ async def post_rule(service: Service, request: web.BaseRequest, call: PostRule) 
     if str(given.get("publisher") or name) != name:
         raise BadInput("bad field", "the body and the URL name different publishers")
     now = service.now(name)
-    rule = service.admission.admit_rule(name, parse_rule(given, secrets.token_hex(5), now, limits), now)
+    zone = ZoneInfo(service.config.of(name).timezone)
+    rule = service.admission.admit_rule(name, parse_rule(given, secrets.token_hex(5), now, limits, zone), now)
     await service.record_change(RuleChange(publisher=name, time=now, rule=rule))
     return added_rule(name, service.engine.publisher(name), rule, now)
 
@@ -38,8 +40,8 @@ async def delete_reader(
     service: Service, request: web.BaseRequest, call: DeleteReader
 ) -> ErasureReceipt | web.Response:
     erasure = service.admission.admit_erasure(call.publisher, call.id, service.now(call.publisher))
-    with service.engine.publisher(call.publisher).expecting_erasure(call.id) as was_in_memory:
-        await service.record_change(erasure)
+    was_in_memory = any(True for _ in service.engine.publisher(call.publisher).registry.held_on(call.id))
+    await service.record_change(erasure)
     if call.wait and (failure := await service.log.scrubbed()):
         error = f"erased from memory, but not yet from the disk, which is tried again: {failure}"
         return reply(Refusal(error), 503, {"Retry-After": "10"})

@@ -8,6 +8,7 @@ from edgerec.domain.clock import Turn
 from edgerec.reports import REPORTS
 from edgerec.reports.calls import Reply, ReportCall
 from edgerec.reports.operations import GetPublishers, PublishersReport
+from edgerec.reports.readers import GetReader
 from edgerec.server.http import Route
 from edgerec.server.service import Service
 
@@ -21,6 +22,7 @@ async def get_publishers(service: Service, request: web.BaseRequest, call: GetPu
 
 async def get_report(service: Service, request: web.BaseRequest, call: ReportCall[Reply]) -> Reply:
     service.admission.check_served_here(call.publisher)
+    await service.timekeeper.catch_up(call.publisher)
     await service.log.catch_up()
     publisher, turn = service.engine.publisher(call.publisher), Turn()
     for _ in call.prepare(publisher):
@@ -31,5 +33,6 @@ async def get_report(service: Service, request: web.BaseRequest, call: ReportCal
 
 ROUTES: tuple[Route[Any], ...] = (
     Route(GetPublishers, get_publishers),
-    *(Route(call, get_report, "read") for call in REPORTS),
+    # A key for lists may be in many hands, so a reader's history takes the one that can erase it.
+    *(Route(call, get_report, "write" if call is GetReader else "read") for call in REPORTS),
 )

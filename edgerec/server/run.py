@@ -57,10 +57,17 @@ async def running(config: Config, skip_damaged: bool = False) -> AsyncIterator[S
         log, signing_secret = await _open_log(folder, engine, skip_damaged)
         stack.push_async_callback(log.close)
 
-        service = Service(engine, log, tokens, signing_secret or tokens.api)
+        service = Service(engine, log, tokens, signing_secret or tokens.api, folder.last_used())
+        await service.timekeeper.tick()
+        stack.callback(folder.mark_used)
         pollers = [FeedPoller(service, feed) for feed in config.feeds]
         service.feeds += [poller.status for poller in pollers]
-        jobs = [service.vitals.watch_loop(), service.inputs.run(), *(poller.run() for poller in pollers)]
+        jobs = [
+            service.vitals.watch_loop(),
+            service.inputs.run(),
+            service.timekeeper.run(),
+            *(poller.run() for poller in pollers),
+        ]
         if service.has_browser_surface:
             jobs += service.pages.run(lambda: log.is_ready), keep_releasing(service), keep_saving_weights(service)
             stack.callback(service.weights.save)

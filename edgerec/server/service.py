@@ -31,11 +31,13 @@ from edgerec.server.gathering import Gathering
 from edgerec.server.input_health import InputHealth
 from edgerec.server.pages import PageReaders
 from edgerec.server.request_ids import RequestIds
+from edgerec.server.timekeeper import Timekeeper
 from edgerec.server.vitals import Vitals
 from edgerec.server.waiting_views import WaitingViews
 from edgerec.store.log import Log
 
 T = TypeVar("T")
+_publisher_of = attrgetter("publisher")
 
 
 @dataclass(frozen=True, repr=False)
@@ -53,7 +55,7 @@ class Service:
     exposition: Callable[[], bytes]
     describe: Callable[[], Mapping[str, object]]
 
-    def __init__(self, engine: Engine, log: Log, tokens: Tokens, signing_secret: str) -> None:
+    def __init__(self, engine: Engine, log: Log, tokens: Tokens, signing_secret: str, last_used: int) -> None:
         self.engine = engine
         self.config = engine.config
         self.log = log
@@ -61,6 +63,7 @@ class Service:
         self.vitals = Vitals(engine)
         # Every lookup goes through this.
         self.together = Gathering().submit
+        self.timekeeper = Timekeeper(engine, log, last_used)
         self.decoder = Decoder(engine.config.limits)
         self.request_parser = RequestParser(engine.config.limits)
         self.feeds: list[FeedStatus] = []
@@ -70,9 +73,7 @@ class Service:
         self.waiting: dict[str, WaitingViews] = {}
         self.clients = Clients(engine.config.server)
         self.weights = SiteWeights(Path(engine.config.server.data_dir, "address-averages"))
-        self.has_browser_surface = any(
-            each.origins for each in (self.config.defaults, *self.config.publishers.values())
-        )
+        self.has_browser_surface = any(each.origins for each in self.config.every_publisher())
         # By the key's hash, so that how long a lookup takes tells nothing of a key.
         self._key_holders = {
             sha256(key.encode()).digest(): (name, right)
@@ -155,9 +156,12 @@ class Service:
         if self._runs_own_bandit and any(type(event) is Click for event in events):
             # A click is matched to its list before it is journalled, so the answers so far must be in the engine.
             await self.log.catch_up()
-        await self.log.record(list(map(self.admission.with_arm, events)) if self.config.experiments else events, size)
+        runs = [(publisher, list(own)) for publisher, own in groupby(events, _publisher_of)]
+        logged = list(map(self.admission.with_arm, events)) if self.config.experiments else events
+        ticks = {name: tick for name, own in runs if (tick := self.timekeeper.tick_ahead_of(name, own))}
+        await self.log.record([*ticks.values(), *logged] if ticks else logged, size)
         self.vitals.present.events += len(events)
-        for publisher, own in groupby(events, attrgetter("publisher")):
+        for publisher, own in runs:
             self._observe(publisher, [event for event in own if type(event) is not ArticleUpdate], is_weighed)
 
     def _observe(self, name: str, events: list[AnyEvent], is_weighed: bool) -> None:

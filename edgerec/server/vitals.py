@@ -36,7 +36,7 @@ class Vitals:
         on_wall_clock = engine.config.server.clock == "wall"
         # For each publisher: its count of readers' events, and when that last grew.
         self._last_input = {
-            name: (each.traffic, min(each.now or self.started, self.started) if on_wall_clock else self.started)
+            name: (each.traffic, min(each.last_event or self.started, self.started) if on_wall_clock else self.started)
             for name, each in engine.publishers.items()
         }
 

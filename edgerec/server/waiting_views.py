@@ -3,15 +3,16 @@
 They are held in memory only, so that no visitor can write made-up articles into the journal.
 """
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from time import monotonic
-
-from msgspec.structs import replace
+from typing import cast
 
 from edgerec.catalogue.addresses import without_tracking
 from edgerec.domain.events import Engage, View
 from edgerec.engine import Engine
+from edgerec.kernels.hints import with_hint
+from edgerec.readers import anonymous
 
 LONGEST_SECONDS = 600
 MOST_ARTICLES, MOST_EVENTS, MOST_EVENTS_PER_ARTICLE = 1000, 20_000, 5000
@@ -20,8 +21,8 @@ MOST_ARTICLES, MOST_EVENTS, MOST_EVENTS_PER_ARTICLE = 1000, 20_000, 5000
 @dataclass
 class Waiting:
     since: float
-    # Each with its client, and the publisher's count of erasures when it came.
-    events: list[tuple[View | Engage, int, int]] = field(default_factory=list)
+    # Each with its client.
+    events: list[tuple[View | Engage, int]] = field(default_factory=list)
 
 
 class WaitingViews:
@@ -31,6 +32,7 @@ class WaitingViews:
         self._engine, self._publisher = engine, publisher
         self.by_name: dict[str, Waiting] = {}
         self._count = 0
+        engine.holders[publisher].append(self)
 
     def hold(self, event: View | Engage, client: int) -> int:
         """Returns how many events are lost for want of room, which the least viewed and newest articles make."""
@@ -43,26 +45,44 @@ class WaitingViews:
         waiting = self.by_name.setdefault(without_tracking(event.article), Waiting(monotonic()))
         if len(waiting.events) >= MOST_EVENTS_PER_ARTICLE or self._count >= MOST_EVENTS:
             return lost + 1
-        known = self._engine.publishers.get(self._publisher)
-        waiting.events.append((event, client, known.erased if known else 0))
+        waiting.events.append((event, client))
         self._count += 1
         return lost
 
     def release(self) -> Iterator[tuple[View | Engage, int]]:
-        """Those whose article is now known. A reader who was erased meanwhile is left out of them."""
+        """Those whose article is now known."""
         engine, publisher = self._engine, self._publisher
         for name in list(self.by_name):
             # The caller takes turns with requests, and one may have made room meanwhile.
             if (waiting := self.by_name.get(name)) is None:
                 continue
             if engine.has_article(publisher, name):
-                for event, client, erased in self._take(name).events:
-                    is_erased = event.reader and engine.publishers[publisher].has_erased(
-                        publisher, event.reader, erased
-                    )
-                    yield replace(event, reader=None) if is_erased else event, client
+                yield from self._take(name).events
             elif monotonic() - waiting.since > LONGEST_SECONDS:
                 self._take(name)
+
+    def reader_ids(self, hint: int | None) -> Iterable[str]:
+        return with_hint((event.reader for event in self._events() if event.reader), hint)
+
+    def held_on(self, reader: str) -> Iterable[View | Engage]:
+        return [event for event in self._events() if event.reader == reader]
+
+    def merge_readers(self, alias: str, kept: str) -> None:
+        """The engine will know either id."""
+
+    def forget(self, reader: str) -> None:
+        for waiting in self.by_name.values():
+            waiting.events[:] = [
+                (cast(View | Engage, anonymous(event)) if event.reader == reader else event, client)
+                for event, client in waiting.events
+            ]
+
+    def expire(self, now: int) -> bool:
+        """`release` does, by the machine's own time."""
+        return False
+
+    def _events(self) -> Iterator[View | Engage]:
+        return (event for waiting in self.by_name.values() for event, _ in waiting.events)
 
     def _take(self, name: str) -> Waiting:
         self._count -= len(self.by_name[name].events)

@@ -4,13 +4,15 @@ Nothing is removed that recovery from either of the two newest snapshots would n
 atomic, so a checkpoint may be killed at any moment.
 """
 
+import os
 import shutil
 import zlib
 from contextlib import suppress
 from itertools import pairwise
+from pathlib import Path
 
 from edgerec.domain.clock import wall_time
-from edgerec.domain.times import SECOND
+from edgerec.domain.times import DAY, MAX_SKEW, SECOND
 from edgerec.engine import Engine
 from edgerec.store.folder import DataFolder, replacing, sync_path
 from edgerec.store.scrubbing import scrub
@@ -18,20 +20,22 @@ from edgerec.store.segments import Segment, is_answer, list_segments, repacking
 from edgerec.store.snapshots import list_snapshots, write_snapshot
 
 SNAPSHOTS_KEPT = 2
+DAMAGED_KEPT_FOR = DAY
 # How many erasures each publisher has had, and the event up to which the journal is sealed.
 Erasures = tuple[dict[str, int], int]
 
 
-def checkpoint(folder: DataFolder, engine: Engine, position: int, erasures: Erasures | None = None) -> None:
-    """`position` is the number of the last event that the engine holds."""
+def checkpoint(
+    folder: DataFolder, engine: Engine, position: int, erasures: Erasures | None = None, drops_older: bool = False
+) -> None:
+    """`position` is the number of the last event that the engine holds. Erasures always drop older snapshots."""
     try:
-        _snapshot(folder, engine, position)
+        _snapshot(folder, engine, position, drops_older or bool(erasures))
+        kept_for = min(DAMAGED_KEPT_FOR, *(each.reader_lifetime for each in engine.config.every_publisher()))
+        for damaged in folder.snapshots.glob("*.damaged"):
+            if erasures or drops_older or _age(damaged) > kept_for:
+                damaged.unlink()
         if erasures:
-            for old in (
-                *(each.path for each in list_snapshots(folder.snapshots)[:-1]),
-                *folder.snapshots.glob("*.damaged"),
-            ):
-                old.unlink()
             scrub(folder, engine, *erasures)
         for segment in list_segments(folder.journal)[:-1]:
             if not segment.is_packed:
@@ -42,14 +46,26 @@ def checkpoint(folder: DataFolder, engine: Engine, position: int, erasures: Eras
         _expire(folder, engine)
 
 
-def _snapshot(folder: DataFolder, engine: Engine, position: int) -> None:
+def _snapshot(folder: DataFolder, engine: Engine, position: int, drops_older: bool) -> None:
     if position > max((snapshot.position for snapshot in list_snapshots(folder.snapshots)), default=0):
         # A power cut must not leave the snapshot ahead of the journal.
         for segment in list_segments(folder.journal)[-1:]:
             sync_path(segment.path)
         write_snapshot(folder.snapshots, engine, position)
-    for snapshot in list_snapshots(folder.snapshots)[:-SNAPSHOTS_KEPT]:
-        snapshot.path.unlink()
+    snapshots = list_snapshots(folder.snapshots)
+    kept = [each for each in snapshots[-SNAPSHOTS_KEPT:] if each.position >= position or not drops_older]
+    if len(kept) == 1:
+        kept[0].make_twin()
+    for snapshot in snapshots:
+        if snapshot not in kept:
+            snapshot.path.unlink()
+
+
+def _age(path: Path) -> float:
+    """A file that was written under a clock that ran ahead starts to age now."""
+    if (age := wall_time() - path.stat().st_mtime * SECOND) < -MAX_SKEW:
+        os.utime(path)
+    return age
 
 
 def _expire(folder: DataFolder, engine: Engine) -> None:
@@ -68,11 +84,10 @@ def _expire(folder: DataFolder, engine: Engine) -> None:
             with replacing(marker) as file:
                 file.write(b"%d" % segment.first)
     for segment in spare:
-        status = segment.path.stat()
-        if excess <= 0 and status.st_mtime * SECOND > wall_time() - settings.journal_age:
+        if excess <= 0 and (_age(segment.path) < settings.journal_age or engine.is_time_in_doubt()):
             break
+        excess -= segment.path.stat().st_size
         segment.path.unlink()
-        excess -= status.st_size
 
 
 def _drop_answers(segment: Segment) -> int:

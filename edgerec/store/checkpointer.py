@@ -4,9 +4,10 @@ import asyncio
 import logging
 import shutil
 from contextlib import suppress
+from functools import partial
 from time import monotonic
 
-from edgerec.domain.times import SECOND
+from edgerec.domain.times import DAY, SECOND
 from edgerec.engine import Engine
 from edgerec.store.checkpoint import checkpoint
 from edgerec.store.folder import DataFolder
@@ -34,7 +35,10 @@ class Checkpointer:
         self._position = max((snapshot.position for snapshot in list_snapshots(folder.snapshots)), default=0)
         self._work = 0.0
         self._done_at = monotonic()
-        self._scrubbed = scrubbed_counts(folder)
+        self._scrubbed = scrubbed_counts(folder, engine)
+        # Each publisher's time at the last round.
+        self._times = self._settled_times()
+        self._lacks_twin = len(list_snapshots(folder.snapshots)) == 1
         self._round_over = asyncio.Condition()
         self._closing = asyncio.Event()
         self._task = asyncio.create_task(self._run())
@@ -59,6 +63,16 @@ class Checkpointer:
     def _has_erasures(self) -> bool:
         return any(count > self._scrubbed.get(name, 0) for name, count in erasure_counts(self._engine).items())
 
+    def _settled_times(self) -> dict[str, int]:
+        return {name: each.leap.before if each.leap else each.now for name, each in self._engine.publishers.items()}
+
+    def _has_caught_up(self) -> bool:
+        """After a long stop the snapshots hold readers whose time is long up."""
+        times, publishers = self._settled_times(), self._engine.publishers
+        has_moved = any(times.get(name, 0) - time > DAY for name, time in self._times.items() if time)
+        is_on_wall_clock = self._engine.config.server.clock == "wall"
+        return has_moved and is_on_wall_clock and not any(each.is_expiring for each in publishers.values())
+
     async def _run(self) -> None:
         while not self._closing.is_set():
             with suppress(OSError):
@@ -75,6 +89,8 @@ class Checkpointer:
             return waited >= RETRY_SECONDS
         return (
             self._has_erasures()
+            or self._lacks_twin
+            or self._has_caught_up()
             or (self._recorder.work_seconds - self._work) * SECOND >= settings.snapshot_work
             or self._recorder.position - self._position >= settings.snapshot_events
             or waited * SECOND >= settings.snapshot_every
@@ -96,7 +112,11 @@ class Checkpointer:
     async def _do_round(self) -> None:
         erasures = (erasure_counts(self._engine), await self._recorder.seal()) if self._has_erasures() else None
         position, work = self._recorder.position, self._recorder.work_seconds
-        await self.forker.finish(self.forker.start(lambda: checkpoint(self._folder, self._engine, position, erasures)))
+        # With nothing new since the last round, the older snapshot only keeps expired readers on the disk.
+        drops_older, times = self._has_caught_up() or position == self._position, self._settled_times()
+        job = partial(checkpoint, self._folder, self._engine, position, erasures, drops_older and not self._lacks_twin)
+        await self.forker.finish(self.forker.start(job))
+        self._times, self._lacks_twin = times, False
         self.snapshots += position > self._position
         self._position, self._work = position, work
         self._scrubbed = erasures[0] if erasures else self._scrubbed

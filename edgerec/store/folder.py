@@ -4,10 +4,11 @@ import fcntl
 import os
 import secrets
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import BinaryIO
 
+from edgerec.domain.clock import wall_time
 from edgerec.domain.errors import UserError, quoted
 from edgerec.engine import FORMAT
 
@@ -126,6 +127,17 @@ class DataFolder:
             with replacing(self.path / name) as file:
                 file.write(secrets.token_hex(24).encode() + b"\n")
         return read_token(self.path / name)
+
+    def last_used(self) -> int:
+        """What the machine's clock said at the last clean stop, or 0. A file's own time may come from another clock."""
+        try:
+            return int((self.path / "stopped-at").read_bytes())
+        except (OSError, ValueError):
+            return 0
+
+    def mark_used(self) -> None:
+        with suppress(OSError), replacing(self.path / "stopped-at") as file:
+            file.write(b"%d\n" % wall_time())
 
     def close(self) -> None:
         os.close(self._lock)

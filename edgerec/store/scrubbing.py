@@ -2,55 +2,60 @@
 
 import gzip
 import re
-import secrets
 import zlib
 from contextlib import suppress
-from hashlib import blake2b
 
 import msgspec
-from msgspec.structs import replace
 
-from edgerec.domain.events import AnyEvent, Merge, Served, reader_hash
+from edgerec.domain.events import Merge, reader_hash
 from edgerec.engine import Engine
-from edgerec.readers import linked_ids
+from edgerec.readers import anonymous, linked_ids
 from edgerec.store.folder import DataFolder, replacing
 from edgerec.store.segments import Segment, checked_number, decode_line, encode_lines, list_segments, repacking
 
 _readers_in = re.compile(rb'"(?:reader|alias)":("(?:[^"\\\n]|\\.)*")').findall
-# A sender may have built these from the reader's id, and they tie one reader's events together.
-_TELLING_FIELDS = ("reader", "request_id", "referrer", "region")
 
 
 def erasure_counts(engine: Engine) -> dict[str, int]:
-    return {name: publisher.erased for name, publisher in engine.publishers.items() if publisher.erased}
+    return {name: each.registry.erased for name, each in engine.publishers.items() if each.registry.erased}
 
 
-def scrubbed_counts(folder: DataFolder) -> dict[str, int]:
-    """For each publisher, how many of its erasures are off the disk. In doubt, none."""
+def scrubbed_counts(folder: DataFolder, engine: Engine) -> dict[str, int]:
+    """For each publisher, how many of its erasures are off the disk. In doubt, none.
+
+    A count is marked with the hash that it ends on, as a recovery that loses events may count differently.
+    """
     try:
-        return msgspec.json.decode((folder.journal / ".scrubbed").read_bytes(), type=dict[str, int])
+        marks = msgspec.json.decode((folder.journal / ".scrubbed").read_bytes(), type=dict[str, tuple[int, str]])
     except (FileNotFoundError, msgspec.DecodeError):
         return {}
+    return {name: count for name, (count, last) in marks.items() if _hash_at(engine, name, count) == last}
+
+
+def _hash_at(engine: Engine, name: str, count: int) -> str | None:
+    registry = engine.publisher(name).registry
+    back = registry.erased - count
+    return registry.erasures[-1 - back] if 0 <= back < len(registry.erasures) else None
 
 
 def scrub(folder: DataFolder, engine: Engine, counts: dict[str, int], sealed: int) -> None:
     """`counts` are the erasures to carry out, and no segment up to event `sealed` is still being written."""
-    done, hashes = scrubbed_counts(folder), dict[str, set[str]]()
-    for name, count in counts.items():
-        publisher = engine.publishers[name]
-        if count > done.get(name, 0):
-            hashes[name] = set(list(publisher.erasures)[done.get(name, 0) - publisher.erased :])
-    salt, segments = secrets.token_bytes(), [each for each in list_segments(folder.journal) if each.first <= sealed]
+    done = scrubbed_counts(folder, engine)
+    hashes = {name: engine.publishers[name].registry.erased_after(done.get(name, 0)) for name in counts}
+    hashes = {name: own for name, own in hashes.items() if own}
+    segments = [each for each in list_segments(folder.journal) if each.first <= sealed]
     if any(engine.publishers[name].totals.counts["merges"] for name in hashes):
         _add_linked(hashes, segments)
     for segment in segments:
-        _scrub_segment(segment, hashes, salt)
+        _scrub_segment(segment, hashes)
     with replacing(folder.journal / ".scrubbed") as file:
-        file.write(msgspec.json.encode(counts))
+        file.write(
+            msgspec.json.encode({name: (count, _hash_at(engine, name, count)) for name, count in counts.items()})
+        )
 
 
 def _add_linked(hashes: dict[str, set[str]], segments: list[Segment]) -> None:
-    lines = (line for segment in segments for line in _lines(segment) if b'"type":"merge"' in line)
+    lines = (line for segment in segments for line in _lines(segment)[0] if b'"type":"merge"' in line)
     merges = [event for line in lines if checked_number(line) and isinstance(event := decode_line(line), Merge)]
     for name, own in hashes.items():
         links = [merge for merge in merges if merge.publisher == name]
@@ -58,21 +63,24 @@ def _add_linked(hashes: dict[str, set[str]], segments: list[Segment]) -> None:
         own.update(reader_hash(name, id) for id in linked_ids(erased, links))
 
 
-def _lines(segment: Segment) -> list[bytes]:
+def _lines(segment: Segment) -> tuple[list[bytes], bool]:
+    """Also says whether the file could be unpacked to its end."""
     lines: list[bytes] = []
     with suppress(EOFError, zlib.error, gzip.BadGzipFile), segment.open() as file:
         lines.extend(file)
-    return lines
+        return lines, True
+    return lines, False
 
 
-def _scrub_segment(segment: Segment, hashes: dict[str, set[str]], salt: bytes) -> None:
-    lines, erased = _lines(segment), dict[bytes, set[str]]()
+def _scrub_segment(segment: Segment, hashes: dict[str, set[str]]) -> None:
+    (lines, is_whole), erased = _lines(segment), dict[bytes, set[str]]()
     for written in set(_readers_in(b"".join(lines))):
         with suppress(msgspec.DecodeError, UnicodeError):
             reader = msgspec.json.decode(written)
             if publishers := {name for name, own in hashes.items() if reader_hash(name, reader) in own}:
                 erased[written] = publishers
-    if not erased:
+    # What cannot be unpacked cannot be searched, so it goes.
+    if is_whole and not erased:
         return
     for index, line in enumerate(lines):
         if publishers := next((erased[written] for written in _readers_in(line) if written in erased), set()):
@@ -80,17 +88,6 @@ def _scrub_segment(segment: Segment, hashes: dict[str, set[str]], salt: bytes) -
             if seq is None:
                 lines[index] = b""
             elif (event := decode_line(line)).publisher in publishers:
-                [lines[index]] = encode_lines(seq, [_anonymous(event, salt)])
+                [lines[index]] = encode_lines(seq, [anonymous(event)])
     with repacking(segment) as packed:
         packed.write(b"".join(lines))
-
-
-def _anonymous(event: AnyEvent, salt: bytes) -> AnyEvent:
-    if event.event_id:
-        # The salt is thrown away, so the new id tells only which events are repeats.
-        event = replace(event, event_id=blake2b(event.event_id.encode(), key=salt, digest_size=12).hexdigest())
-    if isinstance(event, Merge):
-        return replace(event, reader="", alias="")
-    if isinstance(event, Served):
-        event = replace(event, request=replace(event.request, reader=None, referrer=None, region=None))
-    return replace(event, **{name: None for name in _TELLING_FIELDS if hasattr(event, name)})

@@ -2,10 +2,12 @@
 
     edgerec-snapshot FORMAT POSITION SHA256
 
-POSITION is the number of the last journal line that the state includes.
+POSITION is the number of the last journal line that the state includes. A twin is a second copy, for when no earlier
+snapshot may stay.
 """
 
 import re
+import shutil
 from dataclasses import dataclass
 from hashlib import sha256
 from pathlib import Path
@@ -14,7 +16,7 @@ from typing import NamedTuple
 from edgerec.engine import FORMAT, Engine
 from edgerec.store.folder import checked_format, replacing
 
-_name = re.compile(r"([0-9]{12,18})\.snapshot").fullmatch
+_name = re.compile(r"([0-9]{12,18})(-twin)?\.snapshot").fullmatch
 _header = re.compile(rb"edgerec-snapshot ([0-9]{1,6}) ([0-9]+) ([0-9a-f]{64})\n").match
 
 
@@ -31,6 +33,11 @@ class Snapshot:
     @classmethod
     def at(cls, folder: Path, position: int) -> "Snapshot":
         return cls(position, folder / f"{position:012}.snapshot")
+
+    def make_twin(self) -> None:
+        twin = self.path.with_name(f"{self.position:012}{'' if '-twin' in self.path.name else '-twin'}.snapshot")
+        with self.path.open("rb") as source, replacing(twin) as file:
+            shutil.copyfileobj(source, file, 2**20)
 
     def read(self) -> SavedState | None:
         return checked_state(self.path.read_bytes(), self.position, str(self.path))

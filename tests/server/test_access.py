@@ -14,7 +14,13 @@ KEYS = {
 PUBLISHERS = {
     name: {f"{right}_key": KEYS[f"{name}-{right}"] for right in ("read", "write")} for name in ("news", "rival")
 }
-WRITES = {"POST /v1/events", "POST /v1/rules", "DELETE /v1/rules/{id}", "DELETE /v1/readers/{id}"}
+WRITES = {
+    "POST /v1/events",
+    "POST /v1/rules",
+    "DELETE /v1/rules/{id}",
+    "DELETE /v1/readers/{id}",
+    "GET /v1/readers/{id}",
+}
 OPERATORS = {"/v1/publishers", "/v1/server", "/metrics", "/openapi.json"}
 
 

@@ -26,7 +26,7 @@ class Trial:
     def request(self, reader, ctrs, device=None):
         request = Request(reader=str(reader), device=device)
         label, _ = self.held.assign(request, None, START)
-        self.held.on_served(label, request.reader, False)
+        self.held.on_served(label, request.reader, False, 1)
         arm = label.split("~")[1]
         if self.rng.random() < ctrs[arm]:
             click = Click(

@@ -1,0 +1,50 @@
+"""Sets a publisher's time back, when the machine's clock is hours behind it and no earlier state is at hand."""
+
+from collections.abc import Mapping
+from typing import TypeVar
+
+import numpy as np
+
+from edgerec.domain.times import HOUR, MINUTE
+from edgerec.engine.publisher import Publisher
+
+T = TypeVar("T")
+
+
+def set_back(publisher: Publisher, now: int) -> None:
+    """What is dated later than `now` moves back by the step, or to `now` where order must be kept."""
+    step, features, registry = publisher.now - now, publisher.features, publisher.registry
+    readers, popularity, bias = publisher.readers.columns, features.popularity, features.position_bias
+    publisher.now = publisher.swept_at = now
+    publisher.last_event, registry.last_erasure = min(publisher.last_event, now), min(registry.last_erasure, now)
+    registry.erased_at.update({hashed: now for hashed, time in registry.erased_at.items() if time > now})
+    publisher.rules.revive(now)
+    publisher.catalogue.backdate(now)
+    for column in (
+        *(readers.active_at, readers.page_times, readers.last_visits, readers.history_times),
+        *(publisher.catalogue.columns.last_seen, popularity.views.hit_times, popularity.clicks.hit_times),
+    ):
+        np.minimum(np.asarray(column), now, out=np.asarray(column))
+
+    for counter in (popularity.votes, popularity.fast_votes, popularity.slow_votes, popularity.onward):
+        if counter.newest > now:
+            counter.decay.landmarks[0] -= counter.newest - now
+            counter.newest = now
+    for sums in (popularity.reads, popularity.depths, popularity.timed_reads):
+        sums.set_back(now // MINUTE, step // MINUTE + 1)
+    features.covisitation.active.clock.newest = min(features.covisitation.active.clock.newest, now)
+    bias.exposure.hours = _moved(bias.exposure.hours, now // HOUR, -(-step // HOUR))
+    bias.newest, bias.fitted_at = min(bias.newest, now), min(bias.fitted_at, now)
+
+    publisher.hours.tallies = _moved(publisher.hours.tallies, now, -(-step // HOUR) * HOUR)
+    publisher.totals.periods = [[start, min(end, now)] for start, end in publisher.totals.periods if start <= now]
+    publisher.experiments.date_all(now)
+    publisher.attributor.showings.since = now
+    for short_lived in (publisher.attributor.recent, features.feedback.lists, features.feedback.awaited):
+        short_lived.clear()
+
+
+def _moved(by_time: Mapping[int, T], now: int, step: int) -> dict[int, T]:
+    """An hour that has its own counts keeps them."""
+    later = {time - step: each for time, each in by_time.items() if time > now}
+    return later | {time: each for time, each in by_time.items() if time <= now}

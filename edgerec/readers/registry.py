@@ -1,0 +1,92 @@
+"""The one list of all that holds a publisher's reader ids. Export, erasure, merging and retention go through it."""
+
+from collections import OrderedDict, deque
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import islice
+from typing import Protocol
+
+from edgerec.domain.events import Erasure, reader_hash
+from edgerec.domain.state import Kept, Stateful
+from edgerec.readers.table import Readers
+
+ERASURES_REMEMBERED = 100_000
+
+
+class Holder(Protocol):
+    def reader_ids(self, hint: int | None) -> Iterable[str]:
+        """At least those whose `hint_of` is this, or all."""
+
+    def held_on(self, reader: str) -> Iterable[object]:
+        """For an export. reports/readers.py must know each type."""
+
+    def merge_readers(self, alias: str, kept: str) -> None: ...
+
+    def forget(self, reader: str) -> None: ...
+
+    def expire(self, now: int) -> bool:
+        """Lets go of those whose time is up, but only so many at once. Says whether more are due."""
+
+
+class Registry(Stateful):
+    # How many ids have been erased, and the latest ones' hashes, for scrubbing the disk.
+    erased: Kept[int]
+    erasures: Kept[deque[str]]
+    # By hash: when it was last erased.
+    erased_at: Kept[OrderedDict[str, int]]
+    last_erasure: Kept[int]
+
+    def __init__(self, publisher: str, table: Readers, in_state: Sequence[Holder], in_process: list[Holder]) -> None:
+        """`in_process` are those outside the engine's state, such as a replica's own answers. More may join."""
+        self.erased, self.erasures, self.erased_at = 0, deque(maxlen=ERASURES_REMEMBERED), OrderedDict()
+        self.last_erasure = 0
+        self._publisher, self._table = publisher, table
+        self._in_state, self.in_process = in_state, in_process
+
+    @property
+    def holders(self) -> list[Holder]:
+        return [self._table, *self._in_state, *self.in_process]
+
+    def held_on(self, reader: str) -> Iterator[object]:
+        ids = self._table.ids_of(reader)
+        return (each for holder in self.holders for id in ids for each in holder.held_on(id))
+
+    def merge(self, alias: str, kept: str) -> None:
+        if (alias := self._table.ids_of(alias)[0]) not in ("", kept):
+            for holder in self.holders:
+                holder.merge_readers(alias, kept)
+
+    def erase(self, erasure: Erasure) -> None:
+        """Under every id that they have."""
+        held = (id for holder in self.holders for id in holder.reader_ids(erasure.hint))
+        reader = next((id for id in held if reader_hash(self._publisher, id) == erasure.hash), None)
+        ids = self._table.ids_of(reader) if reader else []
+        for hashed in dict.fromkeys([erasure.hash, *(reader_hash(self._publisher, id) for id in ids)]):
+            self.erased += 1
+            self.erasures.append(hashed)
+            self.erased_at[hashed] = max(self.erased_at.pop(hashed, 0), erasure.time)
+        while len(self.erased_at) > ERASURES_REMEMBERED:
+            self.erased_at.popitem(last=False)
+        self.last_erasure = max(self.last_erasure, erasure.time)
+        for holder in self.holders:
+            for id in ids:
+                holder.forget(id)
+
+    def erased_since(self, ids: Iterable[str], time: int) -> list[str]:
+        """The hashes of those that were erased at this time or later."""
+        hashes = (reader_hash(self._publisher, id) for id in ids) if self.erased_at else ()
+        return [hashed for hashed in hashes if hashed in self.erased_at and self.erased_at[hashed] >= time]
+
+    def scrub_if_erased(self, ids: Iterable[str], time: int) -> bool:
+        """For ids that have reached the log after all. Says whether there were any."""
+        hashes = self.erased_since(ids, time)
+        self.erased += len(hashes)
+        self.erasures += hashes
+        return bool(hashes)
+
+    def erased_after(self, count: int) -> set[str]:
+        """The hashes of those erased since the count stood there."""
+        return set(islice(reversed(self.erasures), self.erased - count))
+
+    def expire(self, now: int) -> bool:
+        """Says whether more are due."""
+        return True in [holder.expire(now) for holder in self.holders]
