@@ -5,14 +5,13 @@ import random
 import shutil
 import subprocess
 import tomllib
-from contextlib import AsyncExitStack
 
 import nats
 import pytest
 from aiohttp import web
 from aiohttp.test_utils import TestServer
 from nats.js.api import ObjectMeta
-from support.cluster import NATS_SERVER, Cluster
+from support.cluster import Cluster, level, replicas, views
 from support.failover import run_failover
 from support.kit import FOLDERS, T0
 from support.messages import RSS, message, recommended
@@ -25,13 +24,8 @@ from edgerec.domain.events import View
 from edgerec.engine import FORMAT, Engine
 from edgerec.formats.config import load_config
 from edgerec.store.shared import broker as brokers
-from edgerec.store.shared import writer
+from edgerec.store.shared import freshness, writer
 from edgerec.store.snapshots import list_snapshots
-
-
-@pytest.fixture(autouse=True)
-def has_nats():
-    need(NATS_SERVER, "nats-server")
 
 
 @pytest.fixture
@@ -42,28 +36,8 @@ def cluster(tmp_path):
 
 @pytest.fixture
 async def replica(cluster, tmp_path):
-    async with AsyncExitStack() as stack:
-
-        async def start(name, log=(), ready=True, **tables):
-            own = await stack.enter_async_context(AsyncExitStack())
-            api = await own.enter_async_context(
-                serving(tmp_path / name, log={"url": cluster.url, **dict(log)}, **tables)
-            )
-            api.stop = own.aclose
-            await until(lambda: api.service.log.is_ready or not ready)
-            return api
-
+    async with replicas(cluster, tmp_path) as start:
         yield start
-
-
-async def level(*replicas):
-    for api in replicas:
-        await api.service.log.catch_up()
-    await until(lambda: len({api.service.log.position for api in replicas}) == 1)
-
-
-async def views(api, publisher="news"):
-    return (await api.get("/v1/stats", publisher=publisher))["views"]
 
 
 async def test_events_rules_and_credit_reach_every_replica(replica, cluster):
@@ -155,18 +129,13 @@ async def test_with_the_broker_away_lookups_go_on_and_it_heals(replica, cluster,
     assert await views(one) == 2
 
 
-async def purge(cluster):
-    async with await nats.connect(cluster.url) as client:
-        await client.jetstream().purge_stream("edgerec")
-
-
 async def test_a_new_replica_starts_from_a_snapshot(replica, cluster):
     one = await replica("one", storage={"snapshot_every": "0.2s"})
     await one.send({"article": "a"}, {"article": "b"})
     taken = one.service.log.snapshots
     await until(lambda: one.service.log.snapshots > taken)
     await one.stop()
-    await purge(cluster)
+    await cluster.purge()
     assert await views(await replica("two")) == 2
 
 
@@ -174,7 +143,7 @@ async def test_a_log_that_no_longer_reaches_the_snapshot_is_not_skipped(replica,
     one = await replica("one")
     await until(lambda: one.service.log.snapshots)
     await one.send({"article": "a"})
-    await purge(cluster)
+    await cluster.purge()
     await one.send({"article": "b"})
     two = await replica("two", ready=False)
     await until(two.service.log.problems)
@@ -198,7 +167,7 @@ async def test_subsets_and_differing_settings(replica):
 
 async def test_erasure_reaches_every_replica_the_stream_and_the_snapshots(replica, cluster, tmp_path):
     quick = {"storage": {"snapshot_every": "0.2s"}}
-    one, two = await replica("one", **quick), await replica("two", {"publishers": ["other"]})
+    two, one = await replica("two", {"publishers": ["other"]}), await replica("one", **quick)
     await one.send({"article": "a", "reader": "ann-4f9c"}, {"article": "a", "reader": "bob"})
     taken = one.service.log.snapshots
     await until(lambda: one.service.log.snapshots > taken and two.service.log.snapshots)
@@ -222,7 +191,8 @@ async def test_a_new_publisher_can_start_after_an_erasure_has_purged_the_log(rep
     assert await views(sport, "sport") == 1
 
 
-async def test_a_replica_that_slept_through_an_erasure_does_not_bring_the_reader_back(replica):
+async def test_a_replica_that_slept_through_an_erasure_does_not_bring_the_reader_back(replica, monkeypatch):
+    monkeypatch.setattr(freshness, "LEASE_SECONDS", 1.5)
     test = {"experiments": {"test": {"arms": {"a": {}, "b": {}}}}}
     one, two = await replica("one", **test), await replica("two", **test)
     await one.send({"article": "a"})
@@ -269,6 +239,7 @@ async def test_a_shared_snapshot_of_each_format_opens_whole(cluster, tmp_path, v
     config = tomllib.loads((folder / "config.toml").read_text()) | {"log": {"url": cluster.url}}
     async with serving(tmp_path / "first", **config) as first:
         await until(lambda: first.service.log.is_ready)
+    await cluster.purge("OBJ_edgerec")
     client = await nats.connect(cluster.url)
     bucket = await client.jetstream().object_store("edgerec")
     description = '{"position":0,"name":"0-ffffffff","publishers":[],"last_erasure":0}'

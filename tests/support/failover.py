@@ -45,18 +45,19 @@ def run_failover(views, size=500):
                 cluster.kill(cluster.leader())
             batch = [replace(view, event_id=f"{number}-{index}") for index, view in enumerate(batch)]
             sent = time.perf_counter()
-            for attempt in range(number, number + 20):
+            for attempt in range(number, number + 600):
                 server = replicas[attempt % 2]
                 with suppress(OSError, HTTPException, AssertionError):
                     server.call("/v1/events", batch, server.connect())
                     break
+                time.sleep(0.05)
             taken.append(time.perf_counter() - sent)
             if number < len(work) // 3:
                 acknowledged, other = time.perf_counter(), replicas[(number + 1) % 2]
                 until(lambda other=other, count=(number + 1) * size: other.stats()["views"] >= count)
                 lags.append((time.perf_counter() - acknowledged) * 1000)
 
-        until(lambda: all(server.stats()["views"] >= len(views) for server in replicas))
+        until(lambda: all(is_ready(server) and server.stats()["views"] >= len(views) for server in replicas))
         first, second = (picture(server, views[-1]) for server in replicas)
         assert first == second
         assert first[1]["views"] == len(views)

@@ -1,47 +1,58 @@
-"""All that edgerec asks of NATS JetStream: one stream of batches, and one bucket of snapshots.
+"""The log's stream in NATS JetStream, and the news that replicas send each other beside it.
 
 Messages are read by their number, with no consumer. So there is nothing to rebuild after a lost
 connection or a new leader, and a missing message can never be skipped unnoticed.
 """
 
 import asyncio
-import logging
-import secrets
-import ssl
 from collections.abc import Callable
 from contextlib import suppress
-from pathlib import Path
+from dataclasses import dataclass
+from math import inf
 from time import monotonic
-from typing import Any
 
-import nats.errors
-from nats.aio.client import Client
 from nats.aio.msg import Msg
 from nats.js import api
 from nats.js import errors as jetstream
 
 from edgerec.domain.errors import UserError
-from edgerec.domain.settings import Config, LogSettings
-from edgerec.domain.times import MINUTE, SECOND
-
-log = logging.getLogger(__name__)
+from edgerec.domain.settings import Config
+from edgerec.domain.times import SECOND
+from edgerec.store.shared.connection import FAILURES, connect, describe, disconnect
+from edgerec.store.shared.streams import secret_of, set_up, subjects_of
 
 REQUEST_SECONDS = 1.0
+# For calls that make the broker write or rewrite a file.
+DISK_SECONDS = 5.0
 SET_UP_SECONDS = 30
-DUPLICATE_WINDOW = 2 * MINUTE
-COPIES = 3
-_NOT_CLUSTERED, _NO_SUCH_MESSAGE = 10074, 10037
-# Whatever a call may raise while the broker is away, has no leader, or is full.
-FAILURES = (nats.errors.Error, OSError, TimeoutError)
+# JetStream keeps messages in files of up to this size, and removes a file only with its last message.
+BLOCK_BYTES = 8 * 2**20
+_SMALLEST_MESSAGE, _AT_ONCE = 128, 16
+_NO_SUCH_MESSAGE = 10037
+
+
+@dataclass(frozen=True)
+class Extent:
+    """The stream holds the messages after `start`, up to `last`."""
+
+    start: int
+    last: int
+    size: int
+    # By `monotonic`. No other leader can have stored a later message by then.
+    as_of: float
+
+    def bytes_after(self, position: int) -> float:
+        """An estimate."""
+        return self.size * (self.last - position) / max(self.last - self.start, 1)
 
 
 class Broker:
-    def __init__(self, config: Config) -> None:
-        self._config, self._name = config, config.log.name
-        self._client = Client()
-        self._last_error: Exception | None = None
-        # Random, and made with the stream. It tells one stream from a later one of the same name.
-        self.identity = ""
+    def __init__(self, config: Config, on_news: Callable[[bytes], None]) -> None:
+        self.name = config.log.name
+        self.is_replaced = False
+        # The stream's bytes when it was last asked.
+        self.size = 0
+        self._config, self._on_news = config, on_news
 
     @property
     def is_connected(self) -> bool:
@@ -49,134 +60,124 @@ class Broker:
 
     @property
     def max_payload(self) -> int:
-        return self._client.max_payload
+        return min(each for each in (self._client.max_payload, self.stream.max_msg_size or 0) if each > 0)
 
     async def open(self) -> None:
-        await self._connect(self._config.log)
-        self._jetstream = self._client.jetstream(timeout=REQUEST_SECONDS)
+        await self._connect()
         deadline = monotonic() + SET_UP_SECONDS
-        while True:
-            try:
-                await self._set_up()
-                return
-            except FAILURES as error:
-                # A cluster that has just started needs a moment to choose its leaders.
-                if monotonic() > deadline:
-                    await self.close()
-                    raise UserError(f"cannot set up the stream {self._name}: {describe(error)}") from None
-                await asyncio.sleep(0.3)
+        try:
+            while True:
+                try:
+                    self.stream = await set_up(self.patient, self._config)
+                    break
+                except FAILURES as error:
+                    # A cluster that has just started needs a moment to choose its leaders.
+                    if monotonic() > deadline:
+                        raise UserError(f"cannot set up the stream {self.name}: {describe(error)}") from None
+                    await asyncio.sleep(0.3)
+            self.secret = secret_of(self.stream)
+            self._events, self._news = subjects_of(self.stream)
+            await self._listen()
+        except BaseException:
+            await self.close()
+            raise
+
+    async def reopen_if_closed(self) -> None:
+        """nats-py gives up for good after most errors from the server."""
+        if self._client.is_closed:
+            with suppress(UserError, *FAILURES):
+                await self._connect()
+                await self._listen()
 
     async def close(self) -> None:
-        with suppress(*FAILURES):
-            await self._client.close()
+        await disconnect(self._client)
 
     async def append(self, batch: bytes, batch_id: str) -> int:
         """Returns its number. Sent again with the same id, it is stored once and keeps its number."""
-        subject, headers = f"{self._name}.events", {"Nats-Msg-Id": batch_id}
-        return (await self._jetstream.publish(subject, batch, REQUEST_SECONDS, headers=headers)).seq
+        return (await self._prompt.publish(self._events, batch, headers={"Nats-Msg-Id": batch_id})).seq
 
     async def read(self, number: int) -> bytes | None:
+        """None if it is gone, and empty if it holds no events: an operator's stream may take other subjects too."""
+        if not (message := await self._message(number)):
+            return None
+        return message.data or b"" if message.subject == self._events else b""
+
+    async def extent(self) -> Extent:
+        asked_at, info = monotonic(), await self._prompt.stream_info(self.name)
+        self.stream, self.size, state = info.config, info.state.bytes, info.state
+        self.is_replaced |= secret_of(info.config) != self.secret
+        start = state.first_seq - 1 if state.messages else state.last_seq
+        return Extent(start, state.last_seq, state.bytes, asked_at - seconds_since_quorum(info))
+
+    async def last_before(self, time: int, extent: Extent) -> int:
+        """The number of the last message that was stored before this time."""
+        low, high = extent.start, extent.last
+        while low < high:
+            # Usually even the first is later.
+            middle = low + 1 if low == extent.start else (low + high + 1) // 2
+            message = await self._message(middle)
+            is_before = not (message and message.time) or message.time.timestamp() * SECOND < time
+            low, high = (middle, high) if is_before else (low, middle - 1)
+        return low
+
+    async def purge_up_to(self, last: int) -> None:
+        """First overwrites the messages that a purge would leave in a file which later ones keep."""
+        number, size = last, 0
+        while size < BLOCK_BYTES and not self.stream.deny_delete and number > (start := (await self.extent()).start):
+            numbers = range(number, max(number - _AT_ONCE, start), -1)
+            for message in await asyncio.gather(*map(self._message, numbers)):
+                size += max(len(message.data or b"") if message else 0, _SMALLEST_MESSAGE)
+            await asyncio.gather(*(self.overwrite(self.name, each) for each in numbers))
+            number = numbers[-1] - 1
+        if (await self.extent()).start < last:
+            await self.patient.purge_stream(self.name, seq=last + 1)
+
+    async def overwrite(self, stream: str, number: int) -> None:
+        """Deletes a message, which JetStream overwrites on its disk. Another replica may have done so already."""
+        with suppress(jetstream.BadRequestError, jetstream.NotFoundError, jetstream.ServerError):
+            await self.patient.delete_msg(stream, number)
+
+    async def announce(self, news: bytes) -> None:
+        """Reaches the replicas that are listening now, this one too, and is not stored."""
+        if self.is_connected:
+            with suppress(*FAILURES):
+                await self._client.publish(self._news, news)
+
+    async def _message(self, number: int) -> api.RawStreamMsg | None:
         try:
-            return (await self._jetstream.get_msg(self._name, number)).data
+            return await self._prompt.get_msg(self.name, number)
         except jetstream.NotFoundError as error:
-            if error.err_code != _NO_SUCH_MESSAGE:
+            if not is_missing_message(error):
                 raise
             return None
 
-    async def extent(self) -> tuple[int, int]:
-        """The numbers of the first and the last message."""
-        info = await self._jetstream.stream_info(self._name)
-        if info.config.description != self.identity:
-            raise jetstream.Error("the stream has been replaced by another; restart this replica")
-        return info.state.first_seq, info.state.last_seq
+    async def _connect(self) -> None:
+        self._client = await connect(self._config.log)
+        self._prompt = self._client.jetstream(timeout=REQUEST_SECONDS)
+        self.patient = self._client.jetstream(timeout=DISK_SECONDS)
 
-    async def purge_up_to(self, number: int) -> None:
-        await self._jetstream.purge_stream(self._name, seq=number + 1)
-
-    async def announce(self, news: bytes) -> None:
-        """Reaches the replicas that are listening now, and is not stored."""
-        await self._client.publish(f"{self._name}.news", news)
-
-    async def listen(self, on_news: Callable[[bytes], None]) -> None:
+    async def _listen(self) -> None:
         async def on_message(message: Msg) -> None:
-            on_news(message.data)
+            self._on_news(message.data)
 
-        await self._client.subscribe(f"{self._name}.news", cb=on_message)
-
-    async def objects(self) -> list[api.ObjectInfo]:
-        try:
-            return await asyncio.wait_for(self._bucket.list(ignore_deletes=True), 5 * REQUEST_SECONDS)
-        except jetstream.NotFoundError:
-            return []
-
-    async def upload(self, name: str, description: str, path: Path) -> None:
-        with path.open("rb") as file:
-            await self._bucket.put(name, file, api.ObjectMeta(name, description))
-
-    async def download(self, name: str) -> bytes:
-        return (await asyncio.wait_for(self._bucket.get(name), SET_UP_SECONDS * 4)).data or b""
-
-    async def remove(self, name: str) -> None:
-        with suppress(jetstream.NotFoundError):
-            await self._bucket.delete(name)
-
-    async def _connect(self, settings: LogSettings) -> None:
-        async def remember(error: Exception) -> None:
-            self._last_error = error
-
-        options: dict[str, Any] = {"user_credentials": settings.credentials or None, "reconnect_time_wait": 0.25}
-        try:
-            if settings.tls_ca or settings.tls_cert or settings.url.startswith("tls:"):
-                options["tls"] = context = ssl.create_default_context(cafile=settings.tls_ca or None)
-                if settings.tls_cert:
-                    context.load_cert_chain(settings.tls_cert, settings.tls_key or None)
-            # A wrong address or password is told at once; later, it tries for ever.
-            await self._client.connect(
-                settings.url.split(","),
-                error_cb=remember,
-                max_reconnect_attempts=1,
-                **options,
-            )
-        except (*FAILURES, ValueError) as error:
-            cause = self._last_error or error
-            # Over TLS its refusal can be lost in the closing of the connection.
-            hung_up = isinstance(cause, BrokenPipeError | ConnectionResetError)
-            words = "it hung up, as it does when Authorization fails" if hung_up else describe(cause)
-            raise UserError(f"cannot connect to the NATS server: {words}") from None
-        self._client.options["max_reconnect_attempts"] = -1
-
-    async def _set_up(self) -> None:
-        try:
-            info = await self._jetstream.stream_info(self._name)
-        except jetstream.NotFoundError:
-            try:
-                info = await self._add_stream(COPIES)
-            except jetstream.APIError as error:
-                if error.err_code != _NOT_CLUSTERED:
-                    raise
-                info = await self._add_stream(1)
-        self.identity = info.config.description or ""
-        try:
-            self._bucket = await self._jetstream.object_store(self._name)
-        except jetstream.NotFoundError:
-            config = api.ObjectStoreConfig(replicas=info.config.num_replicas or 1, storage=api.StorageType.FILE)
-            self._bucket = await self._jetstream.create_object_store(self._name, config)
-
-    async def _add_stream(self, copies: int) -> api.StreamInfo:
-        storage = self._config.storage
-        return await self._jetstream.add_stream(
-            name=self._name,
-            description=secrets.token_hex(16),
-            subjects=[f"{self._name}.events"],
-            num_replicas=copies,
-            storage=api.StorageType.FILE,
-            max_age=storage.journal_age / SECOND,
-            max_bytes=storage.journal_bytes,
-            duplicate_window=min(DUPLICATE_WINDOW, storage.journal_age) / SECOND,
-        )
+        await self._client.subscribe(self._news, cb=on_message)
 
 
-def describe(error: BaseException) -> str:
-    if isinstance(error, TimeoutError | jetstream.NoStreamResponseError):
-        return "JetStream does not answer"
-    return getattr(error, "description", None) or getattr(error, "strerror", None) or str(error) or type(error).__name__
+def is_missing_message(error: jetstream.NotFoundError) -> bool:
+    """As against a missing stream."""
+    return error.err_code == _NO_SUCH_MESSAGE
+
+
+def seconds_since_quorum(info: api.StreamInfo) -> float:
+    """How long ago the node that answered last knew that it leads a majority of the stream's copies.
+
+    A leader that is cut off goes on answering for 10 seconds or more, though the others replace it after 4.
+    """
+    copies = info.config.num_replicas or 1
+    if copies == 1:
+        return 0
+    if not (info.cluster and info.cluster.leader):
+        return inf
+    # `active` is nanoseconds since the leader heard from a copy, and 0 if it never has.
+    silences = [(each.active or 0) / 1e9 for each in info.cluster.replicas or () if each.active or each.current]
+    return sorted(silences + [inf] * copies)[copies // 2 - 1]

@@ -1,17 +1,19 @@
-"""What replicas tell each other outside the log: how far it goes, and a digest of their settings."""
+"""What replicas tell each other outside the log: how far it goes, how far they are, and a digest of their settings."""
 
 import secrets
-from hashlib import sha256
+from math import inf
 from time import monotonic
 
 import msgspec
-from msgspec.structs import replace
 
 from edgerec import __version__
-from edgerec.domain.settings import Config, PublisherSettings
+from edgerec.domain.settings import Config
+from edgerec.store.shared.manifest import of_publisher, settings_digests
 
-FORGET_AFTER_SECONDS = 5
-_DEFAULTS = ""
+GREETING_SECONDS = 0.5
+# By then a replica that is cut off has stopped being ready.
+SILENT_AFTER_SECONDS = 5
+FORGET_AFTER_SECONDS = 30
 
 
 class News(msgspec.Struct, omit_defaults=True):
@@ -20,26 +22,53 @@ class News(msgspec.Struct, omit_defaults=True):
     # By publisher.
     digests: dict[str, str] = {}
     publishers: tuple[str, ...] = ()
+    # By the sender's `monotonic`.
+    sent_at: float = 0
+    # The position of its second newest snapshot, if it is ready.
+    saved: int | None = None
+    is_leaving: bool = False
 
 
 class Peers:
     def __init__(self, config: Config) -> None:
         self._replica, self._publishers = secrets.token_hex(4), config.log.publishers
-        names = (_DEFAULTS, *config.publishers, *(each.publisher or _DEFAULTS for each in config.experiments.values()))
-        self._digests = {name: _digest(config.of(name), config.experiments_of(name)) for name in names}
+        self._digests = {name: f"{__version__} {digest}" for name, digest in settings_digests(config).items()}
         self._differing_until = 0.0
+        # When we sent the last of our own greetings that came back.
+        self._echoed_at = -inf
+        self._heard: dict[str, tuple[float, int | None]] = {}
 
-    def greeting(self, last: int) -> bytes:
-        return msgspec.json.encode(News(last, self._replica, self._digests, self._publishers))
+    def greeting(self, last: int, saved: int | None, is_leaving: bool = False) -> bytes:
+        news = News(last, self._replica, self._digests, self._publishers, monotonic(), saved, is_leaving)
+        return msgspec.json.encode(news)
+
+    def is_new(self, news: News) -> bool:
+        return bool(news.digests) and news.replica not in (self._replica, *self._heard) and not news.is_leaving
 
     def hear(self, news: News) -> None:
-        if not news.digests or news.replica == self._replica:
-            return
-        named = [{*each} for each in (news.publishers, self._publishers) if each]
-        shared = set.intersection(*named) if named else {*news.digests, *self._digests}
-        for name in shared:
-            if news.digests.get(name, news.digests[_DEFAULTS]) != self._digests.get(name, self._digests[_DEFAULTS]):
-                self._differing_until = monotonic() + FORGET_AFTER_SECONDS
+        now = monotonic()
+        if news.replica == self._replica:
+            self._echoed_at = news.sent_at
+        elif news.is_leaving:
+            self._heard.pop(news.replica, None)
+        elif news.digests:
+            if news.replica not in self._heard:
+                self._heard = {name: each for name, each in self._heard.items() if each[0] > now - FORGET_AFTER_SECONDS}
+            self._heard[news.replica] = now, news.saved
+            named = [{*each} for each in (news.publishers, self._publishers) if each]
+            shared = set.intersection(*named) if named else {*news.digests, *self._digests}
+            if any(of_publisher(news.digests, name) != of_publisher(self._digests, name) for name in shared):
+                self._differing_until = now + SILENT_AFTER_SECONDS
+
+    def all_heard_at(self, running_at: float) -> float:
+        """When we last heard from every replica that was running at that time, ourselves included."""
+        since = running_at - 4 * GREETING_SECONDS
+        return min([self._echoed_at, *(at for at, _ in self._heard.values() if at > since)])
+
+    def have_saved(self, position: int) -> bool:
+        """Whether every replica that may be ready has read that far, and stored its snapshots."""
+        since = monotonic() - SILENT_AFTER_SECONDS
+        return all(at < since or saved is None or saved >= position for at, saved in self._heard.values())
 
     def problem(self) -> str | None:
         is_differing = monotonic() < self._differing_until
@@ -48,9 +77,3 @@ class Peers:
             if is_differing
             else None
         )
-
-
-def _digest(settings: PublisherSettings, experiments: object) -> str:
-    # Who may come in does not change what the engine does, and keys must not leave the process.
-    engine_settings = replace(settings, read_key="", write_key="", origins=(), browser_votes=1)
-    return sha256(repr((__version__, engine_settings, experiments)).encode()).hexdigest()[:16]

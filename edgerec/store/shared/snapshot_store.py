@@ -1,98 +1,191 @@
-"""The replicas' snapshots in the object store.
+"""Moves the engine's state to and from the bucket. A snapshot never touches a replica's own disk."""
 
-Replicas that serve the same publishers are a group, and share its snapshots. A replica can start from any
-snapshot that covers its publishers.
-"""
-
+import logging
 import secrets
-from dataclasses import dataclass
+from collections.abc import Collection
+from contextlib import suppress
+from hashlib import sha256
+from mmap import mmap
 
 import msgspec
+from msgspec.structs import replace
 
-from edgerec.engine import Engine
+from edgerec.domain.state import split_by_name
+from edgerec.engine import FORMAT, Engine
+from edgerec.engine.publisher import Publisher
 from edgerec.store.folder import DataFolder
 from edgerec.store.forking import Forker
 from edgerec.store.shared.broker import Broker
-from edgerec.store.snapshots import Snapshot, checked_state, write_snapshot
+from edgerec.store.shared.bucket import Bucket
+from edgerec.store.shared.connection import FAILURES
+from edgerec.store.shared.inventory import Inventory, Source, Stored
+from edgerec.store.shared.manifest import (
+    OTHERS,
+    Lineage,
+    Manifest,
+    Writes,
+    of_publisher,
+    settings_digests,
+    without_repeats,
+)
+from edgerec.store.snapshots import SavedState, checked_state
 
-KEPT = 2
+log = logging.getLogger(__name__)
+
+FIRST_ROOM_BYTES = 64 * 2**20
+_SIZE_BYTES = 8
 
 
-@dataclass(frozen=True, order=True)
-class Stored:
-    position: int
-    name: str
-    # Empty is all.
-    publishers: tuple[str, ...]
-    # The number of the last message before it that held an erasure.
-    last_erasure: int
+class Frozen:
+    """A snapshot that a forked child writes to memory which it shares with us, with its size in the last bytes."""
+
+    def __init__(self, manifest: Manifest, room: int) -> None:
+        self.manifest, self.child = manifest, 0
+        # Pages cost nothing until they are written.
+        self.data = mmap(-1, room + _SIZE_BYTES)
+
+    @property
+    def size(self) -> int:
+        return int.from_bytes(self.data[-_SIZE_BYTES:])
+
+    @property
+    def fits(self) -> bool:
+        return self.size <= len(self.data) - _SIZE_BYTES
+
+    def fill(self, engine: Engine) -> None:
+        state = engine.dump()
+        header = _header(FORMAT, self.manifest.position, state)
+        self.data[-_SIZE_BYTES:] = (len(header) + len(state)).to_bytes(_SIZE_BYTES)
+        if self.fits:
+            self.data.write(header)
+            self.data.write(state)
 
 
 class SnapshotStore:
     def __init__(self, broker: Broker, folder: DataFolder, engine: Engine) -> None:
-        self.forker = Forker(folder)
-        # Of the snapshot that was loaded.
-        self.last_erasure = 0
+        self.forker, self.bucket = Forker(folder), Bucket(broker)
         self._broker, self._engine = broker, engine
-        self._group = tuple(sorted(engine.config.log.publishers))
-        self._outbox = folder.path / "outbox"
-        self._outbox.mkdir(mode=0o700, exist_ok=True)
-        for left_over in self._outbox.iterdir():
-            left_over.unlink()
+        self._publishers = tuple(sorted(set(engine.config.log.publishers)))
+        self._settings = settings_digests(engine.config)
+        # Of the engine's state.
+        self._lineages = {name: Lineage(digest) for name, digest in self._settings.items()}
+        self._is_from_log_alone = False
+        self._damaged: set[str] = set()
+        self._unfinished: set[str] = set()
+        self._room = FIRST_ROOM_BYTES
 
-    async def stored(self) -> list[Stored]:
-        """The newest first."""
-        described = (info.description for info in await self._broker.objects() if info.description)
-        return sorted((msgspec.json.decode(each, type=Stored) for each in described), reverse=True)
+    async def inventory(self) -> Inventory:
+        listing, snapshots = await self.bucket.listing(), []
+        uploads = dict(listing.chunks)
+        for entry in listing.entries:
+            is_whole = uploads.pop(entry.nuid, 0) == entry.chunks and entry.nuid not in self._damaged
+            # Any other object is the operator's.
+            with suppress(msgspec.DecodeError):
+                snapshots.append(Stored(msgspec.json.decode(entry.description or "", type=Manifest), entry, is_whole))
+        return Inventory(snapshots, uploads, await self._broker.extent())
 
-    async def has_snapshot_of_ours(self) -> bool:
-        """With one, folding the log from its start might not give the whole state."""
-        groups = [each.publishers for each in await self.stored()]
-        return any(not group or not self._group or {*group} & {*self._group} for group in groups)
+    def lineages(self, inventory: Inventory) -> dict[str, Lineage]:
+        """Of each of this replica's publishers."""
+        names = self._publishers or {*inventory.publishers, *self._settings, *self._lineages}
+        return {name: of_publisher(self._lineages, name) for name in names}
 
-    async def own_position(self) -> int:
-        """Of this group's newest snapshot, or -1."""
-        return next((each.position for each in await self.stored() if each.publishers == self._group), -1)
+    async def load(self, start: int) -> tuple[Inventory, dict[str, Source]] | None:
+        """Replaces the engine's state, from snapshots that need no message up to `start`.
 
-    async def load(self, at_least: int) -> int | None:
-        """Replaces the engine's state with the newest sound snapshot that will do, and returns its position."""
-        for each in await self.stored():
-            covers = not each.publishers or (self._group and {*self._group} <= {*each.publishers})
-            if covers and each.position >= at_least:
-                state = checked_state(await self._broker.download(each.name), each.position, each.name)
-                if state is not None:
-                    self._engine.load(*state, only=self._group)
-                    self.last_erasure = each.last_erasure
-                    return each.position
-        return None
-
-    def freeze(self, position: int) -> int:
-        """Starts a snapshot of the engine as it is now, for `upload`."""
-        return self.forker.start(lambda: write_snapshot(self._outbox, self._engine, position))
-
-    async def upload(self, child: int, position: int, last_erasure: int) -> None:
-        path = Snapshot.at(self._outbox, position).path
-        try:
-            await self.forker.finish(child)
-            # Two replicas that wrote under one name at once would spoil each other's object.
-            stored = Stored(position, f"{position}-{secrets.token_hex(4)}", self._group, last_erasure)
-            await self._broker.upload(stored.name, msgspec.json.encode(stored).decode(), path)
-        finally:
-            path.unlink(missing_ok=True)
-        for old in [each for each in await self.stored() if each.publishers == self._group][KEPT:]:
-            await self._broker.remove(old.name)
-
-    async def drop_all_before(self, erasure: int) -> str | None:
-        """Removes the snapshots and messages up to an erasure, once every group can do without them.
-
-        Returns what stands in the way, if anything.
+        Returns where each publisher's came from. If some publisher has no such snapshot, nothing changes.
         """
-        stored = await self.stored()
-        newest = {each.publishers: each for each in reversed(stored)}
-        if behind := [each.name for each in newest.values() if each.position < erasure]:
-            return f"the replicas of snapshot {behind[0]} have taken none since the erasure: start one, or remove it"
-        for each in stored:
-            if each.position < erasure:
-                await self._broker.remove(each.name)
-        await self._broker.purge_up_to(erasure)
-        return None
+        states: dict[str, SavedState] = {}
+        while True:
+            inventory, sources = await self.inventory(), {}
+            for name in self.lineages(inventory):
+                source = inventory.source(name, of_publisher(self._settings, name), max(start, inventory.extent.start))
+                if not source or (name in self._engine.publishers and not inventory.covering(name)):
+                    return None
+                sources[name] = source
+            for each in {source.snapshot for source in sources.values() if source.snapshot}:
+                if not (state := states.get(each.entry.nuid) or await self._download(each)):
+                    break
+                states[each.entry.nuid] = state
+            else:
+                self._take(sources, states)
+                return inventory, sources
+
+    def freeze(self, position: int, last_erasure: int, writes: Writes) -> Frozen:
+        """Starts a snapshot of the engine as it is now, for `finish`."""
+        known = Writes(writes.known_after, dict.fromkeys(self._engine.publishers, 0) | writes.last)
+        manifest = Manifest(
+            position, "", self._publishers, last_erasure, self._lineages, known, self._is_from_log_alone
+        )
+        frozen = Frozen(manifest, self._room)
+        frozen.child = self.forker.start(lambda: frozen.fill(self._engine))
+        return frozen
+
+    async def finish(self, frozen: Frozen) -> bool:
+        """False if it had too little room. The next has enough."""
+        await self.forker.finish(frozen.child)
+        self._room = max(self._room, 2 * frozen.size)
+        return frozen.fits
+
+    async def upload(self, manifest: Manifest, data: bytes | mmap, size: int) -> None:
+        async def confirm() -> None:
+            # An erasure purges the stream and then removes uploads. So it either finds this one, or shows here.
+            if (await self._broker.extent()).start > manifest.position:
+                raise OSError("the shared log was purged past it meanwhile")
+
+        # Two replicas that wrote under one name at once would spoil each other's object.
+        name = f"{manifest.position}-{secrets.token_hex(4)}"
+        self._unfinished.add(name)
+        await self.bucket.upload(name, msgspec.json.encode(replace(manifest, name=name)).decode(), data, size, confirm)
+        self._unfinished.remove(name)
+
+    async def abandon_uploads(self) -> None:
+        """Removes what our failed or cancelled uploads have left."""
+        if self._unfinished:
+            with suppress(*FAILURES):
+                # One whose last acknowledgement was lost is whole, and another replica may be counting on it.
+                for name in self._unfinished & (await self.inventory()).uploads.keys():
+                    await self.bucket.remove_chunks(name)
+                self._unfinished.clear()
+
+    async def copy_without(self, snapshot: Stored, outdated: Collection[str], inventory: Inventory) -> None:
+        """Stores its other publishers again, for when no running replica serves them."""
+        if not (saved := await self._download(snapshot)):
+            raise OSError(f"snapshot {snapshot.manifest.name} is damaged")
+        old, parts, start = snapshot.manifest, split_by_name(saved.state), inventory.extent.start
+        if names := sorted({*(old.publishers or inventory.publishers), *parts} - {*outdated, OTHERS}):
+            state = msgspec.msgpack.encode({name: parts[name] for name in names if name in parts})
+            data, lineages = _header(saved.version, start, state) + state, {name: old.lineage(name) for name in names}
+            manifest = Manifest(
+                start, "", tuple(names), inventory.last_erasure, lineages, inventory.writes, old.is_from_log_alone
+            )
+            await self.upload(manifest, data, len(data))
+
+    async def _download(self, snapshot: Stored) -> SavedState | None:
+        name = snapshot.manifest.name
+        state = checked_state(await self.bucket.download(snapshot.entry), snapshot.position, name)
+        if state is None:
+            log.warning("snapshot %s is damaged, or has just been removed", name)
+            self._damaged.add(snapshot.entry.nuid)
+        self._room = max(self._room, 2 * snapshot.entry.size)
+        return state
+
+    def _take(self, sources: dict[str, Source], states: dict[str, SavedState]) -> None:
+        publishers: dict[str, Publisher] = {}
+        chosen = {source.snapshot for source in sources.values() if source.snapshot}
+        for snapshot in chosen:
+            saved = states[snapshot.entry.nuid]
+            served = [name for name in split_by_name(saved.state) if not self._publishers or name in self._publishers]
+            if names := {name for name in served if of_publisher(sources, name).snapshot is snapshot}:
+                self._engine.load(*saved, only=names)
+                publishers |= self._engine.publishers
+        self._engine.publishers.clear()
+        self._engine.publishers.update(publishers)
+        self._lineages = without_repeats({name: source.lineage for name, source in sources.items()})
+        self._is_from_log_alone = all(each.manifest.is_from_log_alone for each in chosen)
+
+
+def _header(version: int, position: int, state: bytes) -> bytes:
+    """As `checked_state` reads it."""
+    digest = sha256(b"%d" % version)
+    digest.update(state)
+    return b"edgerec-snapshot %d %d %b\n" % (version, position, digest.hexdigest().encode())

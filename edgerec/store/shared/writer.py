@@ -13,7 +13,8 @@ from edgerec.domain.errors import BadInput
 from edgerec.domain.events import AnyEvent
 from edgerec.store.log import Unavailable
 from edgerec.store.recorder import MAX_QUEUED_BYTES
-from edgerec.store.shared.broker import FAILURES, Broker, describe
+from edgerec.store.shared.broker import Broker
+from edgerec.store.shared.connection import FAILURES, describe
 
 # Long enough for a cluster to choose a new leader.
 RETRY_SECONDS = 10.0
@@ -30,7 +31,8 @@ class Submission:
 
 
 class Writer:
-    def __init__(self, broker: Broker, on_stored: Callable[[int], Awaitable[None]]) -> None:
+    def __init__(self, broker: Broker, on_stored: Callable[[int, float], Awaitable[None]]) -> None:
+        """`on_stored` gets a message's number, and a time before it was stored."""
         self._failure, self._failed_at = "", 0.0
         self._broker, self._on_stored = broker, on_stored
         self._queue: list[Submission] = []
@@ -50,6 +52,8 @@ class Writer:
         """Returns the number of the message that holds the last of them."""
         if not self._broker.is_connected:
             raise Unavailable("the NATS server is away; nothing was stored")
+        if self._broker.is_replaced:
+            raise Unavailable("the stream has been replaced; nothing was stored")
         if self._queued_bytes >= MAX_QUEUED_BYTES:
             raise Unavailable("the shared log is not keeping up; nothing was stored")
         encoded, turn = [], Turn()
@@ -96,16 +100,16 @@ class Writer:
         return await self._append(_encode(batch))
 
     async def _append(self, batch: bytes) -> int:
-        batch_id, deadline = secrets.token_hex(12), monotonic() + RETRY_SECONDS
+        batch_id, sent_at = secrets.token_hex(12), monotonic()
         while True:
             try:
                 number = await self._broker.append(batch, batch_id)
             except FAILURES:
-                if monotonic() > deadline:
+                if monotonic() > sent_at + RETRY_SECONDS:
                     raise
                 await asyncio.sleep(0.1)
             else:
-                await self._on_stored(number)
+                await self._on_stored(number, sent_at)
                 return number
 
     def _refuse(self, submissions: list[Submission], reason: str) -> None:

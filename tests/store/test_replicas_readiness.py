@@ -1,0 +1,120 @@
+"""A replica that is ready is current."""
+
+import asyncio
+from time import monotonic
+
+import pytest
+from nats.js import api
+from support.cluster import Cluster, cable, erase, level, replicas, views
+from support.servers import until
+
+from edgerec.domain.settings import Config
+from edgerec.store.shared import freshness, peers
+from edgerec.store.shared.broker import seconds_since_quorum
+from edgerec.store.shared.peers import News, Peers
+
+
+@pytest.fixture
+def cluster(tmp_path):
+    with Cluster(tmp_path) as started:
+        yield started
+
+
+@pytest.fixture
+async def replica(cluster, tmp_path):
+    async with replicas(cluster, tmp_path) as start:
+        yield start
+
+
+@pytest.fixture
+def short_lease(monkeypatch):
+    assert freshness.LEASE_SECONDS < peers.SILENT_AFTER_SECONDS <= 5
+    monkeypatch.setattr(freshness, "LEASE_SECONDS", 1.2)
+    monkeypatch.setattr(peers, "SILENT_AFTER_SECONDS", 1.8)
+
+
+async def statuses(api):
+    paths = ("/readyz", "/v1/recommend?publisher=news", "/v1/readers/ann?publisher=news")
+    return [(await api.call("GET", path))[0] for path in paths]
+
+
+async def block_and_erase(api):
+    await api.call("POST", "/v1/rules?publisher=news", json={"kind": "block", "article": "a"})
+    assert (await erase(api, "ann"))[1]["off_disk"]
+
+
+async def test_one_that_is_cut_off_serves_nothing_until_it_has_caught_up(cluster, tmp_path, short_lease):
+    async with cable(cluster) as (url, is_whole), replicas(cluster, tmp_path) as replica:
+        one, two = await replica("one"), await replica("two", {"url": url})
+        await one.send({"article": "a", "reader": "ann"}, {"article": "b"})
+        await level(one, two)
+        is_whole.clear()
+        await block_and_erase(one)
+        assert await statuses(two) == [503] * 3
+        assert (await two.get("/healthz"))["status"] == "degraded"
+        is_whole.set()
+        await until(lambda: two.service.log.is_ready)
+        assert (await statuses(two), await two.ask(strategy="newest")) == ([200, 200, 404], ["b"])
+
+
+async def test_one_that_is_behind_serves_nothing_until_it_has_caught_up(replica, short_lease):
+    one, two = await replica("one"), await replica("two")
+    await one.send({"article": "a", "reader": "ann"}, {"article": "b"})
+    await level(one, two)
+    async with two.service.log._follower.applying:
+        await block_and_erase(one)
+        assert await statuses(two) == [503] * 3
+    await until(lambda: two.service.log.is_ready)
+    assert (await statuses(two), await two.ask(strategy="newest")) == ([200, 200, 404], ["b"])
+
+
+async def test_with_no_leader_it_stays_ready_only_while_it_hears_every_replica(replica, short_lease, monkeypatch):
+    async def no_leader():
+        raise TimeoutError
+
+    one, two = await replica("one"), await replica("two")
+    await one.send({"article": "a"})
+    monkeypatch.setattr(one.service.log._broker, "extent", no_leader)
+    monkeypatch.setattr(freshness, "LEASE_SECONDS", 2)
+    await asyncio.sleep(2.2)
+    assert await one.ask() == ["a"]
+    # As on the far side of a partition.
+    monkeypatch.setattr(two.service.log._broker, "announce", lambda news: asyncio.sleep(0))
+    started = monotonic()
+    await until(lambda: not one.service.log.is_ready)
+    assert monotonic() - started < freshness.ELECTION_SECONDS / 2
+
+
+def test_a_replica_that_said_goodbye_is_not_waited_for():
+    ours = Peers(Config())
+    ours.hear(News(0, "other", {"": "digest"}, saved=0))
+    assert not ours.have_saved(1)
+    ours.hear(News(0, "other", {"": "digest"}, is_leaving=True))
+    assert ours.have_saved(1)
+
+
+@pytest.mark.parametrize(
+    ("leader", "silences", "expected"),
+    [("a", [0.2, 9], 0.2), ("a", [7, 9], 7), ("a", [0, 9], 9), ("", [0.2, 0.2], float("inf")), ("a", [9, 1, 6, 8], 6)],
+)
+def test_a_leader_is_believed_as_of_when_it_last_heard_a_majority(leader, silences, expected):
+    copies = [api.PeerInfo(active=int(seconds * 1e9)) for seconds in silences]
+    config, cluster = api.StreamConfig(num_replicas=len(copies) + 1), api.ClusterInfo(leader=leader, replicas=copies)
+    assert seconds_since_quorum(api.StreamInfo(config, None, cluster=cluster)) == expected
+
+
+async def test_it_connects_again_after_the_client_has_given_up(replica):
+    one = await replica("one")
+    await one.service.log._broker._client.close()
+    await until(lambda: one.service.log._broker.is_connected)
+    await one.send({"article": "a"})
+    assert await views(one) == 1
+
+
+async def test_a_stream_that_was_replaced_is_not_followed(replica, cluster):
+    one = await replica("one")
+    async with cluster.jetstream() as context:
+        await context.delete_stream("edgerec")
+        await context.add_stream(name="edgerec", subjects=["edgerec.events"])
+    await until(lambda: not one.service.log.is_ready)
+    assert "replaced" in (await one.call("GET", "/readyz"))[1]["error"]
