@@ -20,7 +20,7 @@ class Log(Protocol):
 
     @property
     def is_ready(self) -> bool:
-        """The engine holds all that the log held when we began."""
+        """The engine holds all that the log held a few seconds ago. It may cease to."""
 
     @property
     def backlog(self) -> int: ...
