@@ -44,6 +44,7 @@ def write_state(folder, megabytes):
     while (size := len(engine.dump())) < megabytes * 10**6:
         for _ in range(READERS_AT_ONCE):
             reader = f"{rng.getrandbits(128):032x}"
+            # Past max_readers, only longer histories make it grow.
             for article in rng.sample(range(ARTICLES), VIEWS_EACH + views // 10**7):
                 engine.apply(View(publisher=PUBLISHER, time=T0 + views, reader=reader, article=str(article)))
                 views += 1

@@ -257,7 +257,7 @@ async def test_an_erased_reader_is_in_no_file_of_the_broker_or_of_a_replica(repl
 
 @pytest.fixture
 def held_upload(monkeypatch):
-    """`hold(api, chunks)` stops that replica's next upload after so many chunks. The last holds every reader."""
+    """`hold(api, chunks)` stops that replica's next upload after so many chunks, or with None before its entry."""
     monkeypatch.setattr(bucket, "CHUNK_BYTES", 4096)
 
     async def hold(api, chunks):
@@ -302,6 +302,22 @@ async def test_a_stop_during_an_upload_ends_and_leaves_no_chunks(replica, cluste
     await held_upload(one, 2)
     await asyncio.wait_for(one.stop(), 20)
     assert (len(await cluster.objects()), subjects(cluster)) == (2, 4)
+
+
+async def test_a_stop_during_a_removal_leaves_no_chunks(replica, cluster, monkeypatch):
+    async def never_the_first_time(self, nuid):
+        if not is_held.is_set():
+            is_held.set()
+            await asyncio.Event().wait()
+        await remove_chunks(self, nuid)
+
+    is_held, remove_chunks = asyncio.Event(), Bucket.remove_chunks
+    monkeypatch.setattr(Bucket, "remove_chunks", never_the_first_time)
+    one = await replica("one", storage={"snapshot_every": "0.1s"})
+    await one.send({"article": "a"})
+    await is_held.wait()
+    await one.stop()
+    assert subjects(cluster) == 4
 
 
 async def test_the_chunks_of_a_crashed_upload_are_removed(replica, cluster, quick_audits, monkeypatch):

@@ -159,6 +159,8 @@ class SharedLog:
                 self._in_background(self._greet())
             was_alike = not self._peers.problem()
             self._peers.hear(news)
+            if news.replica:
+                self._follower.freshness.ask_peers()
             if was_alike and (problem := self._peers.problem()):
                 log.warning(problem)
 

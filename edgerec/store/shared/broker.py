@@ -116,7 +116,7 @@ class Broker:
             # Usually even the first is later.
             middle = low + 1 if low == extent.start else (low + high + 1) // 2
             message = await self._message(middle)
-            is_before = not (message and message.time) or message.time.timestamp() * SECOND < time
+            is_before = not message or bool(message.time and message.time.timestamp() * SECOND < time)
             low, high = (middle, high) if is_before else (low, middle - 1)
         return low
 

@@ -136,10 +136,10 @@ class Bucket:
 
     async def _purge_before_first_chunk(self, tombstone: int) -> bool:
         """An entry comes after its chunks, so none before the first chunk describes a snapshot."""
-        first = await self._next(f"{self._chunks}>", 1)
-        if first and first.seq and first.seq > tombstone:
-            return await self._broker.patient.purge_stream(self._stream, first.seq)
-        return False
+        last = (await self._broker.patient.stream_info(self._stream)).state.last_seq
+        chunk = await self._next(f"{self._chunks}>", 1)
+        first = (chunk.seq or 0) if chunk else last
+        return first > tombstone and await self._broker.patient.purge_stream(self._stream, first)
 
     async def _messages(self, subject: str) -> AsyncIterator[tuple[int, api.RawStreamMsg]]:
         number = 0

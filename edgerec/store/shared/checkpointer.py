@@ -24,6 +24,8 @@ RETRY_SECONDS = 1.0
 # How often the bucket is looked over when nothing else is due.
 AUDIT_SECONDS = 10.0
 ERASURE_SECONDS = 60
+# Long enough for a cluster to choose a new leader.
+LAST_SNAPSHOT_SECONDS = 12
 # How long a purge waits for ready replicas to store their own snapshots.
 PEER_SECONDS = 30
 # A snapshot here is sent over the network and stored three times, so it is taken less often than a local one.
@@ -81,13 +83,13 @@ class Checkpointer:
         async def store() -> None:
             await self.save(self._follower.position, self._follower.position)
 
-        await self._store.abandon_uploads()
-        # A second try outlasts the election of a leader.
-        for _ in range(2):
-            if self._follower.is_whole and self._broker.is_connected and not self._broker.is_replaced:
-                await self._attempt(store)
-            if not (self.failure and self._follower.is_current):
+        await self._store.remove_leftovers()
+        deadline = monotonic() + LAST_SNAPSHOT_SECONDS
+        while self._follower.is_whole and self._broker.is_connected and not self._broker.is_replaced:
+            await self._attempt(store)
+            if not (self.failure and self._follower.is_current and monotonic() < deadline):
                 return
+            await asyncio.sleep(RETRY_SECONDS)
 
     async def save(self, newest: int, both: int) -> Inventory:
         """Sees to it that we have two snapshots at or past `both`, and one at or past `newest`."""
@@ -118,7 +120,7 @@ class Checkpointer:
             failure = str(error)
         except FAILURES as error:
             failure = f"cannot store or remove snapshots: {describe(error)}"
-            await self._store.abandon_uploads()
+            await self._store.remove_leftovers()
         if failure != self.failure:
             log.log(logging.ERROR if failure else logging.INFO, failure or "snapshots are in order again")
         self.failure, self._audited_at = failure, monotonic()

@@ -92,8 +92,9 @@ class Compaction:
                 is_last_trace = any(not inventory.usable(name, start) for name in outdated)
                 if not outdated or is_last_trace or not snapshot.is_sound:
                     continue
-                await self._store.copy_without(snapshot, outdated, inventory)
-            await self._store.bucket.remove(snapshot.entry)
+                if not await self._store.copy_without(snapshot, outdated, inventory):
+                    continue
+            await self._store.remove(snapshot)
 
     async def _long_expired(self, inventory: Inventory) -> int:
         overdue = self._settings.journal_age + self._settings.snapshot_every

@@ -21,8 +21,8 @@ CLOSE_SECONDS = 2
 _OPTIONS: dict[str, Any] = {
     "reconnect_time_wait": 0.25,
     # By default a silent server is left after six minutes.
-    "ping_interval": 1,
-    "max_outstanding_pings": 2,
+    "ping_interval": 0.5,
+    "max_outstanding_pings": 3,
     # A wrong address or password is told at once.
     "max_reconnect_attempts": 1,
 }
@@ -45,7 +45,8 @@ async def connect(settings: LogSettings) -> Client:
         except (*FAILURES, ValueError) as error:
             causes.append(error)
         else:
-            client.options["max_reconnect_attempts"] = -1
+            # A silent server must not use up the time for which a replica stays ready.
+            client.options.update(max_reconnect_attempts=-1, connect_timeout=1)
             return client
     # Over TLS its refusal can be lost in the closing of the connection.
     hung_up = isinstance(causes[0], BrokenPipeError | ConnectionResetError)

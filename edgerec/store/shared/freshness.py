@@ -51,6 +51,14 @@ class Freshness:
         self.hear_of(last)
         self._sight(time, last)
 
+    def ask_peers(self) -> None:
+        """Nothing is acknowledged during an election, so the replicas' word stands in for the broker's.
+
+        From inside a partition it looks the same, but then some replica cannot be heard.
+        """
+        if monotonic() - self._confirmed_at < ELECTION_SECONDS:
+            self._sight(self._peers.all_heard_at(self._confirmed_at), self.last)
+
     def move_to(self, position: int) -> None:
         if position < self.position:
             self._current_at = -inf
@@ -75,10 +83,6 @@ class Freshness:
                 self._broker.is_replaced |= monotonic() - short_since > LEASE_SECONDS / 2
                 if extent.last >= position and not self._broker.is_replaced:
                     self.confirm(extent.as_of, extent.last)
-            # Nothing is acknowledged during an election. From inside a partition it looks the same, but then
-            # some replica cannot be heard. So while all can be, their word stands in for the broker's.
-            if monotonic() - self._confirmed_at < ELECTION_SECONDS and short_since == inf:
-                self._sight(self._peers.all_heard_at(self._confirmed_at), self.last)
             await asyncio.sleep(PROBE_SECONDS)
         self.failure, self._current_at, self._sightings = REPLACED, -inf, []
 

@@ -73,7 +73,7 @@ class Inventory:
             return Source(best, self.reach(best, publisher), best.manifest.lineage(publisher))
         if self.snapshots and not covering:
             # No replica takes a publisher's events before a snapshot covers it, so this one is new.
-            return Source(None, start if publisher in self.writes.last else max(start, self.newest), fresh)
+            return Source(None, max(start, self.newest if self.writes.has_none_after(0, publisher) else 0), fresh)
         can_refold = not start and all(each.manifest.is_from_log_alone for each in covering)
         if can_refold and (not usable or self._is_short_replay(0)):
             return Source(None, 0, fresh)

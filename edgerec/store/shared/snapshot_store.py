@@ -138,19 +138,24 @@ class SnapshotStore:
         await self.bucket.upload(name, msgspec.json.encode(replace(manifest, name=name)).decode(), data, size, confirm)
         self._unfinished.remove(name)
 
-    async def abandon_uploads(self) -> None:
-        """Removes what our failed or cancelled uploads have left."""
+    async def remove(self, snapshot: Stored) -> None:
+        self._unfinished.add(snapshot.entry.nuid)
+        await self.bucket.remove(snapshot.entry)
+        self._unfinished.discard(snapshot.entry.nuid)
+
+    async def remove_leftovers(self) -> None:
+        """The chunks of our own uploads and removals that failed or were cancelled."""
         if self._unfinished:
             with suppress(*FAILURES):
-                # One whose last acknowledgement was lost is whole, and another replica may be counting on it.
+                # An upload whose last acknowledgement was lost is whole, and another replica may be counting on it.
                 for name in self._unfinished & (await self.inventory()).uploads.keys():
                     await self.bucket.remove_chunks(name)
                 self._unfinished.clear()
 
-    async def copy_without(self, snapshot: Stored, outdated: Collection[str], inventory: Inventory) -> None:
-        """Stores its other publishers again, for when no running replica serves them."""
+    async def copy_without(self, snapshot: Stored, outdated: Collection[str], inventory: Inventory) -> bool:
+        """Stores its other publishers again, as no running replica may serve them. False if it cannot be read."""
         if not (saved := await self._download(snapshot)):
-            raise OSError(f"snapshot {snapshot.manifest.name} is damaged")
+            return False
         old, parts, start = snapshot.manifest, split_by_name(saved.state), inventory.extent.start
         if names := sorted({*(old.publishers or inventory.publishers), *parts} - {*outdated, OTHERS}):
             state = msgspec.msgpack.encode({name: parts[name] for name in names if name in parts})
@@ -159,6 +164,7 @@ class SnapshotStore:
                 start, "", tuple(names), inventory.last_erasure, lineages, inventory.writes, old.is_from_log_alone
             )
             await self.upload(manifest, data, len(data))
+        return True
 
     async def _download(self, snapshot: Stored) -> SavedState | None:
         name = snapshot.manifest.name
