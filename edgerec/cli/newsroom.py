@@ -88,9 +88,7 @@ def _only_publisher(client: Client) -> str:
 
 def _terms(
     widget: Annotated[str | None, Option(help="Only in this widget.")] = None,
-    start: Annotated[
-        str | None, Option(metavar="TIME", help="ISO 8601, or 18:00; in the publisher's time zone.")
-    ] = None,
+    start: Annotated[str | None, Option(metavar="TIME", help="ISO 8601 or 18:00, in the publisher's zone.")] = None,
     end: Annotated[str | None, Option(metavar="TIME", help="The same, or a span from now such as 6h.")] = None,
     author: Annotated[str | None, Option(help="[default: your user name]")] = None,
     note: Annotated[str | None, Option(help="Why, for the history.")] = None,

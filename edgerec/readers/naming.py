@@ -3,12 +3,14 @@
 import re
 from collections import defaultdict
 from collections.abc import Iterable, Mapping
+from typing import TypeVar
 
 from msgspec.structs import replace
 
 from edgerec.domain.events import AnyEvent, Credit, Merge, ReaderEvent, Served
 from edgerec.kernels.keys import key_of
 
+E = TypeVar("E", bound=AnyEvent)
 # A sender may have built these from the reader's id, and they tie one reader's events together.
 _TELLING_FIELDS = ("reader", "request_id", "referrer", "region")
 _is_key = re.compile(r"#[0-9a-f]{16}").fullmatch
@@ -25,11 +27,11 @@ def ids_in(event: AnyEvent) -> list[str]:
 
 
 def event_key(event_id: str) -> str:
-    """What stands for an event's id in memory, since a sender may have built that from a reader's. It is its own key."""
+    """What stands for an event's id in memory, as a sender may have built that from a reader's. It is its own key."""
     return event_id if _is_key(event_id) else f"#{key_of(event_id):016x}"
 
 
-def anonymous(event: AnyEvent) -> AnyEvent:
+def anonymous(event: E) -> E:
     """It still counts, and a repeat of it is still a repeat."""
     if event.event_id:
         event = replace(event, event_id=event_key(event.event_id))
@@ -40,7 +42,7 @@ def anonymous(event: AnyEvent) -> AnyEvent:
     return replace(event, **{name: None for name in _TELLING_FIELDS if hasattr(event, name)})
 
 
-def under_kept_id(event: AnyEvent, kept_ids: Mapping[str | None, str]) -> AnyEvent:
+def under_kept_id(event: E, kept_ids: Mapping[str | None, str]) -> E:
     if (kept := kept_ids.get(reader_of(event))) is None:
         return event
     if isinstance(event, Served):

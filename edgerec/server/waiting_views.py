@@ -6,7 +6,6 @@ They are held in memory only, so that no visitor can write made-up articles into
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from time import monotonic
-from typing import cast
 
 from edgerec.catalogue.addresses import without_tracking
 from edgerec.domain.events import Engage, View
@@ -73,8 +72,7 @@ class WaitingViews:
     def forget(self, reader: str) -> None:
         for waiting in self.by_name.values():
             waiting.events[:] = [
-                (cast(View | Engage, anonymous(event)) if event.reader == reader else event, client)
-                for event, client in waiting.events
+                (anonymous(event) if event.reader == reader else event, client) for event, client in waiting.events
             ]
 
     def expire(self, now: int) -> bool:

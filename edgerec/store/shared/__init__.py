@@ -40,7 +40,7 @@ class SharedLog:
     def __init__(self, folder: DataFolder, engine: Engine) -> None:
         config = engine.config
         self._folder, self._engine = folder, engine
-        self._broker, self._peers, self._answers = Broker(config, self._on_news), Peers(config), OwnAnswers(config)
+        self._broker, self._peers, self._answers = Broker(config, self._on_news), Peers(config), OwnAnswers(engine)
         self._store, self._writer = SnapshotStore(self._broker, folder, engine), Writer(self._broker, self._on_stored)
         self._follower = Follower(self._broker, self._store, engine, self._answers, self._peers)
         self._old_folder = OldFolder(folder, config.storage.journal_age)
@@ -199,4 +199,4 @@ class SharedLog:
                     # An erasure that this replica has yet to read must not be undone by what it shares.
                     await self._read_to_the_end(RETRY_SECONDS)
                     await self.record(self._answers.unshared, 0)
-                self._answers.unshared = []
+                self._answers.on_shared()

@@ -2,56 +2,110 @@
 
 import secrets
 from collections import Counter
-from collections.abc import Callable
+from collections.abc import Iterable
+from typing import TypeVar
 
 from msgspec.structs import replace
 
 from edgerec.analytics.attribution import Attributor
 from edgerec.analytics.contest import OTHER
-from edgerec.domain.events import AnyEvent, Click, Credit, Erasure, Merge, Served, ServedCounts, Shown, reader_hash
-from edgerec.domain.settings import Config
+from edgerec.domain.events import AnyEvent, Click, Credit, Served, ServedCounts, Shown
+from edgerec.engine import Engine
+from edgerec.kernels.hints import with_hint
+from edgerec.readers import reader_of, under_kept_id
 
+E = TypeVar("E", bound=AnyEvent)
 MAX_WAITING = 20_000
 _PER_EVENT = 200
 
 
-class OwnAnswers:
-    def __init__(self, config: Config) -> None:
-        self.dropped = 0
-        # Counts that may not have got through, to be sent again under the same ids.
-        self.unshared: list[AnyEvent] = []
-        self._config = config
-        self._lately: dict[str, Attributor] = {}
-        self._strategies: dict[str, Counter[str]] = {}
-        self._widgets: dict[str, Counter[str]] = {}
-        self._slots, self._filler = Counter[str](), Counter[str]()
+class Unshared:
+    """What one publisher's answers have to tell the other replicas. It is a holder of readers' ids."""
+
+    def __init__(self, publisher: str) -> None:
+        self.strategies, self.widgets, self.slots, self.filler = Counter[str](), Counter[str](), 0, 0
         # An experiment's intervals need to know which reader asked.
-        self._in_arms: dict[str, list[tuple[str, str | None, str | None, int]]] = {}
-        self._credits: list[AnyEvent] = []
+        self.in_arms: list[tuple[str, str | None, str | None, int]] = []
+        self.credits: list[Credit] = []
+        # Those that may not have got through, to be sent again under the same ids.
+        self.sent: list[ServedCounts | Credit] = []
+        self._publisher = publisher
+
+    def gather(self, now: int) -> None:
+        name, events = self._publisher, list[ServedCounts | Credit]()
+        if self.strategies:
+            counts = ServedCounts(publisher=name, time=now, slots=self.slots, filler=self.filler)
+            events.append(replace(counts, strategies=dict(self.strategies), widgets=dict(self.widgets)))
+        for start in range(0, len(self.in_arms), _PER_EVENT):
+            events.append(ServedCounts(publisher=name, time=now, in_arms=self.in_arms[start : start + _PER_EVENT]))
+        self.sent = [*(replace(each, event_id=secrets.token_hex(8)) for each in events), *self.credits]
+        self.strategies, self.widgets, self.slots, self.filler = Counter(), Counter(), 0, 0
+        self.in_arms, self.credits = [], []
+
+    def reader_ids(self, hint: int | None) -> Iterable[str]:
+        asked = (reader for rows in self._rows() for _, reader, _, _ in rows)
+        return with_hint(filter(None, (*asked, *map(reader_of, (*self.credits, *self.sent)))), hint)
+
+    def held_on(self, reader: str) -> Iterable[object]:
+        """A report shares these first, so they are in the experiments' sums."""
+        return ()
+
+    def merge_readers(self, alias: str, kept: str) -> None:
+        """The engine will know either id."""
+
+    def forget(self, reader: str) -> None:
+        self.forget_all({reader})
+
+    def forget_all(self, readers: set[str]) -> None:
+        for rows in self._rows():
+            rows[:] = [(arm, None if id in readers else id, page, time) for arm, id, page, time in rows]
+        self.credits = [replace(each, reader=None) if each.reader in readers else each for each in self.credits]
+        self.sent = [replace(each, reader=None) if reader_of(each) in readers else each for each in self.sent]
+
+    def expire(self, now: int) -> bool:
+        """They leave within a second or so."""
+        return False
+
+    def _rows(self) -> list[list[tuple[str, str | None, str | None, int]]]:
+        return [self.in_arms, *(each.in_arms for each in self.sent if isinstance(each, ServedCounts))]
+
+
+class OwnAnswers:
+    def __init__(self, engine: Engine) -> None:
+        self.dropped = 0
+        self._engine = engine
+        self._by_publisher: dict[str, tuple[Attributor, Unshared]] = {}
+
+    @property
+    def unshared(self) -> list[AnyEvent]:
+        return [event for _, own in self._by_publisher.values() for event in own.sent]
 
     def note(self, served: Served) -> None:
         name, strategy, request = served.publisher, served.strategy or "", served.request
-        if name not in self._lately:
-            self._lately[name] = Attributor(self._config.of(name))
-        self._lately[name].on_served(served, strategy)
-        (self._strategies.get(name) or self._strategies.setdefault(name, Counter()))[strategy] += 1
-        widgets = self._widgets.get(name) or self._widgets.setdefault(name, Counter())
-        widgets[(request.widget or "") if len(widgets) < _PER_EVENT else OTHER] += 1
-        self._slots[name] += len(served.articles)
-        self._filler[name] += served.filler
+        if name not in self._by_publisher:
+            self._by_publisher[name] = Attributor(self._engine.config.of(name)), Unshared(name)
+            self._engine.holders[name] += self._by_publisher[name]
+        lately, own = self._by_publisher[name]
+        lately.on_served(self._under_kept_id(served), strategy)
+        own.strategies[strategy] += 1
+        own.widgets[(request.widget or "") if len(own.widgets) < _PER_EVENT else OTHER] += 1
+        own.slots += len(served.articles)
+        own.filler += served.filler
         if served.arm:
-            waiting = self._in_arms.setdefault(name, [])
-            if len(waiting) < MAX_WAITING:
-                waiting.append((served.arm, request.reader, None, served.time))
+            if len(own.in_arms) < MAX_WAITING:
+                own.in_arms.append((served.arm, request.reader, None, served.time))
             else:
                 self.dropped += 1
 
     def on_event(self, event: AnyEvent, place: str) -> None:
         """`place` is where the event is in the log. Replicas that claim the same click then count once."""
-        if not (lately := self._lately.get(event.publisher)):
+        if not (isinstance(event, Shown | Click) and event.publisher in self._by_publisher):
             return
-        if isinstance(event, Click) and not event.strategy and (ours := lately.on_click(event)):
-            self._credits.append(
+        (lately, own), event = self._by_publisher[event.publisher], self._under_kept_id(event)
+        if isinstance(event, Shown):
+            lately.on_shown(event)
+        elif not event.strategy and (ours := lately.on_click(event)):
+            own.credits.append(
                 Credit(
                     publisher=event.publisher,
                     time=event.time,
@@ -64,41 +118,23 @@ class OwnAnswers:
                     is_crowded=event.is_crowded,
                 )
             )
-        elif isinstance(event, Shown):
-            lately.on_shown(event)
-        elif isinstance(event, Merge):
-            lately.merge_readers(event.alias, event.reader)
-        elif isinstance(event, Erasure):
-            self._forget(event.publisher, lambda reader: reader_hash(event.publisher, reader) == event.hash)
 
     def on_gap(self) -> None:
         """Any reader may have been erased in the part of the log that a snapshot stood in for."""
-        for publisher in self._lately:
-            self._forget(publisher, lambda _: True)
-
-    def _forget(self, publisher: str, is_erased: Callable[[str], bool]) -> None:
-        lately = self._lately[publisher]
-        for reader in list(filter(is_erased, lately.reader_ids())):
-            lately.forget(reader)
-        counts = [each for each in self.unshared if isinstance(each, ServedCounts) and each.publisher == publisher]
-        for waiting in (self._in_arms.get(publisher, []), *(each.in_arms for each in counts)):
-            waiting[:] = [(arm, None if id and is_erased(id) else id, page, time) for arm, id, page, time in waiting]
-        for events in (self._credits, self.unshared):
-            for index, each in enumerate(events):
-                if isinstance(each, Credit) and each.publisher == publisher and each.reader and is_erased(each.reader):
-                    events[index] = replace(each, reader=None)
+        for lately, own in self._by_publisher.values():
+            lately.recent.clear()
+            own.forget_all(set(own.reader_ids(None)))
 
     def gather(self, now: int) -> None:
         """Fills `unshared` with all since the last call, unless it has yet to be emptied."""
-        if self.unshared:
-            return
-        events: list[AnyEvent] = []
-        for name, strategies in self._strategies.items():
-            slots, filler, in_arms = self._slots.pop(name), self._filler.pop(name), self._in_arms.pop(name, [])
-            counts = ServedCounts(publisher=name, time=now, strategies=dict(strategies), slots=slots, filler=filler)
-            events.append(replace(counts, widgets=dict(self._widgets.pop(name))))
-            for start in range(0, len(in_arms), _PER_EVENT):
-                events.append(ServedCounts(publisher=name, time=now, in_arms=in_arms[start : start + _PER_EVENT]))
-        events += self._credits
-        self._strategies, self._credits = {}, []
-        self.unshared = [each if each.event_id else replace(each, event_id=secrets.token_hex(8)) for each in events]
+        if not self.unshared:
+            for _, own in self._by_publisher.values():
+                own.gather(now)
+
+    def on_shared(self) -> None:
+        for _, own in self._by_publisher.values():
+            own.sent = []
+
+    def _under_kept_id(self, event: E) -> E:
+        known = self._engine.publishers.get(event.publisher)
+        return under_kept_id(event, known.readers.kept_ids) if known and known.readers.kept_ids else event

@@ -150,7 +150,11 @@ class Follower:
                 self.last_erasure = max(self.last_erasure, number)
             is_ours = not self._publishers or name in self._publishers
             if is_ours and (is_past_loaded or number > of_publisher(self._loaded, name)):
+                erased = self._erased(name)
                 apply_logged(self._engine, event)
+                # An id that was on its way during its erasure is in this message.
+                if erased and self._erased(name) > erased:
+                    self.last_erasure = max(self.last_erasure, number)
                 self._answers.on_event(event, f"{number}-{index}")
             if turn.is_over():
                 await turn.next()
@@ -158,6 +162,10 @@ class Follower:
         self.work_bytes += len(message)
         self._is_lost = False
         await self._move_to(number)
+
+    def _erased(self, publisher: str) -> int:
+        known = self._engine.publishers.get(publisher)
+        return known.registry.erased if known else 0
 
     async def _on_missing(self, number: int) -> None:
         """A message that is gone, by expiry or for an erasure, can only be made up for by a later snapshot."""
