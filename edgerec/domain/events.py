@@ -22,7 +22,15 @@ Action = Literal["finish", "like", "share", "dwell"]
 class Event(Struct, frozen=True, kw_only=True, omit_defaults=True, gc=False, tag_field="type"):
     # Fields that the server fills in. A sender cannot claim a click for a strategy: only a signed request id does that.
     INTERNAL: ClassVar = (
-        *("strategy", "arm", "requests", "is_provisional", "is_from_page", "gone", "vote_weight", "is_crowded"),
+        *(
+            "strategy",
+            "arm",
+            "requests",
+            "is_provisional",
+            "is_from_page",
+            "gone",
+        ),
+        *("vote_weight", "is_crowded", "is_repeat", "is_timed"),
     )
 
     publisher: str
@@ -69,6 +77,8 @@ class ReaderEvent(Event, frozen=True, kw_only=True):
     vote_weight: float = 1.0
     # Its address has sent more than one reader would.
     is_crowded: bool = False
+    # Its address has viewed this article already, so it may be no further reader's.
+    is_repeat: bool = False
 
 
 class View(ReaderEvent, frozen=True, kw_only=True, tag="view"):
@@ -119,6 +129,8 @@ class Engage(ReaderEvent, frozen=True, kw_only=True, tag="engage"):
     article: str
     action: Action = "finish"
     seconds: float | None = None
+    # Whether its seconds count in rankings.
+    is_timed: bool = True
 
 
 class Interest(ReaderEvent, frozen=True, kw_only=True, tag="interest"):

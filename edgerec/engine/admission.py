@@ -6,7 +6,17 @@ Whatever has passed is applied for good, so a journal opens whole under any late
 from msgspec.structs import replace
 
 from edgerec.domain.errors import BadInput, NotFound, quoted
-from edgerec.domain.events import UNSTAMPED, AnyEvent, ArticleUpdate, Click, Erasure, RuleChange, View, reader_hash
+from edgerec.domain.events import (
+    UNSTAMPED,
+    AnyEvent,
+    ArticleUpdate,
+    Click,
+    Erasure,
+    Merge,
+    RuleChange,
+    View,
+    reader_hash,
+)
 from edgerec.domain.rules import Rule
 from edgerec.domain.settings import Clock
 from edgerec.domain.times import LEAST_MILLISECONDS, MAX_SKEW, iso
@@ -17,6 +27,7 @@ from edgerec.readers import anonymous, event_key, ids_in
 
 # These do not say what time it is on the site.
 _TIMELESS = {RuleChange, Erasure}
+MOST_IDS = 1000
 
 
 class Admission:
@@ -69,6 +80,8 @@ class Admission:
             )
         if publisher not in self._newest:
             self.admit_publisher(publisher)
+        if known and type(event) is Merge:
+            _check_room(event, known)
         if known and known.registry.last_erasure:
             event = _without_erased(event, known)
         if known and self._clock == "events" and self._states.setdefault(publisher, known) is not known:
@@ -149,6 +162,15 @@ class Admission:
             if isinstance(event, ArticleUpdate)
             else replace(event, time=wall)
         )
+
+
+def _check_room(merge: Merge, known: Publisher) -> None:
+    """No alias is ever dropped while its reader is held, since an erasure may name it."""
+    readers = known.readers
+    if len({*readers.ids_of(merge.reader), *readers.ids_of(merge.alias)}) > MOST_IDS:
+        raise BadInput("over a limit", f"a reader may have {MOST_IDS} ids at most")
+    if len(readers.kept_ids) >= max(known.settings.max_readers, MOST_IDS) // (2 if merge.is_crowded else 1):
+        raise BadInput("over a limit", "there is no room for more merged ids (max_readers)")
 
 
 def _without_erased(event: AnyEvent, known: Publisher) -> AnyEvent:

@@ -15,6 +15,8 @@ WITNESSES = 10
 class Leap(Struct, kw_only=True):
     before: int
     after: int
+    # The earliest time to go back to. It is not `before` where the saved state has a leap of its own.
+    earliest: int
     # The publisher as it was, and all events since.
     state: bytes
     events: list[AnyEvent] = []
@@ -24,22 +26,25 @@ class Leap(Struct, kw_only=True):
     # The machine's clock has spoken, so only it can take the leap back.
     is_by_clock: bool = False
 
-    def is_at_old_time(self, time: int) -> bool:
-        return abs(time - self.before) < abs(time - self.after)
+    def is_at_new_time(self, time: int) -> bool:
+        return abs(time - self.after) <= abs(time - self.before)
 
-    def is_refuted_by(self, event: AnyEvent) -> bool:
-        """Counts an event that says what time it is."""
-        if not self.is_at_old_time(event.time):
+    def is_at_old_time(self, time: int) -> bool:
+        return time > self.earliest - LEAP and not self.is_at_new_time(time)
+
+    def hear(self, event: AnyEvent) -> bool:
+        """Counts an event that says what time it is, and returns whether the leap is now refuted."""
+        if self.is_at_new_time(event.time):
             # After a stop a later time is to be expected.
             self.for_new += WITNESSES * (event.clock == "stop") if isinstance(event, Tick) else 1
             self.is_by_clock |= isinstance(event, Tick)
             return False
-        if isinstance(event, Tick):
-            return True
-        self.for_old += event.time > self.before - LEAP
+        if isinstance(event, Tick) or not self.is_at_old_time(event.time):
+            return self.is_at_old_time(event.time)
+        self.for_old += 1
         # After a pause of hours or days, an event or two may simply be late.
         benefit_of_doubt = 2 if self.after - self.before < 7 * DAY else 0
         return not self.is_by_clock and self.for_old >= max(self.for_new, 1) + benefit_of_doubt
 
     def is_confirmed_by(self, time: int) -> bool:
-        return time >= self.after + PROBATION and not self.is_at_old_time(time)
+        return time >= self.after + PROBATION and self.is_at_new_time(time)

@@ -249,7 +249,9 @@ class Publisher(Stateful):
         vote = self._views.record(article, before, referrer, view.vote_weight > 0)
         if visit:
             self.experiments.on_view(readers.ids[reader], visit, readers.visit(reader))
-        if vote:
+        if vote and view.is_repeat:
+            self.blend.on_repeat(article, Context(readers.columns, 0, time, 0, 0), vote)
+        elif vote:
             if features.feedback.awaited and features.feedback.claim_view(view.reader, catalogue.ids[article], time):
                 self.blend.on_caused_view(article, before, vote)
             else:
@@ -293,17 +295,18 @@ class Publisher(Stateful):
         # A view that was sent before the reader's consent is in no history yet.
         if not self._is_first(reader, engage.action if is_vote else "view", article, time) and is_vote:
             return
-        weight = engage.vote_weight * self.readers.columns.vote_weight(reader, time)
+        weight = self.readers.columns.vote_weight(reader, time)
         if not (weight and self._views.may_rank(article, time)):
             return
-        if engage.seconds:
+        if engage.seconds and engage.is_timed:
             popularity.depths.add(article, time, depth_of(engage.seconds, catalogue.descriptions[article]))
             popularity.timed_reads.add(article, time, is_vote)
-        if engage.action == "share":
+        if engage.action == "share" and engage.vote_weight:
             catalogue.edit(article, shares=catalogue.descriptions[article].shares + 1)
-        if vote := weight * self.settings.action_weight(engage.action):
+        if vote := weight * engage.vote_weight * self.settings.action_weight(engage.action):
             context = Context(self.readers.columns, reader, time, 0, 0)
             context.on_page(0, 0, 0, 0)
+            context.is_repeat = engage.is_repeat
             popularity.on_vote(article, time, vote)
             self.blend.on_engage(article, context, vote)
 

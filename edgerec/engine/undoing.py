@@ -23,11 +23,9 @@ def apply_in_doubt(publisher: Publisher, event: AnyEvent) -> Publisher:
             event = replace(event, time=publisher.now)
         if publisher.leap and publisher.leap.is_confirmed_by(event.time):
             publisher.leap = None
-        if not publisher.leap:
-            _leap_if_far(publisher, event)
-        if publisher.leap and publisher.leap.is_refuted_by(event):
+        while publisher.leap and publisher.leap.hear(event):
             publisher = _take_back(event, publisher.leap, publisher)
-            _leap_if_far(publisher, event)
+        _leap_if_far(publisher, event)
     erased = publisher.registry.erased
     publisher.apply(event)
     if leap := publisher.leap:
@@ -45,7 +43,9 @@ def _leap_if_far(publisher: Publisher, event: AnyEvent) -> None:
     is_ahead = event.time > publisher.now + LEAP and not (isinstance(event, Tick) and event.clock == "steady")
     if is_back or is_ahead:
         state = msgspec.msgpack.encode(dump(publisher))
-        publisher.leap = Leap(before=publisher.now, after=event.time, state=state, is_by_clock=isinstance(event, Tick))
+        earliest = min(publisher.now, publisher.leap.earliest) if publisher.leap else publisher.now
+        publisher.leap = Leap(before=publisher.now, after=event.time, earliest=earliest, state=state)
+        publisher.leap.hear(event)
     if is_back:
         set_back(publisher, event.time)
 
@@ -54,7 +54,8 @@ def _take_back(refuting: AnyEvent, leap: Leap, present: Publisher) -> Publisher:
     publisher = _saved(leap, present)
     for event in leap.events:
         if not isinstance(event, Tick):
-            publisher.apply(event if leap.is_at_old_time(event.time) else replace(event, time=publisher.now))
+            dated = replace(event, time=publisher.now) if leap.is_at_new_time(event.time) else event
+            publisher = apply_in_doubt(publisher, dated)
     publisher.refuted = (leap.after, leap.before) if isinstance(refuting, Tick) else (0, 0)
     publisher.registry.erased, publisher.registry.erasures = present.registry.erased, present.registry.erasures
     publisher.registry.in_process = present.registry.in_process
@@ -69,7 +70,7 @@ def _erase_from(leap: Leap, cause: AnyEvent, present: Publisher, hashes: set[str
     earlier = _saved(leap, present)
     count = earlier.registry.erased
     for hashed in sorted(hashes):
-        earlier.registry.erase(Erasure(publisher=cause.publisher, time=min(cause.time, earlier.now), hash=hashed))
+        apply_in_doubt(earlier, Erasure(publisher=cause.publisher, time=min(cause.time, earlier.now), hash=hashed))
     for hashed in sorted(earlier.registry.erased_after(count) - hashes):
         present.registry.erase(replace(cause, hash=hashed, hint=None))
     leap.state = msgspec.msgpack.encode(dump(earlier))

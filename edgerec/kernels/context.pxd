@@ -12,7 +12,7 @@ cdef class Context:
     cdef readonly int reader, page, depth, history_length
     cdef readonly long long time, last_visit, page_key, category, device, region, referrer, earlier_referrer
     cdef readonly bint is_revisit
-    cdef public bint is_public
+    cdef public bint is_public, is_repeat
     cdef readonly list recent
 
     cpdef void on_page(self, int page, long long page_key, long long category, long long referrer)

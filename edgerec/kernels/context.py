@@ -38,6 +38,8 @@ class Context:
         self.is_revisit = False
         # See `Request.is_public`.
         self.is_public = False
+        # See `ReaderEvent.is_repeat`.
+        self.is_repeat = False
 
     def on_page(self, page: int, page_key: int, category: int, referrer: int) -> None:
         """Opens a page, or none. The result is the same whether or not its view has been reported yet.

@@ -6,11 +6,11 @@ from edgerec.kernels.articles import ArticleColumns
 from edgerec.kernels.clock import TrafficClock
 from edgerec.kernels.columns import Floats, Ints, grow, zeros
 from edgerec.kernels.context import Context
-from edgerec.kernels.covisitation import SEVERAL, CovisitationTable
+from edgerec.kernels.covisitation import SUPPORTER_CODES, CovisitationTable
 from edgerec.kernels.view_counts import ViewCounts
 
 _CATEGORY_CODES = 1024
-_SUPPORTER_CODES = SEVERAL - 1
+_SUPPORTER_CODES = SUPPORTER_CODES
 
 
 def category_code(key: int) -> int:
@@ -91,7 +91,7 @@ class ActiveCounts:
         self.lifetime_views[slot] += weight
         self.categories.add(category_code(self.articles.categories[article]), weight, tick, lateness)
         # Each anonymous view passes for another reader's.
-        supporter = 1 + (before.reader or int(self.lifetime_views[slot])) % _SUPPORTER_CODES
+        supporter = 0 if before.is_repeat else 1 + (before.reader or int(self.lifetime_views[slot])) % _SUPPORTER_CODES
         for writer in self._writers:
             if is_onward or writer.counts_entries:
                 amount = vote if writer.by_votes else weight

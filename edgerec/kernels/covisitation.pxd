@@ -8,6 +8,8 @@ from edgerec.kernels.ragged cimport RaggedRows
 cdef int _ROW_WIDTH, _MOST_SCANNED, _SEVERAL
 cdef double _FADED_ROW, _FADED_COUNT
 
+cdef int _joined(int known, int supporter) noexcept
+
 @cython.final
 cdef class CovisitationTable:
     cdef Py_ssize_t _most_keys
@@ -18,7 +20,7 @@ cdef class CovisitationTable:
     cdef readonly RaggedRows rows
     cdef public unsigned short[::1] slots
     cdef public float[::1] counts
-    cdef public unsigned char[::1] supporters
+    cdef public unsigned short[::1] supporters
     cdef readonly Decay decay
     cdef public long long evictions
 

@@ -16,9 +16,17 @@ _FADED_ROW = 20.0
 _FADED_COUNT = 2.0**-12
 # An index would be a third of a small site's table.
 _MOST_SCANNED = 512
-# In place of the code of a count's only supporter.
-SEVERAL = 255
-_SEVERAL = SEVERAL
+# A supporter is known by a code from 1 to this. Past two supporters, their codes give way to _SEVERAL.
+SUPPORTER_CODES = 254
+_SEVERAL = 0xFFFF
+
+
+def _joined(known: int, supporter: int) -> int:
+    if supporter > 0xFF or not known:
+        return max(known, supporter)
+    if not supporter or supporter == known & 0xFF or supporter == known >> 8:
+        return known
+    return _SEVERAL if known >> 8 else known << 8 | supporter
 
 
 class CovisitationTable:
@@ -38,15 +46,15 @@ class CovisitationTable:
         self.rows = RaggedRows()
         self.slots: Ints = zeros("H")
         self.counts: Floats = zeros("f")
-        # By cell, if it is tracked: a code for the one reader whom the count is from, SEVERAL, or 0 if unknown.
-        self.supporters: Ints = zeros("B")
+        # By cell, if it is tracked: the codes of the readers whom the count is from, a byte each.
+        self.supporters: Ints = zeros("H")
         self.decay = Decay(half_life)
         self.evictions = 0
 
     def restored(self) -> None:
         size = len(self.slots) if self._tracks_support else 1
         if len(self.supporters) != size:
-            self.supporters = zeros("B", size)
+            self.supporters = zeros("H", size)
 
     def find(self, key: int) -> int:
         if self.row_of.size:
@@ -65,8 +73,7 @@ class CovisitationTable:
         cell = vectors.find_slot(self.slots, start, length, slot)
         if cell >= 0:
             self.counts[cell] += weight
-            known = self._supporter(cell)
-            self._set_supporter(cell, _SEVERAL if known and supporter and known != supporter else known or supporter)
+            self._set_supporter(cell, _joined(self._supporter(cell), supporter))
             return
         # Only a row that fills its block need look for a cell to take over.
         if length and not length & (length - 1):
@@ -79,7 +86,10 @@ class CovisitationTable:
         self._set_supporter(self.rows.starts[row] + length, supporter)
 
     def keep_supported(self, source: "CovisitationTable", start: int, length: int) -> int:
-        """Takes those of the source's cells that several readers support as its own first. Returns how many."""
+        """Takes those of the source's cells that three readers support as its own first. Returns how many.
+
+        Two would not do, as whoever asks could be the second.
+        """
         if length > len(self.slots):
             grow(self, ("slots", "counts"), length)
         kept = 0

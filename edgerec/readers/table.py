@@ -13,7 +13,7 @@ import numpy as np
 from edgerec.domain.settings import PublisherSettings
 from edgerec.domain.state import Kept, Stateful
 from edgerec.kernels.articles import ArticleColumns
-from edgerec.kernels.columns import Ints, grow, zeros
+from edgerec.kernels.columns import grow, zeros
 from edgerec.kernels.hints import hint_of, with_hint
 from edgerec.kernels.keymap import KeyMap
 from edgerec.kernels.keys import label_key
@@ -22,7 +22,6 @@ from edgerec.kernels.readers import ReaderColumns
 from edgerec.readers.referrers import referrer_key, referrer_site
 
 MAX_INTERESTS = 200
-MAX_ALIASES = 50
 # The crowd may always hold this share of `max_readers`, as real readers behind a CDN are in it too.
 CROWD_SHARE = 0.1
 # What an interest takes in memory besides its label, roughly.
@@ -47,7 +46,7 @@ class ReaderRow(NamedTuple):
 class Readers(Stateful):
     # By number. Row 0 is any anonymous reader, and a free row has an empty id.
     ids: Kept[list[str]]
-    hints: Kept[Ints]
+    hints: Kept[Any]
     columns: Kept[ReaderColumns]
     free_numbers: Kept[list[int]]
     # By number and label: what they follow, or below 0 mute.
@@ -162,11 +161,8 @@ class Readers(Stateful):
             for label, weight in (self.interests.get(old, {}) | self.interests.get(new, {})).items():
                 self.set_interest(new, label, weight)
             self._remove(old)
-        names = [*self.aliases.get(new, ()), *reversed(names)]
         self.kept_ids |= dict.fromkeys(names, kept)
-        for name in names[:-MAX_ALIASES]:
-            del self.kept_ids[name]
-        self.aliases[new] = names[-MAX_ALIASES:]
+        self.aliases.setdefault(new, []).extend(names)
 
     def forget(self, reader_id: str) -> None:
         if reader := self.numbers.get(reader_id):

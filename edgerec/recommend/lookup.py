@@ -95,11 +95,6 @@ class Lookup:
     def window(self) -> int:
         return known_window(self.request.window)
 
-    def widen_to_window(self) -> None:
-        """Makes eligible what was fresh at any time within the window."""
-        mask = self.eligibility
-        mask.fresh_since = max(mask.fresh_since - self.window, mask.oldest)
-
     @property
     def category(self) -> str | None:
         """The open page's."""

@@ -24,7 +24,7 @@ class Reranking:
     def __init__(self, lookup: Lookup, strategy: Strategy, arm: str | None) -> None:
         self.lookup, self._strategy, self._arm = lookup, strategy, arm
         if strategy.has_window and lookup.request.window:
-            lookup.widen_to_window()
+            lookup.eligibility.fresh_since = lookup.eligibility.oldest
         catalogue, content = self._catalogue, self._content = lookup.sources.catalogue, lookup.sources.features.content
         self.slate = Slate(catalogue.columns, lookup.eligibility, content.library.analyses, lookup.rules.max_premium)
         # What exploration pushed out of the last slot.

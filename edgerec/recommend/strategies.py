@@ -35,7 +35,7 @@ class Strategy:
     explores: bool = False
     # Each article comes with the others of its story.
     lists_sources: bool = False
-    # It looks back over the request's `window`.
+    # It looks back over the request's `window`. To state one is to want articles of any age up to `max_age`.
     has_window: bool = False
 
 

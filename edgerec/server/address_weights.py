@@ -1,8 +1,8 @@
 """Weighs what pages report by network address, so that one script cannot outvote the site's readers.
 
-No event is dropped. An address may hold 2.5 times as much of a kind of vote as the address behind the average vote
-does. On most sites that is a few readers' worth. Behind a CDN it is the CDN's own volume, so nothing is weighed down.
-The average is of the votes that counted, so a script cannot raise it by sending more.
+No event is dropped. Where most votes come from addresses that behave like one reader or a household, no address has
+more weight than that. Where most come from addresses that send more, as behind a CDN, that is what the site's readers
+look like, and nothing is weighed down. Only votes that counted decide which it is, so a flood does not change it.
 """
 
 from contextlib import suppress
@@ -18,153 +18,193 @@ from edgerec.domain.settings import PublisherSettings
 from edgerec.store.folder import replacing
 
 E = TypeVar("E", bound=ReaderEvent)
-TIMES_THE_AVERAGE = 2.5
-HALF_LIFE_SECONDS = 12 * 3600
-# An address that votes for one article alone, as an office does with a link passed round, has this many views more.
+# A period lasts this long, or this many votes, or as long as the site usually takes for them.
+PERIOD_SECONDS, PERIOD_VOTES = 12 * 3600, 4000
+# Clicks are rare, so their allowance is for this many periods, or for PERIOD_SECONDS if that is less.
+PERIODS_FOR_CLICKS = 25
+# With fewer votes than this from ordinary addresses, there is nothing to go by.
+LEAST_ORDINARY = 20
+# What a reader might send in a period. An address may send `browser_votes` times as much.
+ARTICLES, REPEATS, ACTION_VOTES, CLICKS, LISTS = 10, 1, 2, 1.5, 14
+# One article may have this many views more, as when an office passes a link round.
 SHARED_LINK_VIEWS = 200
-# An address is crowded past 100 events, or five new readers.
-CROWDED, NEW_READER = 115, 19
+# An address is crowded past either of these.
+CROWDED_EVENTS, CROWDED_READERS = 100, 5
+TIMED_SECONDS = 300
 # A list of this many teasers is one showing.
 USUAL_LIST = 10
-_FADED = 0.1
 
 
-class Account(msgspec.Struct, gc=False):
-    amount: float = 0
-    # The hash of the one article that it has voted for, or None once there are several.
-    article: int | None = 0
+class Reading(msgspec.Struct):
+    """What one address has had counted in this period. Articles are hashes."""
+
+    votes: int = 0
+    is_large: bool = False
+    views: dict[int, int] = {}
+    seconds: dict[int, float] = {}
+    repeats: int = 0
+    action_votes: float = 0
+    # The one article that it may do more for than a household could.
+    favourite: int | None = None
     spare_views: int = SHARED_LINK_VIEWS
 
 
-class Ledger:
-    """What each address has had counted of one kind, in forward decay: a stored amount is the true one times `scale`.
+class Sending(msgspec.Struct, gc=False):
+    """And in the longer period."""
 
-    Amounts halve every 12 hours, and sooner on a busy site: with every `window` votes, and in the time that those
-    usually take. So the measure follows within minutes when a large site moves behind a CDN.
-    """
+    clicks: int = 0
+    lists: float = 0
+    events: int = 0
+    new_readers: int = 0
 
-    def __init__(self, least: float, window: int) -> None:
-        """`least` is what any address may hold."""
-        self.least, self._window = least, window
-        self.accounts: dict[int, Account] = {}
-        # The sum of the amounts and of their squares, and the votes of about the last 12 hours.
-        self.total = self.squares = self.usual = 0.0
-        self.scale, self._at = 1.0, monotonic()
 
-    def add(self, account: Account, amount: float) -> None:
-        stored = amount * self.scale
-        self.total += stored
-        self.squares += stored * (2 * account.amount + stored)
-        account.amount += stored
-        self._count(amount)
+class Balance(msgspec.Struct, array_like=True):
+    """The votes that counted, from ordinary addresses and from large ones. Both halve with each period."""
 
-    def add_separate(self, votes: int) -> None:
-        """Each passes for an address of its own."""
-        self.total += votes * self.scale
-        self.squares += votes * self.scale**2
-        self._count(votes)
-
-    def account(self, client: int) -> Account:
-        now = monotonic()
-        half_lives, self._at = (now - self._at) / HALF_LIFE_SECONDS, now
-        self._fade(half_lives * max(self.usual / self._window, 1))
-        self.usual *= 0.5**half_lives
-        if (account := self.accounts.get(client)) is None:
-            account = self.accounts[client] = Account()
-        return account
-
-    def _count(self, amount: float) -> None:
-        self.usual += amount
-        self.scale *= 2 ** min(amount / self._window, 64)
-        if self.scale > 2**64:
-            self._fade(0)
-
-    def _fade(self, half_lives: float) -> None:
-        self.scale *= 2 ** min(half_lives, 64)
-        if self.scale > 2:
-            for account in self.accounts.values():
-                account.amount /= self.scale
-            self.accounts = {client: each for client, each in self.accounts.items() if each.amount > _FADED}
-            self.total, self.squares, self.scale = self.total / self.scale, self.squares / self.scale**2, 1.0
+    ordinary: float = 0
+    large: float = 0
+    # Of both kinds, in about the last PERIOD_SECONDS.
+    usual: float = 0
 
 
 class AddressWeights:
     """One publisher's."""
 
-    def __init__(self, settings: PublisherSettings) -> None:
-        self._settings, readers = settings, settings.browser_votes
-        self.views, self.actions, self.timings = (Ledger(each * readers, 2000) for each in (3, 2, 2))
-        # `lists` are showings, and requests in an experiment.
-        self.clicks, self.lists = Ledger(1.5 * readers, 2000), Ledger(14 * readers, 20_000)
-        # All that was sent, counted or not.
-        self._sent = Ledger(CROWDED, 10_000)
-        self._last_newcomer = 0
+    def __init__(self, settings: PublisherSettings, balance: Balance) -> None:
+        self.balance = balance
+        self._settings, self._readers = settings, settings.browser_votes
+        self._reading: dict[int, Reading] = {}
+        self._sending: dict[int, Sending] = {}
+        self._votes = self._periods = self._last_newcomer = 0
+        self._began = self._long_began = monotonic()
 
     def weighed(self, event: E, client: int, is_new_reader: bool) -> E:
-        """With its `vote_weight` and `is_crowded`."""
-        sent, newcomer = self._sent.account(client), hash(event.reader) if is_new_reader else self._last_newcomer
+        reading, sending = self._accounts(client)
         # The engine meets a new reader only after their whole batch is weighed.
-        self._sent.add(sent, 1 if newcomer == self._last_newcomer else 1 + NEW_READER)
-        self._last_newcomer = newcomer
-        weight, is_crowded = self._weight(event, client), sent.amount > CROWDED * self._sent.scale
-        return event if weight == 1 and not is_crowded else replace(event, vote_weight=weight, is_crowded=is_crowded)
+        if is_new_reader and hash(event.reader) != self._last_newcomer:
+            sending.new_readers, self._last_newcomer = sending.new_readers + 1, hash(event.reader)
+        sending.events += 1
+        marks: dict[str, object] = {}
+        if isinstance(event, View | Engage) and hash(event.article) in reading.views:
+            marks["is_repeat"] = True
+        if isinstance(event, Engage) and event.seconds and not self._is_timed(event, reading):
+            marks["is_timed"] = False
+        weight = self._weight(event, reading, sending)
+        if self._settle(reading, weight > 0, weight < 1 and not isinstance(event, Engage)):
+            marks, weight = {}, 1
+        if weight < 1:
+            marks["vote_weight"] = weight
+        if sending.events > CROWDED_EVENTS or sending.new_readers > CROWDED_READERS:
+            marks["is_crowded"] = True
+        return replace(event, **marks) if marks else event
 
     def counts_request(self, client: int) -> bool:
-        return self._grant(self.lists, self.lists.account(client), 1) > 0
+        """In an experiment."""
+        reading, sending = self._accounts(client)
+        sending.lists += 1
+        is_within = sending.lists <= LISTS * self._readers
+        return self._settle(reading, is_within, not is_within) or is_within
 
-    def _weight(self, event: ReaderEvent, client: int) -> float:
+    def add_separate(self, views: int) -> None:
+        """Views that were sent with a key pass for those of ordinary addresses."""
+        self._end_periods()
+        self.balance.ordinary += views
+        self._votes += views
+
+    def _weight(self, event: ReaderEvent, reading: Reading, sending: Sending) -> float:
+        """On a site of ordinary addresses. Kernels count most kinds in whole numbers, so those count whole or not."""
         if isinstance(event, View):
-            account = self.views.account(client)
-            account.article = hash(event.article) if account.article in (0, hash(event.article)) else None
-            if self._grant(self.views, account, 1):
-                return 1.0
-            account.spare_views -= 1
-            return float(account.article is not None and account.spare_views >= 0)
-        if isinstance(event, Engage) and (cost := self._settings.action_weight(event.action)):
-            return round(self._grant(self.actions, self.actions.account(client), cost, is_divisible=True), 3)
+            return float(self._counts_view(hash(event.article), reading))
+        if isinstance(event, Engage) and (votes := self._settings.action_weight(event.action)):
+            reading.favourite = reading.favourite or hash(event.article)
+            if reading.spare_views < SHARED_LINK_VIEWS and reading.favourite != hash(event.article):
+                return 0.0
+            granted = min(votes, ACTION_VOTES * self._readers - reading.action_votes)
+            reading.action_votes += granted
+            return round(granted / votes, 3)
+        if isinstance(event, Click):
+            sending.clicks += 1
+            return float(sending.clicks <= CLICKS * self._readers)
         if isinstance(event, Shown):
-            return self._grant(self.lists, self.lists.account(client), max(len(event.articles) / USUAL_LIST, 1))
-        if isinstance(event, Click | Engage):
-            ledger = self.clicks if isinstance(event, Click) else self.timings
-            return self._grant(ledger, ledger.account(client), 1)
+            is_within = sending.lists < LISTS * self._readers
+            sending.lists += max(len(event.articles) / USUAL_LIST, 1)
+            return float(is_within)
         return 1.0
 
-    def _grant(self, ledger: Ledger, account: Account, cost: float, is_divisible: bool = False) -> float:
-        """The share of a vote that counts. Kernels count most kinds in whole numbers, so those count whole or not."""
-        room = ledger.least - account.amount / ledger.scale
-        if room < cost:
-            room = max(room, (TIMES_THE_AVERAGE * self._concentration() * ledger.total - account.amount) / ledger.scale)
-        share = 0.0 if room < 0.5 else min(room / cost, 1.0) if is_divisible else 1.0
-        ledger.add(account, share * cost)
-        return share
+    def _counts_view(self, article: int, reading: Reading) -> bool:
+        views = reading.views.get(article, 0)
+        if not views and len(reading.views) >= ARTICLES * self._readers:
+            return False
+        reading.views[article] = views + 1
+        if views and views < self._readers and reading.repeats < REPEATS * self._readers:
+            reading.repeats += 1
+        elif views:
+            reading.favourite = reading.favourite or (article if views >= self._readers else None)
+            if reading.favourite != article or not reading.spare_views:
+                return False
+            reading.spare_views -= 1
+        return True
 
-    def _concentration(self) -> float:
-        """Herfindahl's index, which is 1 if all is from one address. A sparse kind of vote overstates it."""
-        ledgers = (self.views, self.clicks, self.lists)
-        return min([each.squares / each.total**2 for each in ledgers if each.total > each.scale], default=1.0)
+    def _is_timed(self, event: Engage, reading: Reading) -> bool:
+        """An address's engaged time counts for one view of each article."""
+        article = hash(event.article)
+        seconds = reading.seconds.get(article, 0)
+        if seconds >= TIMED_SECONDS or (not seconds and len(reading.seconds) >= ARTICLES * self._readers):
+            return False
+        reading.seconds[article] = seconds + (event.seconds or 0)
+        return True
+
+    def _settle(self, reading: Reading, has_weight: bool, is_over: bool) -> bool:
+        """Books an event, and says whether the site's addresses are such that all count in full."""
+        balance, uses_spare = self.balance, reading.spare_views < SHARED_LINK_VIEWS
+        if (is_over or uses_spare) and not reading.is_large:
+            reading.is_large = True
+            balance.ordinary, balance.large = balance.ordinary - reading.votes, balance.large + reading.votes
+        others = balance.ordinary - (0 if reading.is_large else reading.votes)
+        is_open = others < max(LEAST_ORDINARY, balance.large)
+        # An address that is weighed down adds no more than a household would.
+        if is_open or (has_weight and not reading.is_large):
+            reading.votes, self._votes = reading.votes + 1, self._votes + 1
+            balance.large += reading.is_large
+            balance.ordinary += not reading.is_large
+        return is_open
+
+    def _accounts(self, client: int) -> tuple[Reading, Sending]:
+        self._end_periods()
+        return (
+            self._reading.get(client) or self._reading.setdefault(client, Reading()),
+            self._sending.get(client) or self._sending.setdefault(client, Sending()),
+        )
+
+    def _end_periods(self) -> None:
+        balance, now = self.balance, monotonic()
+        elapsed = (now - self._began) / PERIOD_SECONDS
+        if self._votes < PERIOD_VOTES and elapsed * max(balance.usual / PERIOD_VOTES, 1) < 1:
+            return
+        balance.usual = balance.usual * 0.5**elapsed + self._votes
+        balance.ordinary, balance.large = balance.ordinary / 2, balance.large / 2
+        self._reading, self._votes, self._began, self._periods = {}, 0, now, self._periods + 1
+        if self._periods >= PERIODS_FOR_CLICKS or now - self._long_began >= PERIOD_SECONDS:
+            self._sending, self._periods, self._long_began = {}, 0, now
 
 
 class SiteWeights:
-    """Every publisher's. Each site's averages, which name no address, outlast a restart."""
+    """Every publisher's. Each site's balance, which names no address, outlasts a restart."""
 
     def __init__(self, path: Path) -> None:
         self._path = path
         self._by_publisher: dict[str, AddressWeights] = {}
-        self._saved: dict[str, tuple[float, float, float]] = {}
+        self._balances: dict[str, Balance] = {}
         with suppress(OSError, msgspec.DecodeError):
-            self._saved = msgspec.json.decode(path.read_bytes(), type=dict[str, tuple[float, float, float]])
+            self._balances = msgspec.json.decode(path.read_bytes(), type=dict[str, Balance])
 
     def of(self, publisher: str, settings: PublisherSettings) -> AddressWeights:
-        if (weights := self._by_publisher.get(publisher)) is None:
-            weights = self._by_publisher[publisher] = AddressWeights(settings)
-            weights.views.total, weights.views.squares, weights.views.usual = self._saved.get(publisher, (0, 0, 0))
-        return weights
+        if publisher not in self._by_publisher:
+            self._by_publisher[publisher] = AddressWeights(settings, self._balances.setdefault(publisher, Balance()))
+        return self._by_publisher[publisher]
 
     def save(self) -> None:
         """On a best-effort basis, as the next minutes of traffic tell the same."""
-        for name, weights in list(self._by_publisher.items()):
-            views = weights.views
-            self._saved[name] = (views.total / views.scale, views.squares / views.scale**2, views.usual)
         if self._by_publisher:
             with suppress(OSError), replacing(self._path) as file:
-                file.write(msgspec.json.encode(self._saved))
+                file.write(msgspec.json.encode(self._balances))

@@ -72,7 +72,7 @@ class Service:
         self.inputs = InputHealth(engine, self.pages)
         self.waiting: dict[str, WaitingViews] = {}
         self.clients = Clients(engine.config.server)
-        self.weights = SiteWeights(Path(engine.config.server.data_dir, "address-averages"))
+        self.weights = SiteWeights(Path(engine.config.server.data_dir, "address-balance"))
         self.has_browser_surface = any(each.origins for each in self.config.every_publisher())
         # By the key's hash, so that how long a lookup takes tells nothing of a key.
         self._key_holders = {
@@ -170,7 +170,7 @@ class Service:
         period.events += len(events)
         viewed = [event.article for event in events if type(event) is View]
         if self.has_browser_surface and viewed and not is_weighed:
-            self.weights_of(name).views.add_separate(len(viewed))
+            self.weights_of(name).add_separate(len(viewed))
         if not self.inputs.expects_descriptions(name):
             period.never_described += len(viewed)
         elif publisher:

@@ -6,6 +6,7 @@ from edgerec.domain.events import Interest, Merge
 from edgerec.domain.times import MINUTE
 from edgerec.engine import Engine
 from edgerec.formats.config import parse_config
+from edgerec.offline.fold import Fold
 from edgerec.reports.experiments import GetExperiments
 from edgerec.reports.readers import GetReader
 
@@ -27,11 +28,12 @@ def test_both_ids_are_one_reader_from_then_on(site):
     assert len(site.state.readers) == 1
 
 
-def test_aliases_are_bounded_and_leave_with_their_reader():
+def test_aliases_are_bounded_and_stay_as_long_as_their_reader():
     site = Site(max_readers=1)
-    for number in range(80):
-        site.send(Merge, reader="member", alias=f"guest{number}")
-    assert len(site.state.readers.kept_ids) == 50
+    fold, refused = Fold(site.engine), []
+    merges = (Merge(publisher="news", time=site.now, reader="member", alias=f"guest{n}") for n in range(1005))
+    fold.run(merges, lambda _, error: refused.append(error))
+    assert (site.state.readers.ids_of("guest0")[0], len(refused)) == ("member", 6)
     site.view("a", reader="other")
     assert not site.state.readers.kept_ids
 

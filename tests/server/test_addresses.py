@@ -12,7 +12,7 @@ from edgerec.domain.events import View
 from edgerec.domain.settings import PublisherSettings
 from edgerec.domain.times import HOUR
 from edgerec.server import address_weights, browser_events
-from edgerec.server.address_weights import AddressWeights
+from edgerec.server.address_weights import AddressWeights, Balance
 
 CDN, SCRIPT = "203.0.113.9", "198.51.100.7"
 RANKINGS = ("popular", "most-read", "most-impressed", "blend")
@@ -83,16 +83,57 @@ async def test_one_script_moves_one_slot_at_most_even_after_a_restart(tmp_path, 
 
 async def test_a_link_passed_round_an_office_counts_in_full(pages):
     await read(pages)
+    await pages.send("view", CDN, article="a00", reader=new_reader())
     for _ in range(150):
         await pages.send("view", CDN, article="a29", reader=new_reader())
     leader = (await pages.api.get("/v1/recommend", strategy="most-read"))["articles"][0]
     assert (leader["id"], leader["score"]) == ("a29", 150)
 
 
+async def test_an_early_office_opens_no_door_for_a_script(pages):
+    await read(pages, CDN, readers=40)
+    await read(pages)
+    before = await tops(pages)
+    for article in ARTICLES[24:] * 40:
+        await pages.send("view", SCRIPT, article=article)
+    after = await tops(pages)
+    assert all(len({*after[name]} - {*before[name]}) <= 1 for name in RANKINGS), after
+
+
+async def test_a_cdn_of_many_edges_loses_next_to_nothing(pages):
+    for number, (_, articles) in enumerate(visits(200)):
+        for article in articles:
+            await pages.send("view", f"203.0.113.{number % 8}", article=article)
+    counted = (await pages.api.get("/v1/recommend", strategy="most-read", limit=30))["articles"]
+    assert sum(each["score"] for each in counted) > 0.95 * 400
+
+
+async def test_a_script_cannot_say_what_goes_with_an_article(pages):
+    await read(pages)
+    before = await pages.ids(article="a00", strategy="also-read")
+    for other in ARTICLES[24:] * 30:
+        reader = new_reader()
+        await pages.send("engage", SCRIPT, article=other, reader=reader, action="dwell", seconds=600)
+        await pages.send("view", SCRIPT, article="a00", previous=other, reader=reader)
+    assert await pages.ids(article="a00", strategy="also-read") == before
+    assert len({*await pages.api.ask(article="a00", strategy="also-read")} - {*before}) <= 1
+
+
+async def test_a_keen_readers_time_counts_on_every_article(pages):
+    await read(pages)
+    for _ in range(10):
+        address, reader = pages.new_address(), new_reader()
+        for article in ARTICLES[24:]:
+            await pages.send("view", address, article=article, reader=reader)
+            await pages.send("engage", address, article=article, reader=reader, seconds=150)
+    depths = (await pages.api.get("/v1/recommend", strategy="deeply-read"))["articles"]
+    assert {each["score"] for each in depths} == {0.94}
+
+
 def test_the_measure_follows_a_large_site_that_moves_behind_a_cdn(monkeypatch):
     now = [0.0]
     monkeypatch.setattr(address_weights, "monotonic", lambda: now[0])
-    weights, rng = AddressWeights(PublisherSettings()), random.Random(0)
+    weights, rng = AddressWeights(PublisherSettings(), Balance(usual=5 * 12 * 3600)), random.Random(0)
 
     def counted(minutes, client):
         """Of five views a second."""
@@ -103,12 +144,10 @@ def test_the_measure_follows_a_large_site_that_moves_behind_a_cdn(monkeypatch):
             total += weights.weighed(view, client(), is_new_reader=False).vote_weight
         return total / minutes / 300
 
-    weights.views.usual = 5 * 12 * 3600
     assert counted(30, lambda: rng.randrange(10**6)) == 1
-    assert counted(1, lambda: -1) < 0.1
-    counted(45, lambda: -rng.randint(1, 20))
+    assert counted(3, lambda: -1) < 0.3
+    counted(90, lambda: -rng.randint(1, 20))
     assert counted(5, lambda: -rng.randint(1, 20)) > 0.95
-    assert len(weights.views.accounts) < 10_000
 
 
 @pytest.mark.parametrize(
@@ -166,12 +205,12 @@ async def test_made_up_readers_push_out_only_each_other(tmp_path):
 
 async def test_a_page_cannot_ask_what_one_reader_read_next(pages):
     await read(pages)
-    for expected in ("a00", "a29"):
-        reader = new_reader()
-        for article in ("a28", "a29"):
-            await pages.send("view", article=article, reader=reader)
-        assert (await pages.api.ask(article="a28", strategy="also-read"))[0] == "a29"
-        assert (await pages.ids(article="a28", strategy="also-read"))[0] == expected
+    for is_listed in (False, False, True):
+        # Reloads, and other ids at the same address, are no further readers.
+        address = pages.new_address()
+        for reader in (None, None, new_reader()):
+            await pages.send("view", address, article="a29", previous="a28", reader=reader)
+        assert ("a29" in await pages.ids(article="a28", strategy="also-read", limit=1)) == is_listed
 
 
 @pytest.mark.parametrize("strategy", ["also-read", "blend"])

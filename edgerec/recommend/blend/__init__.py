@@ -55,6 +55,10 @@ class Blend(Stateful):
         """That we offered an article is no proof that it is good. Its clicks tell that, through its trend."""
         self._active.count(article, before, CAUSED_WEIGHT, CAUSED_WEIGHT * vote, self.budget.advance(before.time))
 
+    def on_repeat(self, article: int, nowhere: Context, vote: float) -> None:
+        """Another view from one address tells that the article is read, but not what it goes with."""
+        self._active.count(article, nowhere, 1.0, vote, self.budget.advance(nowhere.time))
+
     def on_engage(self, article: int, context: Context, vote: float) -> None:
         self._active.count(article, context, vote, vote, self.budget.advance(context.time))
 

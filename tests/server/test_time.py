@@ -1,0 +1,159 @@
+"""Wrong clocks, stray dates, long stops, and retention with no traffic."""
+
+from datetime import datetime
+from zoneinfo import ZoneInfo
+
+import pytest
+from support.faults import bytes_in, machine_clock
+from support.kit import T0
+from support.servers import becomes, serving, until
+
+from edgerec.domain.clock import wall_time
+from edgerec.domain.events import Tick
+from edgerec.domain.times import DAY, HOUR, MINUTE, from_datetime
+from edgerec.reports.hours import GetHours
+
+EXPERIMENT = {"test": {"arms": {"a": {}, "b": {}}}}
+
+
+@pytest.fixture
+def clock():
+    with machine_clock() as clock:
+        yield clock
+
+
+async def fill(api, **stamp):
+    await api.send(*({"article": f"a{number % 7}", "reader": f"reader-{number}", **stamp} for number in range(300)))
+    await api.call("POST", "/v1/rules?publisher=news", json={"kind": "block", "article": "a0", "end": "7d"})
+
+
+async def assert_whole(api, views):
+    stats, hours = await api.get("/v1/stats"), (await api.get("/v1/hours", by="views"))["hours"]
+    assert (stats["readers"], stats["views"], len(stats["periods"])) == (300, views, 1)
+    assert sum(hour["total"] for hour in hours) == views
+    assert len(hours) <= 2
+    assert [rule["in_force"] for rule in (await api.get("/v1/rules"))["rules"]] == [True]
+    assert sorted(await api.ask(strategy="popular", limit=5)) == ["a1", "a2", "a3", "a4", "a5"]
+
+
+@pytest.mark.parametrize("error", [30 * DAY, 9 * HOUR, -30 * DAY])
+@pytest.mark.parametrize("restarts", [False, True])
+async def test_a_wrong_clock_loses_nothing_and_heals(tmp_path, clock, error, restarts):
+    async with serving(tmp_path) as api:
+        await fill(api)
+        if not restarts:
+            clock.error = error
+            await api.send({"article": "a0"}, {"article": "new"})
+            assert (await api.get("/v1/stats"))["readers"] == 300
+            clock.error = 0
+            await assert_whole(api, 302)
+    if restarts:
+        clock.error = error
+        async with serving(tmp_path) as api:
+            await api.send({"article": "a0"}, {"article": "new"})
+    clock.error = 0
+    async with serving(tmp_path) as api:
+        await assert_whole(api, 302)
+        assert "new" in await api.ask(limit=20)
+
+
+async def test_one_event_far_ahead_on_the_events_clock_loses_nothing(tmp_path):
+    async with serving(tmp_path, {"clock": "events"}) as api:
+        await fill(api, time=T0)
+        await api.send({"article": "a0", "time": T0 + 30 * DAY})
+        assert (await api.get("/v1/stats"))["readers"] == 300
+        await api.send({"article": "a0", "time": T0 + MINUTE})
+        await api.send({"article": "a0"})
+        await assert_whole(api, 303)
+
+
+def test_a_wrong_time_that_has_stood_for_hours_is_set_back(site):
+    site.visit("a", "b")
+    site.rule("block", article="x", end="7d")
+    for hours in range(3):
+        site.now = T0 + 30 * DAY + hours * HOUR
+        site.send(Tick, clock="steady" if hours else "step")
+        site.visit("c", "x", times=10)
+    assert not site.state.rules.by_id
+    site.now = T0 + 3 * HOUR
+    site.send(Tick, clock="step")
+    site.visit("d", "x", times=50)
+    site.restart()
+    assert site.ask("popular")[:2] == site.ask("most-read")[:2] == site.ask()[:2] == ["d", "c"]
+    assert "x" not in site.ask(limit=20)
+    assert sum(hour["total"] for hour in site.report(GetHours, by="views")["hours"]) == 160
+
+
+async def test_after_weeks_away_it_catches_up_with_no_traffic(tmp_path, clock):
+    async with serving(tmp_path, experiments=EXPERIMENT) as api:
+        await fill(api)
+        await api.ask(reader="reader-who-only-asked")
+    (tmp_path / "snapshots/1.damaged").write_text("reader-1")
+    clock.passed = 15 * DAY
+    async with serving(tmp_path) as api:
+        assert (await api.get("/v1/stats"))["readers"] == 0
+        assert (await api.call("GET", "/v1/readers/reader-who-only-asked?publisher=news"))[0] == 404
+        clock.passed += HOUR
+        await until(lambda: b"reader-" not in bytes_in(tmp_path))
+        await api.send({"article": "today"})
+        assert (await api.ask(), (await api.get("/v1/rules"))["rules"]) == (["today"], [])
+        assert len(list(tmp_path.glob("snapshots/*"))) == 2
+
+
+async def test_retention_runs_while_the_server_is_idle(tmp_path):
+    async with serving(tmp_path, defaults={"reader_lifetime": "1s"}, experiments=EXPERIMENT) as api:
+        await fill(api)
+        await api.ask(reader="reader-who-only-asked")
+        last_event = (await api.get("/v1/stats"))["last_event"]
+        await until(lambda: b"reader-" not in api.service.engine.dump())
+        assert (await api.get("/v1/stats"))["last_event"] == last_event
+
+
+async def test_history_that_is_sent_out_of_order_keeps_its_dates(api):
+    now = wall_time()
+    for hours in (100, 0, 99, 98, 97, 0, 96):
+        await api.send({"article": "a", "time": now - hours * HOUR})
+
+    async def totals():
+        return [hour["total"] for hour in (await api.get("/v1/hours", by="views"))["hours"] if hour["total"]]
+
+    await becomes(totals, [1, 1, 1, 1, 1, 2])
+
+
+@pytest.mark.parametrize("kind", ["wall", "events"])
+@pytest.mark.parametrize("time", ["1970-01-01T00:00:00+01:00", "1970-01-01T00:00:00-05:00", "1900-01-01"])
+async def test_an_unset_date_is_refused(tmp_path, kind, time):
+    async with serving(tmp_path, {"clock": kind}) as api:
+        await api.send({"article": "a"})
+        status, reply = await api.post({"article": "a", "time": time})
+        assert (status, "unset date" in reply["error"], await api.ask()) == (400, True, ["a"])
+
+
+def test_it_takes_two_stray_events_to_age_an_article(site):
+    site.view("known")
+    for article in ("known", "new"):
+        site.view(article, time=T0 - 400 * DAY)
+    site.restart()
+    site.view("new")
+    assert sorted(site.ask()) == ["known", "new"]
+    site.view("known", time=T0 - 300 * DAY)
+    assert (site.ask(), site.state.catalogue.get("known").first_seen) == (["new"], T0 - 300 * DAY)
+
+
+@pytest.mark.parametrize(
+    ("terms", "end"),
+    [
+        ({"end": "2017-10-02T18:00"}, "2017-10-02T18:00:00+02:00"),
+        ({"end": "18:00"}, "2017-10-02T18:00:00+02:00"),
+        ({"end": "1:30"}, "2017-10-03T01:30:00+02:00"),
+        ({"start": "2017-10-28 22:00", "end": "06:00"}, "2017-10-29T06:00:00+01:00"),
+        ({"end": "2017-10-02T18:00Z"}, "2017-10-02T20:00:00+02:00"),
+    ],
+)
+async def test_a_rules_times_are_in_the_publishers_zone(tmp_path, terms, end):
+    async with serving(tmp_path, {"clock": "events"}, defaults={"timezone": "Europe/Berlin"}) as api:
+        await api.send(
+            {"article": "a", "time": from_datetime(datetime(2017, 10, 2, 9, tzinfo=ZoneInfo("Europe/Berlin")))}
+        )
+        _, rule = await api.call("POST", "/v1/rules?publisher=news", json={"kind": "pin", "article": "a", **terms})
+        assert rule["end"] == end
