@@ -5,6 +5,7 @@ from functools import cache
 from importlib.resources import files
 
 from aiohttp import web
+from rjsmin import jsmin  # type: ignore[import-untyped]
 
 from edgerec.reports.calls import Call
 from edgerec.server.http import Route
@@ -44,6 +45,8 @@ async def get_file(service: Service, request: web.BaseRequest, call: Call[str]) 
 @cache
 def _contents(name: str, is_packed: bool) -> bytes:
     contents = files(__package__).joinpath(name).read_bytes()
+    if name.endswith(".js"):
+        contents = jsmin(contents)
     return gzip.compress(contents, mtime=0) if is_packed else contents
 
 

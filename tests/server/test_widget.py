@@ -7,7 +7,7 @@ import pytest
 import pytest_asyncio
 from aiohttp import web
 from aiohttp.test_utils import TestServer
-from support.browser import ARTICLES, ROOT, USER_AGENT, chromium, snippet, visiting
+from support.browser import ARTICLES, ROOT, USER_AGENT, Visit, chromium, snippet, visiting
 from support.servers import serving, until
 
 # One browser serves the whole file, so all of it runs in one event loop.
@@ -38,6 +38,10 @@ def box(attributes=""):
     return f'<div data-edgerec {attributes} data-limit="3"></div>'
 
 
+def filled_for(visit):
+    return {each["widget"]: body.get("article") for body in visit.asked for each in body["boxes"]}
+
+
 async def paused(visit, name="a0", links=3):
     """Opens a page whose time passes only by `visit.wait`."""
     await visit.stop_clock()
@@ -46,8 +50,12 @@ async def paused(visit, name="a0", links=3):
     return await visit.drawn(links)
 
 
-async def test_it_is_under_5_kb_gzipped():
-    assert len(gzip.compress((ROOT / "edgerec/server/widget.js").read_bytes(), 6)) < 5000
+async def test_it_is_served_in_under_5_kb(visit):
+    asked = {"headers": {"Accept-Encoding": "gzip"}, "auto_decompress": False}
+    async with visit.api.session.get(f"{visit.api.url}/widget.js", **asked) as response:
+        served = await response.read()
+    assert b"edgerec-reader" in gzip.decompress(served)
+    assert len(served) < 5000
 
 
 async def test_the_example_site_from_a_view_to_ctr_with_no_reader_id(browser, tmp_path):
@@ -100,6 +108,64 @@ async def test_a_page_that_is_no_article_has_boxes_and_no_view(visit):
     assert len(set(await visit.open("", links=9))) == 9
     assert not {"article", "page"} & set(visit.asked[0])
     await visit.counted(views=0)
+
+
+@pytest.mark.parametrize("order", [1, -1])
+@pytest.mark.parametrize("kind", [Visit.tag, box])
+async def test_a_sidebar_for_no_article_leaves_the_view_and_does_not_offer_the_open_article(visit, kind, order):
+    parts = [kind(), kind('data-widget="side" data-article="" data-limit="20"')]
+    visit.body = visit.tag(LOADER) + "".join(parts[::order])
+    assert "a0" not in await visit.open(links=ARTICLES - 1)
+    assert (visit.views, filled_for(visit)) == (["a0"], {"read-next": f"{visit.origin}/a0", "side": None})
+    await visit.counted(views=1)
+
+
+@pytest.mark.parametrize(("first", "name"), [('data-article="a1"', "elsewhere"), ("", "a1")])
+async def test_each_tag_is_filled_for_its_own_article_and_the_first_is_viewed(visit, first, name):
+    visit.body = visit.tag(first) + visit.tag('data-widget="other" data-article="a2"')
+    assert len({*await visit.open(name, links=6), "a1"}) == 7
+    articles = filled_for(visit)
+    assert (visit.views, articles["read-next"][-2:], articles["other"]) == (["a1"], "a1", "a2")
+    await visit.counted(views=1)
+
+
+async def test_boxes_are_filled_in_the_order_in_which_they_are_drawn(visit):
+    visit.body = (
+        visit.tag('data-widget="foot" data-target="#foot"')
+        + box('data-widget="main"')
+        + f"<aside>{visit.tag('data-widget=side')}</aside><footer id='foot'></footer>"
+    )
+    await visit.open(links=9)
+    assert [[each["widget"] for each in body["boxes"]] for body in visit.asked] == [["main", "side", "foot"]]
+
+
+@pytest.mark.parametrize("bad", ['data-limit="30"', 'data-strategy="bset"', 'data-language="klingon"'])
+async def test_a_bad_value_costs_only_its_own_box(visit, bad):
+    visit.body = visit.tag() + visit.tag(f'data-widget="bad" {bad}') + box('data-widget="side"')
+    assert len(set(await visit.open(links=6))) == 6
+    await visit.counted(views=1, requests=2)
+    assert visit.warnings
+
+
+async def test_a_busy_server_is_not_asked_again_for_each_box(visit):
+    busy = {"status": 429, "json": {"error": "busy"}, "headers": {"Access-Control-Allow-Origin": visit.origin}}
+    await visit.page.route("**/page/*", lambda route: route.fulfill(**busy))
+    visit.body = visit.tag() * 2
+    await paused(visit, links=0)
+    await until(lambda: visit.warnings)
+    await visit.wait(2)
+    assert await visit.page.evaluate("requests.length") == 1
+
+
+@pytest.mark.parametrize("change", ["here.replaceChildren()", "here.innerHTML += ''"])
+async def test_an_element_that_the_page_empties_gets_its_list_back(visit, change):
+    visit.body = box('id="here"') + visit.tag(LOADER)
+    names = await paused(visit)
+    await visit.page.evaluate(change)
+    await visit.wait(0.5)
+    assert (await visit.drawn(), len(visit.asked)) == (names, 1)
+    await visit.page.locator(".edgerec-link").first.click()
+    await visit.counted(clicks=1)
 
 
 async def test_the_attributes_and_markup_of_the_first_release(visit):
@@ -342,6 +408,9 @@ RESTATE = "document.querySelector('link').href = '/a1';"
         ("", ["history.pushState(0, '', '?page=2')", "", "location.hash = 'comments'"], []),
         (CANONICAL, ["history.replaceState(0, '', '/a0-with-a-slug')"], []),
         (CANONICAL, ["history.pushState(0, '', '/a1')"], ["a1"]),
+        (CANONICAL, ["history.pushState(0, '', '/a0/photo-2')", "", "", "history.back()"], []),
+        (CANONICAL, ["history.pushState(0, '', '/a0/photo-2')", "", "", RESTATE], ["a1"]),
+        (CANONICAL, ["history.pushState(0, '', '/a1')", "", "history.back()"], ["a1", "a0"]),
         (CANONICAL, ["history.pushState(0, '', '/read?id=1')", RESTATE], ["a1"]),
         (CANONICAL, ["history.pushState(0, '', '/a1')", "", "", RESTATE], ["a1"]),
         (box(f'{LOADER} data-article="a0"'), ["history.pushState(0, '', '/a1')"], ["a1"]),
@@ -370,6 +439,54 @@ async def test_the_recipe_for_a_single_page_app(visit):
     await visit.page.evaluate("app.firstChild.dataset.article = 'a3'")
     await visit.wait(2)
     assert visit.views == ["a1", "a2", "a3"]
+
+
+@pytest.mark.parametrize("meanwhile", ["", "app.innerHTML = 'Loading'"])
+async def test_with_that_recipe_a_slow_route_reports_no_view_of_its_address(visit, meanwhile):
+    visit.body = snippet("recipes.md", 'data-article="" async').replace("https://recs.example.com", visit.recs)
+    visit.body += f"<main id='app'>{box('data-article=a0')}</main>"
+    await paused(visit)
+    await visit.wait(2)
+    for path, html, links in (("/", box(), 3), ("/y", box("data-article=a1"), 3), ("/account", "Account", 0)):
+        await visit.page.evaluate(f"history.pushState(0, '', '{path}'); {meanwhile}")
+        await visit.wait(1.8)
+        await visit.page.evaluate("(html) => (app.innerHTML = html)", html)
+        await visit.wait(2)
+        await visit.drawn(links)
+    assert visit.views == ["a0", "a1"]
+    assert [each["article"] for each in visit.events("engage")] == ["a0", "a1"]
+
+
+async def test_an_article_that_replaces_a_home_page_late_is_viewed(visit):
+    visit.body = visit.tag(LOADER) + box('id="here" data-article=""')
+    await paused(visit, "")
+    await visit.page.evaluate("history.pushState(0, '', '/a1')")
+    await visit.wait(2)
+    await visit.page.evaluate("(html) => (here.outerHTML = html)", box())
+    await visit.wait(1)
+    assert visit.views == ["a1"]
+
+
+@pytest.mark.parametrize(
+    "html",
+    [box() + Visit.tag(LOADER), Visit.tag(), '<div id="here"></div>' + Visit.tag('data-target="#here"')],
+    ids=["element", "tag", "target"],
+)
+async def test_a_body_that_is_restored_from_a_clone_has_one_box_that_works(visit, html):
+    visit.body = html
+    await paused(visit)
+    leave = "(html) => { kept = document.body.cloneNode(true); history.pushState(0, '', '/a1'); "
+    await visit.page.evaluate(leave + "document.body.innerHTML = html }", box())
+    await visit.wait(2)
+    await visit.drawn()
+    await visit.page.evaluate(
+        "new Promise((done) => { onpopstate = () => done(document.body.replaceWith(kept)); history.back() })"
+    )
+    await visit.wait(2)
+    await visit.wait(1)
+    assert (await visit.page.locator(".edgerec").count(), visit.views) == (1, ["a0", "a1", "a0"])
+    await visit.page.locator(".edgerec-link").first.click()
+    await visit.counted(clicks=1)
 
 
 @pytest.mark.parametrize(("removes", "delay", "target"), [(True, 0, ""), (False, 0, ""), (False, 2, "#here")])
@@ -489,6 +606,27 @@ async def test_a_login_merges_the_guest_once_and_never_two_members(visit):
     assert len({*guests, ANN, BOB, visit.asked[-1]["reader"]}) == 5
 
 
+async def test_a_member_whose_id_comes_late_on_cached_pages_is_a_guest_only_once(visit):
+    async def read(name, reader, delay):
+        await visit.page.goto(f"{visit.origin}/{name}")
+        await visit.wait(delay)
+        await visit.page.evaluate("(id) => ((window.edgerec ||= {}).reader = id)", reader)
+        await visit.wait(0.5)
+        await until(lambda: name in visit.views)
+        return await visit.drawn()
+
+    visit.body = visit.tag(CONSENT)
+    await visit.stop_clock()
+    for name in ("a0", "a1", "a2"):
+        names = await read(name, ANN, 0.3)
+    assert not {"a0", "a1"} & set(names)
+    await read("a3", ANN, 5)
+    assert [body.get("reader") for body in visit.asked if body["view"]][1:] == [ANN, ANN, None]
+    assert (len(visit.events("merge")), await stored(visit.page)) == (1, {"edgerec-reader": ""})
+    await read("a4", None, 0.3)
+    assert visit.asked[-1]["reader"] == (await stored(visit.page))["edgerec-reader"] != visit.asked[0]["reader"]
+
+
 @pytest.mark.parametrize("reader", ["42", "a" * 30, "someone.with.a.long.name@example.com"])
 async def test_a_weak_id_is_not_sent_and_costs_the_page_nothing(visit, reader):
     visit.body = visit.tag(f'{CONSENT} data-reader="{reader}"')
@@ -525,6 +663,20 @@ async def test_engaged_time_stops_while_hidden_or_idle_and_reports_add_up(visit)
     await until(lambda: len(engaged(visit)) == 2)
     assert engaged(visit) == [("dwell", 5), ("dwell", 34)]
     assert [reply["rejected"] for path, _, reply in visit.sent if path == "/page/events"] == [[], []]
+
+
+@pytest.mark.parametrize(
+    ("words", "keys", "actions"), [(30, [], []), (30, ["Shift"], []), (150, [], []), (150, ["Shift"], ["finish"])]
+)
+async def test_a_stub_or_a_page_that_nobody_touches_is_not_finished(visit, words, keys, actions):
+    await visit.api.send(*({"type": "article", "article": f"a{n}", "title": "Long " * 30} for n in range(ARTICLES)))
+    visit.body = f"<article><h1>Story</h1><p>{'word ' * words}</p>{visit.tag()}</article>"
+    await paused(visit)
+    await visit.wait(1)
+    for key in keys:
+        await visit.page.keyboard.press(key)
+    await visit.wait(20)
+    assert [action for action, _ in engaged(visit)] == actions
 
 
 async def test_reading_to_the_end_is_reported_once_and_a_flick_is_not(visit):
