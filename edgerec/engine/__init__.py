@@ -48,7 +48,7 @@ class Engine:
 
     def apply(self, event: AnyEvent) -> None:
         publisher = self.publishers.get(event.publisher) or self._add(event.publisher)
-        if publisher.leap or event.time > publisher.now + LEAP or type(event) is Tick:
+        if publisher.leap or publisher.refuted or event.time > publisher.now + LEAP or type(event) is Tick:
             self.publishers[event.publisher] = apply_in_doubt(publisher, event)
         else:
             publisher.apply(event)

@@ -126,7 +126,7 @@ class Admission:
         if not self.knows(name):
             raise NotFound(f"there is no publisher {quoted(name)}")
         # A sender's clock may run ahead, and a retry of its events must count as earlier.
-        time = max(now, min(self._engine.publisher(name).now, now + MAX_SKEW))
+        time = max(now, self._engine.publisher(name).now)
         return Erasure(publisher=name, time=time, hash=reader_hash(name, reader), hint=hint_of(reader))
 
     def with_arm(self, event: AnyEvent) -> AnyEvent:

@@ -8,8 +8,8 @@ from edgerec.domain.times import DAY, HOUR
 LEAP = 2 * HOUR
 # A new time that has run for this long, or for this many events, stands.
 PROBATION, MOST_EVENTS = HOUR, 200_000
-# Nothing expires on the word of fewer events than this.
-WITNESSES = 10
+# No reader expires on the word of one event.
+WITNESSES = 2
 
 
 class Leap(Struct, kw_only=True):

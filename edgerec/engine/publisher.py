@@ -61,8 +61,8 @@ class Publisher(Stateful):
     now: Kept[int]
     last_event: Kept[int]
     leap: Kept[Leap | None]
-    # For the last leap that the clock took back: the wrong time, and the right one.
-    refuted: Kept[tuple[int, int]]
+    # For an hour after the clock has taken a leap back: the wrong time, and the right one.
+    refuted: Kept[tuple[int, int] | None]
     # No event has yet said what time it is.
     is_provisional: Kept[bool]
     swept_at: Kept[int]
@@ -90,7 +90,7 @@ class Publisher(Stateful):
         self._ranks, self._reports = purpose != "reports", purpose != "lists"
         self.zone = ZoneInfo(settings.timezone)
         self.now = self.last_event = self.swept_at = 0
-        self.leap, self.refuted = None, (0, 0)
+        self.leap, self.refuted = None, None
         self.is_provisional, self.is_expiring = True, False
         self.event_ids = OrderedDict()
         self.catalogue = Catalogue(settings)
@@ -174,8 +174,7 @@ class Publisher(Stateful):
 
     def has_refuted(self, time: int) -> bool:
         """Whether the clock has lately shown this time to be wrong. One replica's may well stay so."""
-        wrong, right = self.refuted
-        return abs(time - wrong) < PROBATION and self.now - right < PROBATION
+        return self.refuted is not None and abs(time - self.refuted[0]) < PROBATION
 
     def merge_articles(self, old: int, new: int) -> None:
         """Two rows turn out to be one article. Rules follow by its names."""
@@ -215,10 +214,10 @@ class Publisher(Stateful):
             self.catalogue.backdate(time)
 
     def _sweep(self) -> None:
+        self.catalogue.sweep(self.now)
         if self.leap and self.leap.for_new < WITNESSES:
             self.is_expiring = False
             return
-        self.catalogue.sweep(self.now)
         if not self.leap:
             self.rules.sweep(self.now)
         self.is_expiring = self.registry.expire(self.now)

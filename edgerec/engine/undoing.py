@@ -10,7 +10,7 @@ from msgspec.structs import replace
 
 from edgerec.domain.events import AnyEvent, Erasure, Tick
 from edgerec.domain.state import dump, load
-from edgerec.engine.leaps import LEAP, MOST_EVENTS, Leap
+from edgerec.engine.leaps import LEAP, MOST_EVENTS, PROBATION, Leap
 from edgerec.engine.publisher import TELLS_THE_TIME, Publisher
 from edgerec.engine.setting_back import set_back
 from edgerec.readers import anonymous, ids_in
@@ -18,9 +18,11 @@ from edgerec.readers import anonymous, ids_in
 
 def apply_in_doubt(publisher: Publisher, event: AnyEvent) -> Publisher:
     """Returns the publisher, which is another object if a leap was taken back."""
+    if publisher.refuted and publisher.now >= publisher.refuted[1] + PROBATION:
+        publisher.refuted = None
+    if publisher.has_refuted(event.time):
+        event = replace(event, time=publisher.now)
     if type(event) in TELLS_THE_TIME and not publisher.is_provisional:
-        if publisher.has_refuted(event.time):
-            event = replace(event, time=publisher.now)
         if publisher.leap and publisher.leap.is_confirmed_by(event.time):
             publisher.leap = None
         while publisher.leap and publisher.leap.hear(event):
@@ -41,11 +43,12 @@ def _leap_if_far(publisher: Publisher, event: AnyEvent) -> None:
     """Only the machine's clock can go back: any other event is just late."""
     is_back = isinstance(event, Tick) and event.time < publisher.now - LEAP
     is_ahead = event.time > publisher.now + LEAP and not (isinstance(event, Tick) and event.clock == "steady")
-    if is_back or is_ahead:
+    if is_back or (is_ahead and not (publisher.leap and publisher.leap.is_at_old_time(event.time))):
         state = msgspec.msgpack.encode(dump(publisher))
         earliest = min(publisher.now, publisher.leap.earliest) if publisher.leap else publisher.now
         publisher.leap = Leap(before=publisher.now, after=event.time, earliest=earliest, state=state)
         publisher.leap.hear(event)
+        publisher.refuted = None
     if is_back:
         set_back(publisher, event.time)
 
@@ -54,9 +57,11 @@ def _take_back(refuting: AnyEvent, leap: Leap, present: Publisher) -> Publisher:
     publisher = _saved(leap, present)
     for event in leap.events:
         if not isinstance(event, Tick):
-            dated = replace(event, time=publisher.now) if leap.is_at_new_time(event.time) else event
+            # An erasure must cover every event that may really have come before it.
+            time = max(publisher.now, refuting.time) if isinstance(event, Erasure) else publisher.now
+            dated = replace(event, time=time) if leap.is_at_new_time(event.time) else event
             publisher = apply_in_doubt(publisher, dated)
-    publisher.refuted = (leap.after, leap.before) if isinstance(refuting, Tick) else (0, 0)
+    publisher.refuted = (leap.after, refuting.time) if isinstance(refuting, Tick) else None
     publisher.registry.erased, publisher.registry.erasures = present.registry.erased, present.registry.erasures
     publisher.registry.in_process = present.registry.in_process
     return publisher

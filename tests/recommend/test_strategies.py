@@ -124,6 +124,8 @@ def test_readers_are_bounded_in_number_and_in_time():
     assert (len(site.state.readers.numbers), site.state.readers.evictions) == (100, 150)
     site.now += 15 * DAY
     site.view("a", reader="ann")
+    assert len(site.state.readers) == 100
+    site.view("b", reader="ann")
     assert list(site.state.readers.numbers) == ["ann"]
 
 

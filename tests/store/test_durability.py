@@ -30,7 +30,7 @@ def test_acknowledged_events_survive_kill_9_and_sigterm_exits_0(tmp_path):
         assert (second.returncode, "another edgerec" in second.stderr) == (1, True)
         server.process.terminate()
         assert server.process.wait() == 0
-    assert [snapshot.position for snapshot in list_snapshots(tmp_path / "snapshots")] == [21]
+    assert [snapshot.position for snapshot in list_snapshots(tmp_path / "snapshots")] == [21, 21]
 
 
 async def test_the_journal_is_synced_with_no_further_event(api, monkeypatch):
@@ -119,5 +119,5 @@ async def test_snapshots_are_taken_while_serving_and_a_failed_one_is_retried(tmp
         await until(api.service.log.problems)
         (tmp_path / "snapshots").mkdir()
         await until(lambda: api.service.log.snapshots)
-        assert [snapshot.position for snapshot in list_snapshots(tmp_path / "snapshots")] == [10]
+        assert [snapshot.position for snapshot in list_snapshots(tmp_path / "snapshots")] == [10, 10]
         assert (await api.get("/healthz"))["status"] == "ok"
