@@ -4,8 +4,11 @@ python benchmarks/growth.py [readers] [capped] [month] [catalogue] [tenfold]
 """
 
 import random
+import resource
 import sys
 import threading
+from contextlib import ExitStack
+from pathlib import Path
 from statistics import median
 from tempfile import TemporaryDirectory
 from time import perf_counter, sleep
@@ -14,10 +17,7 @@ from common import folder_megabytes, megabytes
 from support.bulk import PUBLISHER, Server
 
 from edgerec.domain.events import ArticleUpdate, View
-from edgerec.domain.requests import Request
 from edgerec.domain.times import DAY
-from edgerec.engine import Engine
-from edgerec.formats.config import parse_config
 from edgerec.recommend import STRATEGIES
 
 START = 1_700_000_000_000
@@ -85,26 +85,34 @@ def catalogue():
 
 
 def tenfold():
-    """Lookups with G1's numbers of articles and readers, and with ten times as many, in turns."""
-    engines = {
-        scale: Engine(parse_config({"defaults": {"max_readers": 10**7, "max_articles": 10**6}})) for scale in (1, 10)
-    }
-    for scale, engine in engines.items():
-        for number in range(ARTICLES * scale):
-            engine.apply(ArticleUpdate(publisher=PUBLISHER, time=START, article=str(-number)))
-        for view in visits(range(READERS * scale), READERS * scale // 2, 3000 * scale):
-            engine.apply(view)
-    rng = random.Random(0)
-    for strategy in STRATEGIES:
-        taken = {scale: [] for scale in engines}
-        for _ in range(3000):
-            for scale, engine in engines.items():
-                news, reader = engine.publishers[PUBLISHER], f"{rng.randrange(READERS * scale):016x}"
-                page = str(6000 * scale - int(rng.paretovariate(0.6)) % 9000)
-                request, started = Request(strategy=strategy, reader=reader, article=page), perf_counter()
-                engine.recommend(PUBLISHER, request, news.now)
-                taken[scale].append(perf_counter() - started)
-        print(f"  {strategy}: {median(taken[10]) / median(taken[1]):.2f} times as long")
+    """Servers with G1's numbers of articles and readers, and with ten times as many under a cap of 2 GB, in turns."""
+    config = "[defaults]\nmax_readers = 10000000\nmax_articles = 1000000"
+    with TemporaryDirectory() as folder, ExitStack() as stack:
+        servers = {scale: stack.enter_context(Server(Path(folder, str(scale)), config)) for scale in (1, 10)}
+        for scale, server in servers.items():
+            resource.prlimit(server.process.pid, resource.RLIMIT_DATA, (2 * 2**30, 2 * 2**30))
+            numbers = range(ARTICLES * scale)
+            server.send(ArticleUpdate(publisher=PUBLISHER, time=START, article=str(-number)) for number in numbers)
+            server.send(visits(range(READERS * scale), READERS * scale // 2, 3000 * scale))
+            print(
+                f"  {server.stats()['readers']:,} readers: {megabytes(server.process.pid, 'VmHWM'):.0f} MB at the peak"
+            )
+        # The last checkpoint would take the other core.
+        sleep(20)
+        rng, connections = random.Random(0), {scale: server.connect() for scale, server in servers.items()}
+        for strategy in STRATEGIES:
+            taken = {scale: [] for scale in servers}
+            for _ in range(2000):
+                for scale, server in servers.items():
+                    reader, page = rng.randrange(READERS * scale), 6000 * scale - int(rng.paretovariate(0.6)) % 9000
+                    query = f"publisher={PUBLISHER}&strategy={strategy}&reader={reader:016x}&article={page}"
+                    started = perf_counter()
+                    server.call(f"/v1/recommend?{query}", connection=connections[scale])
+                    taken[scale].append(perf_counter() - started)
+            print(f"  {strategy}: {median(taken[10]) / median(taken[1]):.2f} times as long")
+        started = perf_counter()
+        servers[10].call(f"/v1/readers/nobody?publisher={PUBLISHER}", method="DELETE")
+        print(f"  erasing an unknown reader takes {(perf_counter() - started) * 1000:.0f} ms")
 
 
 if __name__ == "__main__":

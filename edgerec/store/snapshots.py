@@ -60,10 +60,14 @@ def list_snapshots(folder: Path) -> list[Snapshot]:
 
 
 def write_snapshot(folder: Path, engine: Engine, position: int) -> None:
-    state, version = engine.dump(), b"%d" % FORMAT
+    state = engine.dump()
     with replacing(Snapshot.at(folder, position).path) as file:
-        file.write(b"edgerec-snapshot %b %d %b\n" % (version, position, _digest(version, state).encode()))
+        file.write(header_of(FORMAT, position, state))
         file.write(state)
+
+
+def header_of(version: int, position: int, state: bytes) -> bytes:
+    return b"edgerec-snapshot %d %d %b\n" % (version, position, _digest(b"%d" % version, state).encode())
 
 
 def _digest(version: bytes, state: bytes | memoryview) -> str:

@@ -8,6 +8,8 @@ from nats.js import api
 from support.cluster import Cluster, cable, erase, level, replicas, views
 from support.servers import until
 
+from edgerec.domain.clock import wall_time
+from edgerec.domain.events import ServedCounts
 from edgerec.domain.settings import Config
 from edgerec.store.shared import freshness, peers
 from edgerec.store.shared.broker import seconds_since_quorum
@@ -118,3 +120,24 @@ async def test_a_stream_that_was_replaced_is_not_followed(replica, cluster):
         await context.add_stream(name="edgerec", subjects=["edgerec.events"])
     await until(lambda: not one.service.log.is_ready)
     assert "replaced" in (await one.call("GET", "/readyz"))[1]["error"]
+
+
+async def test_export_and_erasure_reach_a_replicas_own_answers(replica, tmp_path):
+    experiments = {"test": {"arms": {"a": {}, "b": {}}}}
+    one, two = await replica("one", experiments=experiments), await replica("two", experiments=experiments)
+    await one.send({"article": "a"}, {"type": "merge", "reader": "ann-4f9c", "alias": "guest-4f9c"})
+    await level(one, two)
+    await two.ask(reader="guest-4f9c")
+    assert [each["articles"] for each in (await two.get("/v1/readers/ann-4f9c"))["lists_served"]] == [["a"]]
+    asked_at = wall_time()
+    await two.ask(reader="guest-4f9c")
+    assert (await erase(one, "ann-4f9c"))[1]["off_disk"]
+    # Counts that were on their way at that moment.
+    late = ServedCounts(publisher="news", time=wall_time(), in_arms=[("test~a~f0", "guest-4f9c", None, asked_at)])
+    await two.service.log.record([late], 0)
+    await level(one, two)
+    assert await one.service.log.scrubbed() is None
+    for each in (one, two):
+        assert (await each.call("GET", "/v1/readers/guest-4f9c?publisher=news"))[0] == 404
+        assert b"-4f9c" not in each.service.engine.dump()
+    assert not [path for path in tmp_path.rglob("*") if path.is_file() and b"-4f9c" in path.read_bytes()]

@@ -22,6 +22,7 @@ class Server:
     """`edgerec serve` on a free loopback port, killed on leaving the block."""
 
     def __init__(self, folder, config="", clock="events"):
+        Path(folder).mkdir(exist_ok=True)
         Path(folder, "config.toml").write_text(config)
         self.data = Path(folder, "data")
         options = ["--port", "0", "--data-dir", self.data, "--config", Path(folder, "config.toml"), "--clock", clock]

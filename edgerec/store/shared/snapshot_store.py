@@ -4,7 +4,6 @@ import logging
 import secrets
 from collections.abc import Collection
 from contextlib import suppress
-from hashlib import sha256
 from mmap import mmap
 
 import msgspec
@@ -28,7 +27,7 @@ from edgerec.store.shared.manifest import (
     settings_digests,
     without_repeats,
 )
-from edgerec.store.snapshots import SavedState, checked_state
+from edgerec.store.snapshots import SavedState, checked_state, header_of
 
 log = logging.getLogger(__name__)
 
@@ -54,7 +53,7 @@ class Frozen:
 
     def fill(self, engine: Engine) -> None:
         state = engine.dump()
-        header = _header(FORMAT, self.manifest.position, state)
+        header = header_of(FORMAT, self.manifest.position, state)
         self.data[-_SIZE_BYTES:] = (len(header) + len(state)).to_bytes(_SIZE_BYTES)
         if self.fits:
             self.data.write(header)
@@ -159,7 +158,7 @@ class SnapshotStore:
         old, parts, start = snapshot.manifest, split_by_name(saved.state), inventory.extent.start
         if names := sorted({*(old.publishers or inventory.publishers), *parts} - {*outdated, OTHERS}):
             state = msgspec.msgpack.encode({name: parts[name] for name in names if name in parts})
-            data, lineages = _header(saved.version, start, state) + state, {name: old.lineage(name) for name in names}
+            data, lineages = header_of(saved.version, start, state) + state, {name: old.lineage(name) for name in names}
             manifest = Manifest(
                 start, "", tuple(names), inventory.last_erasure, lineages, inventory.writes, old.is_from_log_alone
             )
@@ -188,10 +187,3 @@ class SnapshotStore:
         self._engine.publishers.update(publishers)
         self._lineages = without_repeats({name: source.lineage for name, source in sources.items()})
         self._is_from_log_alone = all(each.manifest.is_from_log_alone for each in chosen)
-
-
-def _header(version: int, position: int, state: bytes) -> bytes:
-    """As `checked_state` reads it."""
-    digest = sha256(b"%d" % version)
-    digest.update(state)
-    return b"edgerec-snapshot %d %d %b\n" % (version, position, digest.hexdigest().encode())
