@@ -155,7 +155,6 @@ class Served(Event, frozen=True, kw_only=True, tag="served"):
     articles: tuple[str, ...] = ()
     filler: int = 0
     arm: str | None = None
-    probabilities: tuple[float, ...] | None = None
     request_id: str | None = None
 
 
@@ -168,7 +167,6 @@ def as_served(publisher: str, time: int, request: Request, answer: Answer, reque
         articles=answer.ids,
         filler=answer.filler,
         arm=answer.arm,
-        probabilities=answer.probabilities,
         request_id=request_id,
     )
 

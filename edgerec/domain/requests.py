@@ -1,7 +1,7 @@
 """A request for a list, and its answer. A request is journalled, so its fields keep their names."""
 
 from operator import attrgetter
-from typing import ClassVar
+from typing import ClassVar, Literal
 
 from msgspec import Struct
 
@@ -10,7 +10,7 @@ class Request(Struct, frozen=True, kw_only=True, omit_defaults=True, gc=False):
     """What should this reader open next?"""
 
     # Fields that the server fills in.
-    INTERNAL: ClassVar = ("numeric_ids", "drawable", "is_public", "seed")
+    INTERNAL: ClassVar = ("articles", "numeric_ids", "drawable", "is_public", "seed")
 
     reader: str | None = None
     article: str | None = None
@@ -32,6 +32,8 @@ class Request(Struct, frozen=True, kw_only=True, omit_defaults=True, gc=False):
     # How far back `most-read` and `deeply-read` look, such as "7d".
     window: str | None = None
     explain: bool = False
+    # An editor's selection, to be put in order.
+    articles: tuple[str, ...] | None = None
     # ORP can carry no other kind of id.
     numeric_ids: bool = False
     # The widget can draw only articles with a title and a web address.
@@ -71,6 +73,13 @@ class Offer(Struct, omit_defaults=True, gc=False):
     signals: dict[str, float] | None = None
     # The other articles of its story.
     sources: list[StoryMate] | None = None
+    # The name under which it was given to be ranked, if that is not its id.
+    given: str | None = None
+
+
+class LeftOut(Struct, gc=False):
+    id: str
+    reason: Literal["blocked", "unrecommendable", "gone", "expired", "embargoed"]
 
 
 _id_of = attrgetter("id")
@@ -84,10 +93,10 @@ class Answer(Struct, frozen=True, gc=False):
     filler: int = 0
     # The label of the experiment's arm, if there is one.
     arm: str | None = None
-    # Where a list explores: the chance that each slot had of holding what it holds.
-    probabilities: tuple[float, ...] | None = None
     # The `fingerprint` of each article, joined.
     fingerprints: str = ""
+    # Of a given list.
+    left_out: tuple[LeftOut, ...] = ()
 
     @property
     def ids(self) -> tuple[str, ...]:

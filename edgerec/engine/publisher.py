@@ -276,12 +276,15 @@ class Publisher(Stateful):
         reader = self.readers.see(click.reader, click.time, click.is_crowded)
         if not (self._is_first(reader, "click", article, click.time) and click.vote_weight):
             return
-        if self._views.may_rank(article, click.time):
+        may_rank, is_ours = self._views.may_rank(article, click.time), self.attributor.is_marked_ours(click)
+        if may_rank:
             features.popularity.on_click(article, click.time)
-            if self.attributor.is_marked_ours(click) and (shown := features.feedback.on_click(click)):
-                articles = list(map(self.catalogue.find, shown.articles))
-                context = self._context_before(reader, 0, click, None)
-                self.blend.on_our_click(article, context, articles, features.position_bias.position_rates(shown))
+            if is_ours:
+                features.feedback.on_our_click(click)
+        if clicked := features.feedback.list_clicked(click):
+            self.blend.on_click(
+                article, self._context_before(reader, 0, click, None), clicked, is_ours and may_rank
+            )
         # Its showings count at any age, so its clicks must.
         features.position_bias.on_click(click)
 
@@ -320,8 +323,8 @@ class Publisher(Stateful):
             self.experiments.on_shown(ours.arm, shown.reader, ours.shown_clicks)
         if self._ranks and shown.vote_weight:
             self.features.position_bias.on_shown(shown)
-            if self.attributor.is_marked_ours(shown):
-                self.features.feedback.on_shown(shown)
+            before = self.blend.on_shown(shown, articles, self.readers.see(shown.reader, shown.time, shown.is_crowded))
+            self.features.feedback.on_shown(shown, before, self.attributor.is_marked_ours(shown))
             # Articles that nobody has read yet become candidates too.
             for article in articles:
                 self.features.covisitation.active.activate(article)

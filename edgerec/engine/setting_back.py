@@ -22,6 +22,7 @@ def set_back(publisher: Publisher, now: int) -> None:
     publisher.catalogue.backdate(now)
     for column in (
         *(readers.active_at, readers.page_times, readers.last_visits, readers.history_times),
+        *(publisher.readers.impressions.times, features.teasers.first_shown, features.teasers.last_shown),
         *(publisher.catalogue.columns.last_seen, popularity.views.hit_times, popularity.clicks.hit_times),
     ):
         np.minimum(np.asarray(column), now, out=np.asarray(column))
@@ -30,6 +31,7 @@ def set_back(publisher: Publisher, now: int) -> None:
         if counter.newest > now:
             counter.decay.landmarks[0] -= counter.newest - now
             counter.newest = now
+    np.asarray(features.teasers.landmarks)[np.asarray(features.teasers.landmarks) > now] -= step
     for sums in (popularity.reads, popularity.depths, popularity.timed_reads):
         sums.set_back(now // MINUTE, step // MINUTE + 1)
     features.covisitation.active.clock.newest = min(features.covisitation.active.clock.newest, now)
@@ -38,9 +40,10 @@ def set_back(publisher: Publisher, now: int) -> None:
 
     publisher.hours.tallies = _moved(publisher.hours.tallies, now, -(-step // HOUR) * HOUR)
     publisher.totals.periods = [[start, min(end, now)] for start, end in publisher.totals.periods if start <= now]
+    publisher.blend.clicks.last_click = min(publisher.blend.clicks.last_click, now)
     publisher.experiments.date_all(now)
     publisher.attributor.showings.since = now
-    for short_lived in (publisher.attributor.recent, features.feedback.lists, features.feedback.awaited):
+    for short_lived in (publisher.attributor.recent, features.feedback.open_lists, features.feedback.awaited):
         short_lived.clear()
 
 

@@ -11,6 +11,7 @@ from edgerec.features.covisitation import Covisitation
 from edgerec.features.feedback import Feedback
 from edgerec.features.position_bias import PositionBias
 from edgerec.kernels.popularity import Popularity
+from edgerec.kernels.teasers import TeaserCounts
 
 
 class Features(Stateful):
@@ -19,6 +20,7 @@ class Features(Stateful):
     content: Kept[Content]
     position_bias: Kept[PositionBias]
     feedback: Kept[Feedback]
+    teasers: Kept[TeaserCounts]
 
     def __init__(self, settings: PublisherSettings, catalogue: Catalogue) -> None:
         self.popularity = Popularity(catalogue.columns, settings.view_window, settings.click_window, settings.half_life)
@@ -26,10 +28,12 @@ class Features(Stateful):
         self.content = Content(settings, catalogue)
         self.position_bias = PositionBias(settings, catalogue)
         self.feedback = Feedback(settings.reader_lifetime)
+        self.teasers = TeaserCounts(catalogue.columns)
 
     def merge(self, old: int, new: int) -> None:
         """Two articles turn out to be one. Its text is analysed again afterwards."""
         self.popularity.merge(old, new)
         self.covisitation.active.merge(old, new)
         self.position_bias.merge(old, new)
+        self.teasers.merge(old, new)
         self.content.forget(old)

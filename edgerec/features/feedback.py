@@ -1,9 +1,10 @@
-"""What our own lists cause. It is given only the `shown` and `click` events that are marked as ours."""
+"""The lists that have lately been shown, ours and the editors', and the views that clicks on ours cause."""
 
 from collections import OrderedDict
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
+from msgspec import Struct
 from msgspec.structs import replace
 
 from edgerec.domain.events import Click, Shown
@@ -12,7 +13,7 @@ from edgerec.domain.times import DAY, MAX_SKEW, MINUTE
 from edgerec.kernels.hints import with_hint
 from edgerec.readers import VISIT_GAP
 
-MAX_REMEMBERED = 20_000
+MAX_REMEMBERED, LISTS_PER_READER = 20_000, 6
 # How soon after a click its view arrives.
 CLICK_TO_VIEW = 2 * MINUTE
 
@@ -22,39 +23,61 @@ class AwaitedView(NamedTuple):
     time: int
 
 
+class OpenList(Struct, array_like=True, gc=False):
+    """One that may yet be clicked on."""
+
+    shown: Shown
+    # What the click model knew of its articles just before, if that was noted.
+    before: bytes | None
+
+
 class Feedback(Stateful):
-    # By reader, or by request id for an anonymous one.
-    lists: Kept[OrderedDict[str, Shown]]
+    # By reader, or for an anonymous one by request id, or else by widget. The latest comes first.
+    open_lists: Kept[OrderedDict[str, list[OpenList]]]
     # By reader and article: the time of the last click whose view is yet to come, and how many there are.
     awaited: Kept[OrderedDict[str, tuple[int, int]]]
+    # Of our own lists.
     last_shown: Kept[int]
     last_click: Kept[int]
+    # As format 1 kept them, until they are opened.
+    lists: Kept[dict[str, Shown]]
 
     def __init__(self, reader_lifetime: int) -> None:
         self._lifetime = reader_lifetime
-        self.lists, self.awaited = OrderedDict(), OrderedDict()
+        self.open_lists, self.awaited, self.lists = OrderedDict(), OrderedDict(), {}
         self.last_shown = self.last_click = 0
+
+    def restored(self) -> None:
+        for shown in self.lists.values():
+            self.on_shown(shown, None, is_ours=True)
+        self.lists = {}
 
     def exists(self, now: int) -> bool:
         """Whether a list that we serve now is likely to be reported on."""
         return now - min(self.last_shown, self.last_click) < DAY
 
-    def on_shown(self, shown: Shown) -> None:
-        self.last_shown = max(self.last_shown, shown.time)
-        key = shown.reader or shown.request_id or ""
-        self.lists.pop(key, None)
-        self.lists[key] = shown
+    def on_shown(self, shown: Shown, before: bytes | None, is_ours: bool) -> None:
+        if is_ours:
+            self.last_shown = max(self.last_shown, shown.time)
+        key = _audience(shown)
+        self.open_lists[key] = [OpenList(shown, before), *self.open_lists.pop(key, ())][:LISTS_PER_READER]
         self._trim_lists(shown.time - VISIT_GAP)
 
-    def on_click(self, click: Click) -> Shown | None:
-        """Returns the list of ours that was clicked on, if it is known."""
+    def list_clicked(self, click: Click) -> OpenList | None:
+        """The latest that holds the article, and is not said to be another."""
+        for each in self.open_lists.get(_audience(click), ()):
+            shown = each.shown
+            is_it = click.request_id == shown.request_id if click.request_id else click.widget in (None, shown.widget)
+            if is_it and click.article in shown.articles:
+                return each
+        return None
+
+    def on_our_click(self, click: Click) -> None:
         self.last_click = max(self.last_click, click.time)
         key = f"{click.reader or ''}\n{click.article}"
         time, count = self.awaited.pop(key, (0, 0))
         self.awaited[key] = (click.time, count + 1 if click.time - time <= CLICK_TO_VIEW else 1)
         self._trim_awaited(click.time - CLICK_TO_VIEW)
-        shown = self.lists.get(click.reader or click.request_id or "")
-        return shown if shown and click.article in shown.articles else None
 
     def claim_view(self, reader: str | None, article: str, time: int) -> bool:
         """Whether this view comes of a click on one of our lists. Each click accounts for one view."""
@@ -65,11 +88,10 @@ class Feedback(Stateful):
         return abs(time - clicked) <= CLICK_TO_VIEW
 
     def reader_ids(self, hint: int | None) -> Iterable[str]:
-        return with_hint([*self.lists, *(key.rpartition("\n")[0] for key in self.awaited)], hint)
+        return with_hint([*self.open_lists, *(key.rpartition("\n")[0] for key in self.awaited)], hint)
 
     def held_on(self, reader: str) -> Iterator[Shown | AwaitedView]:
-        if reader in self.lists:
-            yield self.lists[reader]
+        yield from (each.shown for each in self.open_lists.get(reader, ()) if each.shown.reader == reader)
         for key in self._awaited_of(reader):
             yield AwaitedView(key.removeprefix(f"{reader}\n"), self.awaited[key][0])
 
@@ -79,12 +101,12 @@ class Feedback(Stateful):
         return False
 
     def merge_readers(self, alias: str, kept: str) -> None:
-        if shown := self.lists.get(alias):
-            self.on_shown(replace(shown, reader=kept))
+        for each in reversed(self.open_lists.get(alias, ())):
+            self.on_shown(replace(each.shown, reader=kept), each.before, is_ours=False)
         self.forget(alias)
 
     def forget(self, reader: str) -> None:
-        self.lists.pop(reader, None)
+        self.open_lists.pop(reader, None)
         for key in self._awaited_of(reader):
             del self.awaited[key]
 
@@ -93,9 +115,14 @@ class Feedback(Stateful):
         return [key for key in self.awaited if key.startswith(prefix)]
 
     def _trim_lists(self, since: int) -> None:
-        while self.lists and (len(self.lists) > MAX_REMEMBERED or next(iter(self.lists.values())).time < since):
-            self.lists.popitem(last=False)
+        lists = self.open_lists
+        while lists and (len(lists) > MAX_REMEMBERED or next(iter(lists.values()))[0].shown.time < since):
+            lists.popitem(last=False)
 
     def _trim_awaited(self, since: int) -> None:
         while self.awaited and (len(self.awaited) > MAX_REMEMBERED or next(iter(self.awaited.values()))[0] < since):
             self.awaited.popitem(last=False)
+
+
+def _audience(event: Shown | Click) -> str:
+    return event.reader or event.request_id or f"\n{event.widget or ''}"

@@ -1,4 +1,5 @@
 cimport cython
+from libc cimport math
 
 cdef double _INPUT_BOUND
 
@@ -11,5 +12,9 @@ cdef class Batch:
     cdef list rows
 
     cdef void check(self, Py_ssize_t inputs, Py_ssize_t column)
+    cdef void take_inputs(self, Batch other, Py_ssize_t first)
+    cpdef void mix_in(self, Batch other, float share)
+    @cython.locals(total=float)
+    cdef void softmax(self)
     @cython.locals(squares=float)
     cpdef void bound(self)

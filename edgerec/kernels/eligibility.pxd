@@ -21,13 +21,14 @@ cdef class Eligibility(Mask):
     cdef public long long only_language, only_author
     cdef public int only_premium
     cdef public bint needs_numeric, needs_drawable, needs_free, has_met_other_language
-    cdef public KeyMap excluded, muted
+    cdef public KeyMap excluded, muted, given
 
     cdef void _set_ages(self, long long fresh_for, long long max_age)
     cpdef void exclude(self, long long key)
     cpdef bint allows(self, int article)
     cpdef bint allows_pin(self, int article)
     cpdef int exclusion(self, int article)
+    cpdef int withholding(self, int article)
     cdef bint _passes_filters(self, int article)
     cdef bint _is_in_section(self, int article)
     cdef int _exclusion_by_age(self, int article)

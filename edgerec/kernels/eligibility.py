@@ -66,6 +66,8 @@ class Eligibility(Mask):
         # The keys of excluded articles, and of the labels that the reader has muted.
         self.excluded: KeyMap | None = None
         self.muted: KeyMap | None = None
+        # For a list that is given: its articles, less those withheld. The mask is then these and no more.
+        self.given: KeyMap | None = None
 
     def _set_ages(self, fresh_for: int, max_age: int) -> None:
         self.oldest = self._context.time - max_age
@@ -77,6 +79,8 @@ class Eligibility(Mask):
         self.excluded.put(key, 1)
 
     def allows(self, article: int) -> bool:
+        if self.given is not None:
+            return self.given.has(article)
         # Most of a long list is too old, which one column tells.
         return self._exclusion_by_age(article) == _NONE and self.exclusion(article) == _NONE
 
@@ -85,19 +89,12 @@ class Eligibility(Mask):
 
     def exclusion(self, article: int) -> int:
         """The first reason that keeps an article out, as an `Exclusion`'s value."""
-        articles, context, now = self._articles, self._context, self._context.time
+        articles, context = self._articles, self._context
         if not articles.held.has(article):
             return _UNKNOWN
-        if self._rules.blocking_key(article):
-            return _BLOCKED
-        if not articles.is_recommendable[article]:
-            return _UNRECOMMENDABLE
-        if articles.is_gone[article]:
-            return _GONE
-        if articles.expiry_times[article] <= now:
-            return _EXPIRED
-        if articles.publish_times[article] > now and articles.is_dated[article]:
-            return _EMBARGOED
+        withheld = self.withholding(article)
+        if withheld:
+            return withheld
         if self.needs_numeric and not articles.is_numeric[article]:
             return _NOT_NUMERIC
         if self.needs_drawable and not articles.is_drawable[article]:
@@ -124,6 +121,21 @@ class Eligibility(Mask):
         if self.language and articles.languages[article] and articles.languages[article] != self.language:
             self.has_met_other_language = True
             return _OTHER_LANGUAGE
+        return _NONE
+
+    def withholding(self, article: int) -> int:
+        """The reasons that hold even where an editor has chosen the article."""
+        articles, now = self._articles, self._context.time
+        if self._rules.blocking_key(article):
+            return _BLOCKED
+        if not articles.is_recommendable[article]:
+            return _UNRECOMMENDABLE
+        if articles.is_gone[article]:
+            return _GONE
+        if articles.expiry_times[article] <= now:
+            return _EXPIRED
+        if articles.publish_times[article] > now and articles.is_dated[article]:
+            return _EMBARGOED
         return _NONE
 
     def _passes_filters(self, article: int) -> bool:

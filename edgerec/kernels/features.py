@@ -137,7 +137,8 @@ class FeatureBuilder:
         self._draw_portrait(context)
         for column in range(batch.size):
             article, self._row = retrieval.articles[column], self._described
-            published, category = articles.publish_times[article], articles.categories[article]
+            # An article that is not known yet is new.
+            published, category = articles.publish_times[article] if article else now, articles.categories[article]
             self._put(batch, column, self._similarities.get(article, 0) if self._similarities.size else 0)
             self._put(batch, column, self._affinity(article) if self._uses_labels else 0)
             self._put(batch, column, 0 if self._trends is None else math.log(1.001 + self._trends.score(article)))

@@ -27,6 +27,7 @@ cdef class ReaderColumns:
     cpdef void merge_readers(self, int old, int new)
     cdef long long _take_out(self, Py_ssize_t row, int article)
     cdef bint has_viewed(self, int reader, int article)
+    cdef long long viewed_at(self, int reader, int article)
     cdef bint has_read(self, int reader, int article)
     cdef int view_count(self, int reader)
     cdef int viewed(self, int reader, int steps_back)

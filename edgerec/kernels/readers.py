@@ -151,6 +151,15 @@ class ReaderColumns:
     def has_viewed(self, reader: int, article: int) -> bool:
         return self._holds(reader * _ACTIONS, article)
 
+    def viewed_at(self, reader: int, article: int) -> int:
+        """Or 0."""
+        if not self.has_viewed(reader, article):
+            return 0
+        cell = self.histories.starts[reader * _ACTIONS]
+        while self.history_articles[cell] != article:
+            cell += 1
+        return self.history_times[cell]
+
     def has_read(self, reader: int, article: int) -> bool:
         """Whether they have viewed it, clicked it or acted on it."""
         for row in range(reader * _ACTIONS, (reader + 1) * _ACTIONS):

@@ -31,6 +31,9 @@ class RuleIndex:
             return articles.sections[article]
         return articles.first_label_in(article, self.blocked_by_label)
 
+    def blocks_unknown(self, key: int) -> bool:
+        return self.blocked.has(key)
+
     def shelf_life(self, article: int) -> float:
         """Its own, or its category's, or that of its first label that has one. Below 0 if it has none."""
         key = self._articles.key_among(article, self.shelf_lives)

@@ -15,6 +15,7 @@ from edgerec.domain.state import Kept, Stateful
 from edgerec.kernels.articles import ArticleColumns
 from edgerec.kernels.columns import grow, zeros
 from edgerec.kernels.hints import hint_of, with_hint
+from edgerec.kernels.impressions import Impressions
 from edgerec.kernels.keymap import KeyMap
 from edgerec.kernels.keys import label_key
 from edgerec.kernels.lru import LruOrder
@@ -48,6 +49,7 @@ class Readers(Stateful):
     ids: Kept[list[str]]
     hints: Kept[Any]
     columns: Kept[ReaderColumns]
+    impressions: Kept[Impressions]
     free_numbers: Kept[list[int]]
     # By number and label: what they follow, or below 0 mute.
     interests: Kept[dict[int, dict[str, float]]]
@@ -60,6 +62,7 @@ class Readers(Stateful):
     def __init__(self, settings: PublisherSettings, articles: ArticleColumns) -> None:
         self.ids, self.hints, self.free_numbers = [""], zeros("H"), []
         self.columns = ReaderColumns(articles, settings.history_length, settings.bot_reads)
+        self.impressions = Impressions(articles)
         self.interests, self.aliases, self.sites, self.evictions = {}, {}, {}, 0
         self._settings = settings
         self.restored()
@@ -158,6 +161,8 @@ class Readers(Stateful):
         new, names = self.numbers[kept], self.ids_of(alias)
         if old := self.numbers.get(alias):
             self.columns.merge_readers(old, new)
+            for article, count, time in self.impressions.of(old):
+                self.impressions.add(new, article, time, count)
             for label, weight in (self.interests.get(old, {}) | self.interests.get(new, {})).items():
                 self.set_interest(new, label, weight)
             self._remove(old)
@@ -198,6 +203,7 @@ class Readers(Stateful):
             del self.kept_ids[alias]
         self._take_interests(reader)
         self.columns.clear(reader)
+        self.impressions.clear(reader)
         self.free_numbers.append(reader)
 
     def _take_interests(self, reader: int) -> dict[str, float]:

@@ -13,20 +13,11 @@ POOL = 5
 FAIR_CHANCE = 5.0
 
 
-def explore(lookup: Lookup, fits: Callable[[int], bool]) -> tuple[Pick | None, float]:
-    """The pick for the last slot, or None to leave it, and the probability of that outcome.
-
-    `fits` says whether an eligible article suits the rest of the list.
-    """
+def explore(lookup: Lookup, fits: Callable[[int], bool]) -> Pick | None:
+    """The pick for the last slot, or None to leave it. `fits` says whether an article suits the rest of the list."""
     expected_clicks, share = lookup.sources.features.position_bias.expected_clicks, lookup.settings.explore
+    if (luck := draw_for("explore", lookup.request, lookup.now)) >= share:
+        return None
     newest = islice(lookup.newest(lookup.eligibility.fresh_since), NEWEST_CONSIDERED)
-    luck = draw_for("explore", lookup.request, lookup.now)
-    untried = (each for each in newest if expected_clicks(each) < FAIR_CHANCE and fits(each))
-    # To leave the slot, it is enough to know whether there was a choice.
-    pool = list(islice(untried, POOL if luck < share else 1))
-    if not pool:
-        return None, 1.0
-    if luck >= share:
-        return None, 1 - share
-    article = pool[int(luck / share * len(pool))]
-    return Pick(article, 0.0, "new, and being tried out", "exploration"), share / len(pool)
+    pool = list(islice((each for each in newest if expected_clicks(each) < FAIR_CHANCE and fits(each)), POOL))
+    return Pick(pool[int(luck / share * len(pool))], 0.0, "new, and being tried out", "exploration") if pool else None

@@ -49,7 +49,18 @@ class Sources:
 class Lookup:
     """One request with its names resolved: the request context, and the mask of what it may be offered."""
 
-    __slots__ = ("context", "eligibility", "explanations", "now", "request", "rules", "settings", "sources", "tag")
+    __slots__ = (
+        "context",
+        "eligibility",
+        "explanations",
+        "given",
+        "now",
+        "request",
+        "rules",
+        "settings",
+        "sources",
+        "tag",
+    )
 
     def __init__(
         self, sources: Sources, settings: PublisherSettings, request: Request, now: int, context: Context | None = None
@@ -61,11 +72,16 @@ class Lookup:
         if context is None:
             page, page_key = sources.catalogue.resolve(request.article)
             context = Context(readers.columns, reader, now, context_key(request.device), context_key(request.region))
+            if request.articles and not request.article:
+                # As the click model learns it, where a click does not say on which page it was.
+                page = readers.columns.pages[reader] * readers.columns.is_in_visit(reader, now)
             context.on_page(page, page_key, context_key(request.category), referrer_key(request.referrer))
             context.is_public = request.is_public
         rules, onward = sources.rules.in_force(request.widget, now), sources.features.popularity.onward
         mask = Eligibility(context, rules.index, onward, settings.fresh_for, settings.max_age, settings.still_read)
         self.context, self.rules, self.eligibility = context, rules, mask
+        # The articles of a given list, with 0 for each unknown one.
+        self.given: list[int] | None = None
         self.tag = request.tag and request.tag.casefold()
         # By article, the signals behind its score, if the request asks and the strategy can tell.
         self.explanations: dict[int, dict[str, float]] | None = {} if request.explain else None
@@ -102,7 +118,9 @@ class Lookup:
 
     def picks(self, top: Top, reason: str, origin: Origin = "strategy", mask: Mask | None = None) -> Iterator[Pick]:
         """Reads a ranking inside the mask, a list's length at first and then ever further."""
-        return read_ranking(top, mask or self.eligibility, self.request.limit, self.now, reason, origin)
+        return read_ranking(
+            top, mask or self.eligibility, len(self.given or ()) or self.request.limit, self.now, reason, origin
+        )
 
     def newest(self, since: int, section: int = 0) -> Iterator[int]:
         """Eligible articles, the newest first. It reads only the lookup's own sections, and no long embargo."""

@@ -12,6 +12,7 @@ from edgerec.kernels.slate import Slate
 from edgerec.recommend.boosts import boosted
 from edgerec.recommend.exploration import explore
 from edgerec.recommend.filler import filler, older_articles
+from edgerec.recommend.given_lists import rank_given
 from edgerec.recommend.lookup import Lookup
 from edgerec.recommend.strategies import Strategy
 
@@ -32,6 +33,8 @@ class Reranking:
 
     def answer(self) -> Answer:
         lookup, strategy, slate = self.lookup, self._strategy, self.slate
+        if lookup.request.articles is not None:
+            return rank_given(lookup, strategy, self._arm, lookup.request.articles)
         rules, limit, picks = lookup.rules, lookup.request.limit, slate.picks
         pins = self._pins() if rules.pins else {}
         room, mask = limit - len(pins), lookup.eligibility
@@ -40,15 +43,12 @@ class Reranking:
             slate.take_repeats(room)
             mask.language = 0
             is_full = self._fill(room)
-        odds = None
         if not is_full:
             self._take_the_rest(room, min(rules.min_count - len(pins), room))
         elif strategy.explores and picks and lookup.sources.features.feedback.exists(lookup.now):
-            odds = self._explore()
-        last = picks[-1] if picks else None
+            self._explore()
         for slot in pins:
             picks.insert(slot - 1, pins[slot])
-        probabilities = None if odds is None else tuple([odds if pick is last else 1.0 for pick in picks])
         offers = slate.offers(self._catalogue.descriptions, lookup.sources.in_words)
         if lookup.explanations is not None:
             for pick, offer in zip(picks, offers, strict=True):
@@ -56,7 +56,7 @@ class Reranking:
         if strategy.lists_sources:
             for offer in offers:
                 offer.sources = self._other_sources(offer.id)
-        return Answer(strategy.name, offers, slate.fillers, self._arm, probabilities, slate.fingerprints())
+        return Answer(strategy.name, offers, slate.fillers, self._arm, slate.fingerprints())
 
     def _fill(self, room: int) -> bool:
         lookup, depth = self.lookup, self.lookup.request.limit + PATIENCE
@@ -85,15 +85,10 @@ class Reranking:
         if len(self.slate.picks) < least:
             self.slate.take(older_articles(self.lookup), least, by_story=False)
 
-    def _explore(self) -> float | None:
-        """Returns the probability of what the last slot then holds."""
+    def _explore(self) -> None:
         lookup, picks = self.lookup, self.slate.picks
-        if not lookup.settings.explore or any(pick.origin == "filler" for pick in picks):
-            return None
-        pick, probability = explore(lookup, self._fits)
-        if pick:
+        if (pick := explore(lookup, self._fits)) and not any(each.origin == "filler" for each in picks):
             self.displaced, picks[-1] = picks[-1].article, pick
-        return probability
 
     def _fits(self, article: int) -> bool:
         return self.slate.fits(article) and self.lookup.rules.index.factor(article) >= 1

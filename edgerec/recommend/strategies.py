@@ -43,6 +43,10 @@ def blend(lookup: Lookup) -> Iterator[Pick]:
     """Candidates from many counts, scored by a model that each publisher learns from its own views."""
     ranker, context, limit = lookup.sources.blend, lookup.context, lookup.request.limit
     page = lookup.sources.catalogue.descriptions[context.page].title or lookup.request.article or ""
+    if lookup.given is not None:
+        ranker.give(context, lookup.given)
+        yield from ranker.rank(context, page, lookup.explanations)
+        return
     size = max(CANDIDATES, 2 * limit)
     # The second round is for a list whose candidates were mostly of one story, or over a cap.
     for wanted in (size, 4 * size):

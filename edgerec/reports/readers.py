@@ -34,6 +34,12 @@ class ListRow(Reply):
     clicked: tuple[str, ...] = ()
 
 
+class ImpressionRow(HistoryRow):
+    """A teaser: when they were last shown it, and how often, as a count that halves every day."""
+
+    count: float
+
+
 class ArmSums(Reply):
     arm: str
     sums: dict[str, float]
@@ -46,6 +52,7 @@ class ReaderReport(Reply, kw_only=True):
     last_active: Time | None
     views: list[HistoryRow]
     actions: dict[str, list[HistoryRow]]
+    impressions: list[ImpressionRow]
     referrer: str | None
     earlier_referrer: str | None
     lists_served: list[ListRow]
@@ -87,6 +94,10 @@ class GetReader(ReportCall[ReaderReport], frozen=True, kw_only=True):
             last_active=iso(active_at, zone) if active_at else None,
             views=histories.pop("view"),
             actions={action: history for action, history in histories.items() if history},
+            impressions=[
+                ImpressionRow(catalogue.ids[article], iso(time, zone), round(count, 2))
+                for article, count, time in readers.impressions.of(known)
+            ],
             referrer=readers.sites.get(columns.referrers[known]),
             earlier_referrer=readers.sites.get(columns.earlier_referrers[known]),
             lists_served=[],

@@ -5,17 +5,23 @@ step toward what they chose. Steps are paid from a budget that the views fill.
 """
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator
 from math import log
 
+import numpy as np
+
 from edgerec.catalogue import Catalogue
+from edgerec.domain.events import Shown
 from edgerec.domain.settings import PublisherSettings
 from edgerec.domain.state import Kept, Stateful
 from edgerec.features import Features
 from edgerec.features.blend_inputs import INPUTS, NEXT_SLOW, PRIORS
+from edgerec.features.feedback import OpenList
 from edgerec.kernels.articles import Mask
+from edgerec.kernels.batch import Batch
 from edgerec.kernels.best_first import BestFirst
 from edgerec.kernels.budget import LearningBudget
+from edgerec.kernels.click_features import CLICK_FEATURES, ClickFeatures
 from edgerec.kernels.context import Context
 from edgerec.kernels.eligibility import Unread
 from edgerec.kernels.features import FeatureBuilder
@@ -23,6 +29,7 @@ from edgerec.kernels.picks import Pick
 from edgerec.kernels.rmsprop import Matrix
 from edgerec.readers import Readers
 from edgerec.recommend.blend.candidate_sources import nominations
+from edgerec.recommend.blend.click_model import CLICK_INPUTS, ClickModel
 from edgerec.recommend.blend.model import Model
 
 CANDIDATES = 48
@@ -33,6 +40,7 @@ CAUSED_WEIGHT = 0.1
 class Blend(Stateful):
     model: Kept[Model]
     budget: Kept[LearningBudget]
+    clicks: Kept[ClickModel]
 
     def __init__(self, settings: PublisherSettings, catalogue: Catalogue, readers: Readers, features: Features) -> None:
         self._catalogue, self._readers, self._features = catalogue, readers, features
@@ -40,6 +48,8 @@ class Blend(Stateful):
         self._builder = FeatureBuilder(self._retrieval)
         self.model = Model(list(INPUTS), PRIORS)
         self.budget = LearningBudget(self._active.clock, settings.learn_share, settings.learn_every)
+        click_features = ClickFeatures(self._retrieval, features.teasers, readers.columns, readers.impressions)
+        self.clicks = ClickModel(click_features, settings.learn_every)
         # For each article that a candidate source has nominated in this retrieval: the weight, and the reason.
         self._nominated: dict[int, tuple[float, str]] = {}
 
@@ -47,8 +57,9 @@ class Blend(Stateful):
         lateness = self.budget.advance(before.time)
         if self.budget.samples(before) and self._active.slot_of(article):
             self.budget.saved_steps -= 1
-            if self.retrieve(before, Unread(before, article), CANDIDATES) > 1:
-                self._learn(before, self._retrieval.column(article), None)
+            found = self.retrieve(before, Unread(before, article), CANDIDATES)
+            if found > 1 and (chosen := self._retrieval.column(article)) >= 0:
+                self.model.learn(self._builder.build(before), chosen)
         self._active.count(article, before, 1.0, vote, lateness)
 
     def on_caused_view(self, article: int, before: Context, vote: float) -> None:
@@ -62,14 +73,42 @@ class Blend(Stateful):
     def on_engage(self, article: int, context: Context, vote: float) -> None:
         self._active.count(article, context, vote, vote, self.budget.advance(context.time))
 
-    def on_our_click(self, chosen: int, context: Context, shown: Sequence[int], rates: Sequence[float]) -> None:
+    def on_shown(self, shown: Shown, articles: list[int], reader: int) -> bytes:
+        """Returns what the click model knew of them before."""
+        rates = self._features.position_bias.position_rates(shown)
+        return self.clicks.features.show(articles, rates, reader, shown.time)
+
+    def on_click(self, chosen: int, context: Context, clicked: OpenList, is_ours: bool) -> None:
         """Learns from the choice among what was shown, with each position's advantage taken off."""
-        if self.budget.saved_steps >= 1 and 1 < len(shown) == len(set(shown)) and all(map(self._active.slot_of, shown)):
-            self.budget.saved_steps -= 1
-            self._score_active(context)
-            for article in shown:
-                self._retrieval.admit(article)
-            self._learn(context, shown.index(chosen), list(map(log, rates)))
+        shown, rates = (
+            list(map(self._catalogue.find, clicked.shown.articles)),
+            self._features.position_bias.position_rates(clicked.shown),
+        )
+        if chosen not in shown:
+            return
+        place, is_a_choice = shown.index(chosen), 1 < len(shown) == len(set(shown))
+        teaches_clicks = is_a_choice and clicked.before is not None and self.clicks.takes_step(context.time)
+        # The view that follows such a click is not learned from, so the click is.
+        teaches_views = (
+            is_a_choice and is_ours and self.budget.saved_steps >= 1 and all(map(self._active.slot_of, shown))
+        )
+        if teaches_clicks or teaches_views:
+            self.give(context, shown)
+            views, offsets = self._builder.build(context), list(map(log, rates))
+            if teaches_clicks:
+                self.model.score(views)
+                batch = self.clicks.features.build(views, context.reader, clicked.shown.time, clicked.before)
+                self.clicks.model.learn(batch, place, offsets)
+            if teaches_views:
+                self.budget.saved_steps -= 1
+                self.model.learn(views, place, offsets)
+        self._features.teasers.click(shown, rates, place, context.time)
+
+    def give(self, context: Context, articles: Iterable[int]) -> None:
+        """Makes these the candidates for `rank`, in this order. They are distinct, but for 0, an unknown one."""
+        self._score_active(context)
+        for article in articles:
+            self._retrieval.admit(article)
 
     def retrieve(self, context: Context, mask: Mask, count: int) -> int:
         """Chooses the candidates for `rank`, and returns how many there are."""
@@ -89,8 +128,18 @@ class Blend(Stateful):
             return iter(())
         batch = self._builder.build(context)
         self.model.score(batch)
+        say = self.clicks.say(context.time)
+        by_clicks = self.clicks.score(batch, context.reader, context.time) if say else None
+        parts = None if explanations is None else self._parts(batch, by_clicks, say)
+        if by_clicks:
+            batch.mix_in(by_clicks, say)
         picks = BestFirst(self._retrieval, batch, self._builder.lifts, page, self._nominated)
-        return picks if explanations is None else _explained(picks, self.model.contributions(batch), explanations)
+        return picks if explanations is None or parts is None else _explained(picks, parts, explanations)
+
+    def _parts(self, views: Batch, by_clicks: Batch | None, say: float) -> Matrix:
+        """Each of CLICK_INPUTS's part in each score."""
+        parts = np.pad(self.model.contributions(views) * np.float32(1 - say), ((len(CLICK_FEATURES), 0), (0, 0)))
+        return parts + self.clicks.model.contributions(by_clicks) * np.float32(say) if by_clicks else parts
 
     def _score_active(self, context: Context) -> None:
         """Gives each active article its retrieval score, and the feature builder what it cannot find itself."""
@@ -108,10 +157,6 @@ class Blend(Stateful):
                 self._retrieval.nominate(article, weight)
                 self._nominated[article] = max(self._nominated.get(article, (0, "")), (weight, reason))
 
-    def _learn(self, context: Context, chosen: int, logit_offsets: list[float] | None) -> None:
-        if chosen >= 0:
-            self.model.learn(self._builder.build(context), chosen, logit_offsets)
-
 
 def _explained(picks: BestFirst, parts: Matrix, explanations: dict[int, dict[str, float]]) -> Iterator[Pick]:
     for pick in picks:
@@ -122,7 +167,7 @@ def _explained(picks: BestFirst, parts: Matrix, explanations: dict[int, dict[str
 def _by_feature(parts: list[float]) -> dict[str, float]:
     """How far each feature moves a candidate's log-odds from the average candidate's, the largest first."""
     sums = defaultdict[str, float](float)
-    for feature, part in zip(INPUTS.values(), parts, strict=True):
+    for feature, part in zip(CLICK_INPUTS.values(), parts, strict=True):
         sums[feature] += part
     largest = sorted(sums.items(), key=lambda entry: -abs(entry[1]))
     return {feature: round(part, 3) for feature, part in largest if abs(part) >= 0.0005}

@@ -38,14 +38,14 @@ class Model(Stateful):
     covariance: Kept[Matrix]
     whitener: Kept[Matrix]
 
-    def __init__(self, input_names: list[str], priors: Mapping[str, float]) -> None:
+    def __init__(self, input_names: list[str], priors: Mapping[str, float], hidden: int = HIDDEN) -> None:
         """`priors` are the linear term's first weights."""
         size = len(input_names)
         self.input_names, self._wanted_names = list(input_names), input_names
         self.steps = 0
-        self.weights = np.zeros((HIDDEN + 1, size + 1), np.float32)
-        self.weights[:HIDDEN, :size] = np.random.default_rng(0).normal(0, size**-0.5, (HIDDEN, size))
-        self.weights[HIDDEN] = [*(priors.get(name, 0) for name in input_names), 1]
+        self.weights = np.zeros((hidden + 1, size + 1), np.float32)
+        self.weights[:hidden, :size] = np.random.default_rng(0).normal(0, size**-0.5, (hidden, size))
+        self.weights[hidden] = [*(priors.get(name, 0) for name in input_names), 1]
         self.average = self.weights.copy()
         self.gradient, self.second_moment = np.zeros_like(self.weights), np.zeros_like(self.weights)
         self.covariance, self.whitener = np.eye(size, dtype=np.float32), np.eye(size, dtype=np.float32)
@@ -64,7 +64,7 @@ class Model(Stateful):
     def contributions(self, batch: Batch) -> Matrix:
         """Each input's part in each score, after `score`. The network is piecewise linear, so a column sums to it."""
         is_active = batch.unit_array > 0
-        is_active[HIDDEN] = True
+        is_active[-1] = True
         slopes = np.where(is_active, self.average[:, -1:], 0)
         return np.multiply(self.average[:, :-1].T @ slopes, batch.input_array[:-1], dtype=np.float32)
 
