@@ -1,14 +1,12 @@
-"""Experiments, the bandit and blend's closed loop, against known truth. All of it is simulated, and seeded.
+"""Experiments and the bandit, against known truth. All of it is simulated, and seeded.
 
-python benchmarks/experiments.py [a_a] [bandit] [closed_loop]
+python benchmarks/experiments.py [a_a] [bandit]
 """
 
-import asyncio
 import sys
-from itertools import product
-from statistics import fmean, median
+from statistics import fmean
 
-from support.experiment_trials import bandit_shares, declares_a_winner, one_loop
+from support.experiment_trials import bandit_shares, declares_a_winner
 
 
 def a_a():
@@ -22,17 +20,6 @@ def bandit():
         print(f"on the better arm {when}: mean {fmean(shares):.0%}, least {min(shares):.0%} of 10 runs")
 
 
-def closed_loop():
-    """Both strategies get the same articles. With editors who never misjudge, raw clicks are nearly the truth."""
-    for misjudgement, strategy in product((0.5, 0), ("blend", "most-clicked")):
-        runs = (asyncio.run(one_loop(seed, strategy, misjudgement=misjudgement)) for seed in range(6))
-        ctrs, minutes = zip(*runs, strict=True)
-        print(
-            f"{strategy}, editors misjudging by {misjudgement}: expected CTR {fmean(ctrs):.2%}; "
-            f"a strong new article takes a median of {median(minutes):.0f} minutes"
-        )
-
-
 if __name__ == "__main__":
-    for name in sys.argv[1:] or ("a_a", "bandit", "closed_loop"):
+    for name in sys.argv[1:] or ("a_a", "bandit"):
         globals()[name]()

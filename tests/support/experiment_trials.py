@@ -78,7 +78,7 @@ async def one_loop(seed, strategy, hours=30, misjudgement=0.5):
     world = World(seed, START, 600, (strategy,), misjudgement)
     simulation, target, end = Simulation(world), Watching(Engine()), START + hours * HOUR
     await simulation.run(target, end)
-    ctr = world.our_expected_clicks / target.engine.publisher(PUBLISHER).contest.ours.lists
+    ctr = world.expected_clicks[strategy] / target.engine.publisher(PUBLISHER).contest.ours.lists
     strong = world.publish(end, appeal=3, is_noticed=False)
     await target.send([strong], None)
     target.wanted = strong.article

@@ -6,6 +6,7 @@ front page; under each article, we and three rival teams take turns to fill the 
 """
 
 import heapq
+from collections import defaultdict
 from collections.abc import Generator
 from dataclasses import dataclass
 from math import cos, exp2, pi
@@ -65,20 +66,29 @@ class Person:
 
 class World:
     def __init__(
-        self, seed: int, start: int, visits_an_hour: float, strategies: tuple[str, ...] = (), misjudgement: float = 0.5
+        self,
+        seed: int,
+        start: int,
+        visits_an_hour: float,
+        strategies: tuple[str, ...] = (),
+        misjudgement: float = 0.5,
+        fatigue: float = 0,
     ) -> None:
         """Our requests take turns among `strategies`, or name none.
 
         `misjudgement` is the spread of the editors' lasting error about an article's log appeal, which spreads by 0.5.
+        `fatigue` is the share of a teaser's chance that is lost each time its reader skips it in the top slot.
         """
-        self._misjudgement = misjudgement
+        self._misjudgement, self._fatigue = misjudgement, fatigue
+        # By reader and article. A skip counts by its position's bias, since lower slots are less often looked at.
+        self._skips = defaultdict[tuple[str, str], float](float)
         self.rng = Random(seed)
         # Its own, so that a seed gives the same articles whatever readers are offered.
         self._newsroom_rng = Random(f"newsroom {seed}")
         self.stories: dict[str, Story] = {}
         self.start = start
-        # What our lists would earn on average, free of the readers' luck.
-        self.our_expected_clicks = 0.0
+        # By strategy: what our lists would earn on average, free of the readers' luck.
+        self.expected_clicks = defaultdict[str | None, float](float)
         self.visits_an_hour = visits_an_hour
         self._strategies = strategies
         self._people = max(int(visits_an_hour * 12), 10)
@@ -143,11 +153,11 @@ class World:
             )
             read.append(story.id)
             page, seconds = story, rng.randint(20, 180)
-            teasers, team, request_id = yield from self._read_next(person, time, page)
+            teasers, team, answer = yield from self._read_next(person, time, page)
             time += seconds * SECOND
             if rng.random() < 0.1 * page.appeal:
                 yield Engage(publisher=PUBLISHER, time=time, article=page.id, reader=person.id, seconds=seconds)
-            story = yield from self._offer(person, time, READ_NEXT, teasers, read, team, request_id)
+            story = yield from self._offer(person, time, READ_NEXT, teasers, read, team, answer)
             referrer = "article"
 
     def _front_page(self, time: int) -> list[Story]:
@@ -163,7 +173,7 @@ class World:
 
     def _read_next(
         self, person: Person, time: int, page: Story
-    ) -> Generator[AnyEvent, Served | None, tuple[list[Story], str, str | None]]:
+    ) -> Generator[AnyEvent, Served | None, tuple[list[Story], str, Served | None]]:
         rng = self.rng
         if rng.random() < OUR_TURNS:
             strategy = rng.choice(self._strategies) if self._strategies else None
@@ -177,7 +187,7 @@ class World:
             )
             answer = yield Served(publisher=PUBLISHER, time=time, request=request)
             ours = [self.stories[id] for id in answer.articles if id in self.stories] if answer else []
-            return ours, OUR_TEAM, answer.request_id if answer else None
+            return ours, OUR_TEAM, answer
         team = rng.choice(RIVALS)
         if team == "rival-hot":
             teasers = rng.sample(self._front_page(time), 7)
@@ -193,7 +203,7 @@ class World:
         teasers: list[Story],
         read: list[str],
         team: str | None = None,
-        request_id: str | None = None,
+        answer: Served | None = None,
     ) -> Generator[AnyEvent, Served | None, Story | None]:
         """Shows teasers, and returns the one that is clicked, if any."""
         shown = Shown(
@@ -204,7 +214,7 @@ class World:
             reader=person.id,
             device=person.device,
             team=team,
-            request_id=request_id,
+            request_id=answer.request_id if answer else None,
         )
         yield shown
         chances = [
@@ -213,14 +223,25 @@ class World:
             * story.draw(time, person.device)
             * person.taste_for(story)
             * (story.id not in read)
+            * (1 - self._fatigue) ** self._skips.get((person.id, story.id), 0)
             for story, bias in zip(teasers, POSITION_BIAS, strict=False)
         ]
-        self.our_expected_clicks += sum(chances) if team == OUR_TEAM else 0
+        if answer:
+            self.expected_clicks[answer.strategy] += sum(chances)
+        position = self._position_clicked(chances)
+        clicked = teasers[position - 1] if position else None
+        if self._fatigue:
+            for story, bias in zip(teasers, POSITION_BIAS, strict=False):
+                self._skips[person.id, story.id] += 0 if story is clicked else bias
+        if clicked:
+            about = {name: getattr(shown, name) for name in ("widget", "reader", "device", "team", "request_id")}
+            yield Click(publisher=PUBLISHER, time=time, article=clicked.id, position=position, **about)
+        return clicked
+
+    def _position_clicked(self, chances: list[float]) -> int | None:
         luck = self.rng.random()
-        for position, (story, chance) in enumerate(zip(teasers, chances, strict=False), start=1):
+        for position, chance in enumerate(chances, start=1):
             luck -= chance
             if luck < 0:
-                about = {name: getattr(shown, name) for name in ("widget", "reader", "device", "team", "request_id")}
-                yield Click(publisher=PUBLISHER, time=time, article=story.id, position=position, **about)
-                return story
+                return position
         return None
