@@ -282,9 +282,10 @@ class Publisher(Stateful):
             if is_ours:
                 features.feedback.on_our_click(click)
         if clicked := features.feedback.list_clicked(click):
-            self.blend.on_click(
-                article, self._context_before(reader, 0, click, None), clicked, is_ours and may_rank
-            )
+            # The view that it caused may have come first.
+            is_open = self.readers.columns.page_times[reader] > clicked.shown.time
+            context = self._context_before(reader, article if is_open else 0, click, None)
+            self.blend.on_click(article, context, clicked, is_ours and may_rank)
         # Its showings count at any age, so its clicks must.
         features.position_bias.on_click(click)
 

@@ -78,9 +78,7 @@ def _pins(lookup: Lookup, known: dict[int, str], unknown: dict[int, str]) -> dic
     """By slot, the handle of the given article that is pinned to it."""
     pins: dict[int, int] = {}
     for slot, rules in lookup.rules.pins.items():
-        names = (max(lookup.sources.catalogue.resolve(rule.article)) for rule in rules)
-        if name := next(
-            (each for each in names if (each in known or each in unknown) and each not in pins.values()), 0
-        ):
-            pins[slot] = name
+        for handle in (max(lookup.sources.catalogue.resolve(rule.article)) for rule in rules):
+            if (handle in known or handle in unknown) and handle not in pins.values():
+                pins.setdefault(slot, handle)
     return pins

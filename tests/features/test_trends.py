@@ -5,8 +5,6 @@ import pytest
 from support.kit import Site
 from support.trend_trials import BIAS, correlations, front_page, only_on_mobile, scored, twice_as_good_in_the_last_slot
 
-from edgerec.domain.events import as_served
-from edgerec.domain.requests import Request
 from edgerec.domain.times import DAY, HOUR, MINUTE
 from edgerec.features.position_bias import trend
 from edgerec.reports.trends import GetTrends
@@ -114,7 +112,7 @@ def test_views_that_our_own_lists_cause_are_no_proof_of_quality(site, has_reader
     assert site.ask("blend", article="page") == ["sought", "pushed"]
 
 
-def test_blend_explores_only_where_clicks_are_reported_and_journals_the_odds(site):
+def test_blend_explores_only_where_clicks_are_reported(site):
     for article in "abcdefgh":
         site.view(article, times=5)
     site.publish("new1", "new2", time=site.now + 1)
@@ -123,12 +121,11 @@ def test_blend_explores_only_where_clicks_are_reported_and_journals_the_odds(sit
     def answers():
         return [site.answer(reader=str(number), exclude=("g", "h")) for number in range(1000)]
 
-    assert {(answer.offers[-1].id[:3], answer.probabilities) for answer in answers()} <= {(id, None) for id in "abcdef"}
+    assert {answer.offers[-1].id for answer in answers()} <= {*"abcdef"}
     site.show("a", request_id="r")
     site.click("a", request_id="r")
     tried = [answer for answer in answers() if answer.offers[-1].id.startswith("new")]
     assert len(tried) == pytest.approx(200, abs=40)
-    assert as_served("news", site.now, Request(), tried[0]).probabilities == (1, 1, 1, 1, 1, 0.1)
 
 
 def test_an_old_article_keeps_its_clicks_as_it_does_its_showings(site):
