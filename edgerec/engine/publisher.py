@@ -274,20 +274,21 @@ class Publisher(Stateful):
         if ours and ours.arm and click.vote_weight:
             self.experiments.on_click(ours.arm, click, ours.shown_clicks)
         reader = self.readers.see(click.reader, click.time, click.is_crowded)
-        if not (self._is_first(reader, "click", article, click.time) and click.vote_weight):
-            return
-        may_rank, is_ours = self._views.may_rank(article, click.time), self.attributor.is_marked_ours(click)
+        is_vote = self._is_first(reader, "click", article, click.time) and click.vote_weight > 0
+        may_rank = is_vote and self._views.may_rank(article, click.time)
+        is_ours = may_rank and self.attributor.is_marked_ours(click)
         if may_rank:
             features.popularity.on_click(article, click.time)
-            if is_ours:
-                features.feedback.on_our_click(click)
-        if clicked := features.feedback.list_clicked(click):
+        if is_ours:
+            features.feedback.on_our_click(click)
+        # A repeat teaches too, or the model would never see that a reader goes back to an article.
+        if click.vote_weight and (clicked := features.feedback.on_click(click)):
             # The view that it caused may have come first.
             is_open = self.readers.columns.page_times[reader] > clicked.shown.time
-            context = self._context_before(reader, article if is_open else 0, click, None)
-            self.blend.on_click(article, context, clicked, is_ours and may_rank)
+            self.blend.on_click(article, self._context_before(reader, article * is_open, click, None), clicked, is_ours)
         # Its showings count at any age, so its clicks must.
-        features.position_bias.on_click(click)
+        if is_vote:
+            features.position_bias.on_click(click)
 
     def _on_engage(self, engage: Engage) -> None:
         time, catalogue, popularity = engage.time, self.catalogue, self.features.popularity

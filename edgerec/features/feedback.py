@@ -29,6 +29,7 @@ class OpenList(Struct, array_like=True, gc=False):
     shown: Shown
     # What the click model knew of its articles just before, if that was noted.
     before: bytes | None
+    clicked: tuple[str, ...] = ()
 
 
 class Feedback(Stateful):
@@ -63,12 +64,15 @@ class Feedback(Stateful):
         self.open_lists[key] = [OpenList(shown, before), *self.open_lists.pop(key, ())][:LISTS_PER_READER]
         self._trim_lists(shown.time - VISIT_GAP)
 
-    def list_clicked(self, click: Click) -> OpenList | None:
-        """The latest that holds the article, and is not said to be another."""
+    def on_click(self, click: Click) -> OpenList | None:
+        """Returns the latest list that it fits, unless that has had this click from this reader."""
         for each in self.open_lists.get(_audience(click), ()):
             shown = each.shown
             is_it = click.request_id == shown.request_id if click.request_id else click.widget in (None, shown.widget)
             if is_it and click.article in shown.articles:
+                if click.reader and click.article in each.clicked:
+                    return None
+                each.clicked += (click.article,) if click.reader else ()
                 return each
         return None
 
