@@ -10,7 +10,7 @@ class Request(Struct, frozen=True, kw_only=True, omit_defaults=True, gc=False):
     """What should this reader open next?"""
 
     # Fields that the server fills in.
-    INTERNAL: ClassVar = ("numeric_ids", "drawable", "is_public", "seed")
+    INTERNAL: ClassVar = ("numeric_ids", "drawable", "is_public", "seed", "articles")
 
     reader: str | None = None
     article: str | None = None
@@ -40,6 +40,8 @@ class Request(Struct, frozen=True, kw_only=True, omit_defaults=True, gc=False):
     is_public: bool = False
     # Tells apart anonymous requests that are alike in all else, for whatever is left to chance.
     seed: int = 0
+    # Rank these, and no others.
+    articles: tuple[str, ...] | None = None
 
 
 class StoryMate(Struct, gc=False):
