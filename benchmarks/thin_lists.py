@@ -17,6 +17,7 @@ from statistics import fmean
 import numpy as np
 
 from edgerec.domain.times import DAY, HOUR, MINUTE, SECOND
+from edgerec.offline.shown_lists import marks_of
 
 START = 1_704_067_200_000
 LISTS_FROM, END = START + 7 * DAY, START + 21 * DAY
@@ -49,7 +50,7 @@ class Site:
         self.taste = rng.normal(0, TASTE_SPREAD, (READERS, TOPICS))
         self.skips, self.read = defaultdict(int), set()
         self.events = []
-        # For each clicked list: its time, its articles' true log odds, and the places that were clicked.
+        # For each clicked list: its time, and the AUC of its true probabilities.
         self.truth = []
 
     def run(self):
@@ -84,7 +85,8 @@ class Site:
             where = {} if page is None else {"page": self.ids[page]}
             self.log("shown", reader, time, articles=[self.ids[article] for article in articles], **where)
             if places:
-                self.truth.append((time, log_odds, places))
+                best_first = np.argsort(-log_odds).tolist()
+                self.truth.append((time, marks_of(best_first, best_first, places).auc))
         for place, article in enumerate(articles):
             self.skips[reader, article] += place not in places
         time += int(rng.integers(3 * SECOND, 40 * SECOND))
@@ -130,8 +132,7 @@ def main(out, seed="0"):
     site.run()
     lines = (json.dumps(event) + "\n" for event in sorted(site.events, key=lambda event: event["time"]))
     Path(out).write_bytes(gzip.compress("".join(lines).encode(), 6, mtime=0))
-    later = sorted(site.truth, key=lambda entry: entry[0])[len(site.truth) // 2 :]
-    best = fmean((odds[places][:, None] > np.delete(odds, places)).mean() for _, odds, places in later)
+    best = fmean(auc for _, auc in sorted(site.truth)[len(site.truth) // 2 :])
     print(f"Simulated {len(site.events):,} events, with {len(site.truth):,} clicked lists.")
     print(f"On the later half of those, the true probabilities have an AUC of {best:.4f}.")
 

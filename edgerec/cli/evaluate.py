@@ -34,7 +34,7 @@ def evaluate(
     config: options.ConfigFile = None,
     as_json: options.AsJson = False,
 ) -> None:
-    """Compare strategies on a capture. How often is the reader's next article among the six offered?"""
+    """Compare strategies on a capture. Do they offer the next article read, and rank clicked teasers first?"""
     try:
         names = [find_strategy(name).name for name in dict.fromkeys([*(strategies or STRATEGIES), baseline])]
         warm_up_span = 0 if warm_up.rstrip("smhd") == "0" else Span.parse(warm_up)
@@ -47,12 +47,13 @@ def evaluate(
     evaluation = Evaluation(fold, names, every, warm_up_span)
     with progress.bar:
         evaluation.run(capture.read_ahead(), progress.on_refusal)
-    if not evaluation.cases:
+    report = evaluation.report(baseline)
+    if not (report.cases or report.shown_lists.cases):
         raise UserError(
             f"nothing to score in {fold.applied:,} events: after the warm-up of {warm_up}, no reader opened "
-            "a second article within 30 minutes; check the reader column, or try --warm-up 0"
+            "a second article within 30 minutes, or chose within a shown list; check the reader column, "
+            "or try --warm-up 0"
         )
-    report = evaluation.report(baseline)
     if as_json:
         print_json(report, capture)
     else:
@@ -62,10 +63,18 @@ def evaluate(
 
 
 def _print_tables(report: EvaluationReport, console: Console) -> None:
-    console.print(
-        f"[bold]Next-read task[/]: {report.cases:,} cases by {report.readers:,} readers, "
-        f"from {report.events:,} events.\n± is half the 95 % interval, from resampling readers."
-    )
+    console.print(f"From {report.events:,} events. ± is half the 95 % interval, from resampling readers.")
+    for title, task, print_task in (
+        ("Next-read task", report, _print_next_read),
+        ("Shown-lists task", report.shown_lists, _print_shown_lists),
+    ):
+        found = f"{task.cases:,} cases by {task.readers:,} readers" if task.cases else "no cases"
+        console.print(f"\n[bold]{title}[/]: {found}.")
+        if task.cases:
+            print_task(report, console)
+
+
+def _print_next_read(report: EvaluationReport, console: Console) -> None:
     quality = _table("Hit rate@6", "MRR@6", f"Hit rate vs\n{report.baseline}")
     details = _table("First\nvisit", "Later\nvisit", "News-\nREEL", "Cover-\nage", "Filler", "p50\nms", "p99\nms")
     for name, row in sorted(report.strategies.items(), key=lambda entry: -entry[1].hit_rate):
@@ -85,6 +94,20 @@ def _print_tables(report: EvaluationReport, console: Console) -> None:
         )
     console.print(quality, details)
     console.print("First and later visit are hit rates. NewsREEL is the contest's offline score.")
+
+
+def _print_shown_lists(report: EvaluationReport, console: Console) -> None:
+    table = _table("AUC", "MRR", "nDCG", f"AUC vs\n{report.baseline}")
+    for name, row in sorted(report.shown_lists.strategies.items(), key=lambda entry: -entry[1].auc):
+        table.add_row(
+            name,
+            _estimate(row.auc, row.auc_interval),
+            _estimate(row.mrr, row.mrr_interval),
+            _estimate(row.ndcg, row.ndcg_interval),
+            DASH if name == report.baseline else _estimate(row.auc_gain, row.auc_gain_interval, "+"),
+        )
+    console.print(table)
+    console.print("AUC is the chance that a clicked article is ranked above another of its list.")
 
 
 def _table(*headers: str) -> Table:

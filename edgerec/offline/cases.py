@@ -9,7 +9,7 @@ from collections.abc import Iterable, Iterator
 
 from msgspec import Struct
 
-from edgerec.domain.events import AnyEvent, View
+from edgerec.domain.events import AnyEvent, Click, Shown, View
 from edgerec.domain.times import MINUTE
 from edgerec.readers import VISIT_GAP
 
@@ -36,23 +36,32 @@ class Outcome(Struct):
         return articles
 
 
+class ListOutcome(Struct):
+    """What the reader of one list clicked in its widget: within the visit, and before their next list there."""
+
+    shown: Shown
+    clicked: list[str] = []
+
+
 class _Stretch:
     def __init__(self) -> None:
         self.events: list[AnyEvent] = []
-        self.outcomes: list[Outcome | None] = []
+        self.outcomes: list[Outcome | ListOutcome | None] = []
         # By publisher and reader: that of their last view.
         self.readers = defaultdict[str, dict[str, Outcome]](dict)
+        # By publisher, reader and widget: that of the last list.
+        self.lists: dict[tuple[str, str | None, str | None], ListOutcome] = {}
 
 
-def with_outcomes(events: Iterable[AnyEvent]) -> Iterator[tuple[AnyEvent, Outcome | None]]:
-    """Every event, and with each view by a known reader its outcome. Holds about an hour of events."""
-    # Each stretch is over a visit's gap long, so a view's next is in its own stretch or the one after.
+def with_outcomes(events: Iterable[AnyEvent]) -> Iterator[tuple[AnyEvent, Outcome | ListOutcome | None]]:
+    """Every event, and with each view or list of a known reader its outcome. Holds about an hour of events."""
+    # Each stretch is over a visit's gap long, so an outcome is settled in its own stretch or the one after.
     earlier, latest, ends = _Stretch(), _Stretch(), 0
     for event in events:
         if event.time > ends:
             yield from zip(earlier.events, earlier.outcomes, strict=True)
             earlier, latest, ends = latest, _Stretch(), event.time + VISIT_GAP
-        outcome = None
+        outcome: Outcome | ListOutcome | None = None
         if type(event) is View and event.reader:
             readers = latest.readers[event.publisher]
             before = readers.get(event.reader) or earlier.readers[event.publisher].get(event.reader)
@@ -61,6 +70,13 @@ def with_outcomes(events: Iterable[AnyEvent]) -> Iterator[tuple[AnyEvent, Outcom
                 before.following = outcome
                 if before.view.article != event.article:
                     before.next_article = event.article
+        elif type(event) is Shown and event.reader:
+            outcome = latest.lists[event.publisher, event.reader, event.widget] = ListOutcome(event)
+        elif type(event) is Click:
+            key = (event.publisher, event.reader, event.widget)
+            last = latest.lists.get(key) or earlier.lists.get(key)
+            if last and event.time - last.shown.time <= VISIT_GAP:
+                last.clicked.append(event.article)
         latest.events.append(event)
         latest.outcomes.append(outcome)
     for stretch in (earlier, latest):
