@@ -25,7 +25,7 @@ from edgerec.recommend import STRATEGIES
 SEEDS = {"tuning": range(6), "confirming": range(1000, 1012)}
 # Student's t for a 95 % interval, by the number of seeds.
 T = {6: 2.571, 12: 2.201}
-USUAL_STRATEGIES = ("blend", "most-clicked", "popular")
+USUAL_STRATEGIES = ("blend", "most-clicked", "popular", "trending")
 
 
 @dataclass

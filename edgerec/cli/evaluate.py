@@ -98,6 +98,8 @@ def _print_next_read(report: EvaluationReport, console: Console) -> None:
 
 def _print_shown_lists(report: EvaluationReport, console: Console) -> None:
     table = _table("AUC", "MRR", "nDCG", f"AUC vs\n{report.baseline}")
+    # With edges, the longest name would not fit in 80 columns.
+    table.show_edge = False
     for name, row in sorted(report.shown_lists.strategies.items(), key=lambda entry: -entry[1].auc):
         table.add_row(
             name,
