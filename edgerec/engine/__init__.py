@@ -108,8 +108,8 @@ class Engine:
         is_held = is_repeat and self.has_article(update.publisher, update.article) and (known.url or known.title)
         return None if is_held or catalogue.is_up_to_date(update) else known.described_at
 
-    def is_time_in_doubt(self) -> bool:
-        return any(publisher.leap for publisher in self.publishers.values())
+    def is_clock_in_doubt(self) -> bool:
+        return any(publisher.leap and publisher.leap.is_by_clock for publisher in self.publishers.values())
 
     def dump(self) -> bytes:
         return msgspec.msgpack.encode({name: dump(publisher) for name, publisher in self.publishers.items()})

@@ -148,7 +148,9 @@ class Admission:
     def _stamped(self, event: AnyEvent, newest: int, wall: int) -> AnyEvent:
         known = self._engine.publishers.get(event.publisher)
         if self._clock == "wall":
-            # It is the latest word, even after one from a sender whose clock runs ahead.
+            # It is the latest word, even after an erasure or a description that is dated ahead.
+            if known and wall < known.registry.last_erasure and known.registry.erased_since(ids_in(event), wall):
+                wall = known.registry.last_erasure
             latest = (
                 known.catalogue.description_of(event.article).described_at
                 if known and isinstance(event, ArticleUpdate)

@@ -6,8 +6,10 @@ from edgerec.domain.events import AnyEvent, Tick
 from edgerec.domain.times import DAY, HOUR
 
 LEAP = 2 * HOUR
-# A new time that has run for this long, or for this many events, stands.
-PROBATION, MOST_EVENTS = HOUR, 200_000
+# A shorter one may well be a night or a holiday, after which events can be late.
+LONG_LEAP = 7 * DAY
+# A new time stands once it has run for this long and the clock or a few events have had it, or else after very many.
+PROBATION, FEW_EVENTS, MOST_EVENTS = HOUR, 10, 200_000
 # No reader expires on the word of one event.
 WITNESSES = 2
 
@@ -34,17 +36,20 @@ class Leap(Struct, kw_only=True):
 
     def hear(self, event: AnyEvent) -> bool:
         """Counts an event that says what time it is, and returns whether the leap is now refuted."""
-        if self.is_at_new_time(event.time):
+        if isinstance(event, Tick):
+            self.is_by_clock = True
             # After a stop a later time is to be expected.
-            self.for_new += WITNESSES * (event.clock == "stop") if isinstance(event, Tick) else 1
-            self.is_by_clock |= isinstance(event, Tick)
-            return False
-        if isinstance(event, Tick) or not self.is_at_old_time(event.time):
+            if event.clock == "stop":
+                self.for_new += WITNESSES
             return self.is_at_old_time(event.time)
-        self.for_old += 1
-        # After a pause of hours or days, an event or two may simply be late.
-        benefit_of_doubt = 2 if self.after - self.before < 7 * DAY else 0
-        return not self.is_by_clock and self.for_old >= max(self.for_new, 1) + benefit_of_doubt
+        self.for_new += self.is_at_new_time(event.time)
+        self.for_old += self.is_at_old_time(event.time)
+        if self.is_by_clock:
+            return False
+        if self.after - self.before < LONG_LEAP:
+            return self.for_new == 1 and self.for_old >= 3
+        return self.for_new <= min(self.for_old, FEW_EVENTS)
 
     def is_confirmed_by(self, time: int) -> bool:
-        return time >= self.after + PROBATION and self.is_at_new_time(time)
+        is_attested = self.is_by_clock or self.for_new > FEW_EVENTS
+        return is_attested and time >= self.after + PROBATION and self.is_at_new_time(time)

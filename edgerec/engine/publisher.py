@@ -36,7 +36,7 @@ from edgerec.domain.settings import Config
 from edgerec.domain.state import Kept, Stateful
 from edgerec.domain.times import MINUTE, iso_in
 from edgerec.engine.first_sights import FirstSights
-from edgerec.engine.leaps import PROBATION, WITNESSES, Leap
+from edgerec.engine.leaps import LEAP, LONG_LEAP, PROBATION, WITNESSES, Leap
 from edgerec.experiments.assignment import Experiments
 from edgerec.features import Features
 from edgerec.features.engaged_time import depth_of
@@ -61,8 +61,10 @@ class Publisher(Stateful):
     now: Kept[int]
     last_event: Kept[int]
     leap: Kept[Leap | None]
-    # For an hour after the clock has taken a leap back: the wrong time, and the right one.
+    # For an hour after the clock has taken a leap back: how far off that was, and the right time.
     refuted: Kept[tuple[int, int] | None]
+    # From when to when the last one went, unless it was taken back.
+    last_leap: Kept[tuple[int, int] | None]
     # No event has yet said what time it is.
     is_provisional: Kept[bool]
     swept_at: Kept[int]
@@ -90,7 +92,7 @@ class Publisher(Stateful):
         self._ranks, self._reports = purpose != "reports", purpose != "lists"
         self.zone = ZoneInfo(settings.timezone)
         self.now = self.last_event = self.swept_at = 0
-        self.leap, self.refuted = None, None
+        self.leap = self.refuted = self.last_leap = None
         self.is_provisional, self.is_expiring = True, False
         self.event_ids = OrderedDict()
         self.catalogue = Catalogue(settings)
@@ -174,7 +176,14 @@ class Publisher(Stateful):
 
     def has_refuted(self, time: int) -> bool:
         """Whether the clock has lately shown this time to be wrong. One replica's may well stay so."""
-        return self.refuted is not None and abs(time - self.refuted[0]) < PROBATION
+        return self.refuted is not None and abs(time - self.now - self.refuted[0]) < PROBATION // 2
+
+    def may_return_to(self, time: int) -> bool:
+        """Whether an earlier time is what it would now be, had a recent leap ahead been a mistake."""
+        before, after = self.last_leap or (0, 0)
+        elapsed = self.now - after
+        is_pending = self.leap is not None and self.leap.is_at_old_time(time)
+        return is_pending or (before < after and elapsed < LONG_LEAP and time > before + elapsed - LEAP)
 
     def merge_articles(self, old: int, new: int) -> None:
         """Two rows turn out to be one article. Rules follow by its names."""
@@ -222,7 +231,7 @@ class Publisher(Stateful):
             self.rules.sweep(self.now)
         self.is_expiring = self.registry.expire(self.now)
         # With more readers to expire, the next event goes on. The other holders differ after a crash, so have no say.
-        if not self.readers.has_expired(self.now):
+        if not self.readers.is_expiring:
             self.swept_at = self.now
 
     def _on_view(self, view: View) -> None:

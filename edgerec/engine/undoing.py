@@ -10,7 +10,7 @@ from msgspec.structs import replace
 
 from edgerec.domain.events import AnyEvent, Erasure, Tick
 from edgerec.domain.state import dump, load
-from edgerec.engine.leaps import LEAP, MOST_EVENTS, PROBATION, Leap
+from edgerec.engine.leaps import LEAP, LONG_LEAP, MOST_EVENTS, PROBATION, Leap
 from edgerec.engine.publisher import TELLS_THE_TIME, Publisher
 from edgerec.engine.setting_back import set_back
 from edgerec.readers import anonymous, ids_in
@@ -43,12 +43,15 @@ def _leap_if_far(publisher: Publisher, event: AnyEvent) -> None:
     """Only the machine's clock can go back: any other event is just late."""
     is_back = isinstance(event, Tick) and event.time < publisher.now - LEAP
     is_ahead = event.time > publisher.now + LEAP and not (isinstance(event, Tick) and event.clock == "steady")
-    if is_back or (is_ahead and not (publisher.leap and publisher.leap.is_at_old_time(event.time))):
+    if (leap := publisher.leap) and is_ahead:
+        # A leap that is still in doubt takes in a further short one.
+        is_ahead = event.time > publisher.now + LONG_LEAP and not leap.is_at_old_time(event.time)
+    if is_back or is_ahead:
         state = msgspec.msgpack.encode(dump(publisher))
         earliest = min(publisher.now, publisher.leap.earliest) if publisher.leap else publisher.now
         publisher.leap = Leap(before=publisher.now, after=event.time, earliest=earliest, state=state)
         publisher.leap.hear(event)
-        publisher.refuted = None
+        publisher.refuted, publisher.last_leap = None, (publisher.now, event.time)
     if is_back:
         set_back(publisher, event.time)
 
@@ -61,7 +64,7 @@ def _take_back(refuting: AnyEvent, leap: Leap, present: Publisher) -> Publisher:
             time = max(publisher.now, refuting.time) if isinstance(event, Erasure) else publisher.now
             dated = replace(event, time=time) if leap.is_at_new_time(event.time) else event
             publisher = apply_in_doubt(publisher, dated)
-    publisher.refuted = (leap.after, refuting.time) if isinstance(refuting, Tick) else None
+    publisher.refuted = (present.now - refuting.time, refuting.time) if isinstance(refuting, Tick) else None
     publisher.registry.erased, publisher.registry.erasures = present.registry.erased, present.registry.erasures
     publisher.registry.in_process = present.registry.in_process
     return publisher

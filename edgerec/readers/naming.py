@@ -7,7 +7,7 @@ from typing import TypeVar
 
 from msgspec.structs import replace
 
-from edgerec.domain.events import AnyEvent, Credit, Merge, ReaderEvent, Served
+from edgerec.domain.events import AnyEvent, Credit, Merge, ReaderEvent, Served, ServedCounts
 from edgerec.kernels.keys import key_of
 
 E = TypeVar("E", bound=AnyEvent)
@@ -23,6 +23,8 @@ def reader_of(event: AnyEvent) -> str | None:
 
 
 def ids_in(event: AnyEvent) -> list[str]:
+    if isinstance(event, ServedCounts):
+        return [reader for _, reader, _, _ in event.in_arms if reader]
     return list(filter(None, (reader_of(event), event.alias if isinstance(event, Merge) else None)))
 
 
@@ -37,6 +39,8 @@ def anonymous(event: E) -> E:
         event = replace(event, event_id=event_key(event.event_id))
     if isinstance(event, Merge):
         return replace(event, reader="", alias="")
+    if isinstance(event, ServedCounts):
+        return replace(event, in_arms=[(arm, None, page, time) for arm, _, page, time in event.in_arms])
     if isinstance(event, Served):
         event = replace(event, request=replace(event.request, reader=None, referrer=None, region=None))
     return replace(event, **{name: None for name in _TELLING_FIELDS if hasattr(event, name)})

@@ -12,12 +12,12 @@ import numpy as np
 
 from edgerec.domain.settings import PublisherSettings
 from edgerec.domain.state import Kept, Stateful
+from edgerec.domain.times import HOUR
 from edgerec.kernels.articles import ArticleColumns
 from edgerec.kernels.columns import grow, zeros
 from edgerec.kernels.hints import hint_of, with_hint
 from edgerec.kernels.keymap import KeyMap
 from edgerec.kernels.keys import label_key
-from edgerec.kernels.lru import LruOrder
 from edgerec.kernels.readers import ReaderColumns
 from edgerec.readers.referrers import referrer_key, referrer_site
 
@@ -56,11 +56,14 @@ class Readers(Stateful):
     # The names behind the columns' referrer keys, for a reader's export.
     sites: Kept[dict[int, str]]
     evictions: Kept[int]
+    scanned_at: Kept[int]
+    is_expiring: Kept[bool]
 
     def __init__(self, settings: PublisherSettings, articles: ArticleColumns) -> None:
         self.ids, self.hints, self.free_numbers = [""], zeros("H"), []
         self.columns = ReaderColumns(articles, settings.history_length, settings.bot_reads)
         self.interests, self.aliases, self.sites, self.evictions = {}, {}, {}, 0
+        self.scanned_at, self.is_expiring = 0, False
         self._settings = settings
         self.restored()
 
@@ -87,9 +90,8 @@ class Readers(Stateful):
                 return 0
             while len(self.numbers) >= self._settings.max_readers:
                 crowd, order = self.columns.crowd, self.columns.order
-                self._evict(
-                    crowd if crowd.size >= CROWD_SHARE * self._settings.max_readers or not order.size else order
-                )
+                is_crowds_turn = crowd.size >= CROWD_SHARE * self._settings.max_readers or not order.size
+                self._evict((crowd if is_crowds_turn else order).oldest())
             if self.free_numbers:
                 reader = self.free_numbers.pop()
                 self.ids[reader] = reader_id
@@ -171,24 +173,24 @@ class Readers(Stateful):
             if has_sites:
                 self._drop_unused_sites()
 
-    def has_expired(self, now: int) -> bool:
-        return bool(self._expired_order(now))
-
     def expire(self, now: int) -> bool:
-        for _ in range(EXPIRED_AT_ONCE):
-            if not (order := self._expired_order(now)):
-                return False
-            self._evict(order)
-        return True
-
-    def _expired_order(self, now: int) -> LruOrder | None:
+        active_at, since, room = self.columns.active_at, now - self._settings.reader_lifetime, EXPIRED_AT_ONCE
         for order in (self.columns.order, self.columns.crowd):
-            if order.size and self.columns.active_at[order.oldest()] < now - self._settings.reader_lifetime:
-                return order
-        return None
+            while room and order.size and active_at[order.oldest()] < since:
+                self._evict(order.oldest())
+                room -= 1
+        # A late event puts a reader who is long gone at the recent end of the order.
+        if room and not 0 <= now - self.scanned_at < min(HOUR, self._settings.reader_lifetime):
+            times = np.asarray(active_at)
+            for reader in np.flatnonzero((times > 0) & (times < since))[:room].tolist():
+                self._evict(reader)
+                room -= 1
+            self.scanned_at = now if room else self.scanned_at
+        self.is_expiring = not room
+        return self.is_expiring
 
-    def _evict(self, order: LruOrder) -> None:
-        self._remove(order.oldest())
+    def _evict(self, reader: int) -> None:
+        self._remove(reader)
         self.evictions += 1
 
     def _remove(self, reader: int) -> None:

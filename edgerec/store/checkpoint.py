@@ -84,7 +84,7 @@ def _expire(folder: DataFolder, engine: Engine) -> None:
             with replacing(marker) as file:
                 file.write(b"%d" % segment.first)
     for segment in spare:
-        if excess <= 0 and (_age(segment.path) < settings.journal_age or engine.is_time_in_doubt()):
+        if excess <= 0 and (_age(segment.path) < settings.journal_age or engine.is_clock_in_doubt()):
             break
         excess -= segment.path.stat().st_size
         segment.path.unlink()

@@ -157,3 +157,45 @@ async def test_a_rules_times_are_in_the_publishers_zone(tmp_path, terms, end):
         )
         _, rule = await api.call("POST", "/v1/rules?publisher=news", json={"kind": "pin", "article": "a", **terms})
         assert rule["end"] == end
+
+
+async def test_a_clock_that_is_behind_for_hours_is_not_believed(tmp_path, clock):
+    async with serving(tmp_path) as api:
+        await fill(api)
+        clock.error = -30 * DAY
+        await api.call("POST", "/v1/rules?publisher=news", json={"kind": "block", "article": "a1", "end": "7d"})
+        for _ in range(3):
+            clock.passed += HOUR
+            await api.send({"article": "new"})
+            await api.service.timekeeper.tick()
+        assert "set the clock" in (await api.get("/healthz"))["problems"][0]
+        clock.error = 0
+        totals = [hour["total"] for hour in (await api.get("/v1/hours", by="views"))["hours"]]
+        assert (totals[-3:], sum(totals), (await api.get("/v1/stats"))["readers"]) == ([1, 1, 1], 303, 300)
+        assert {*await api.ask(limit=20)} == {"new", "a2", "a3", "a4", "a5", "a6"}
+
+
+async def test_time_runs_on_after_a_short_leap_is_taken_back(api, clock):
+    await api.send({"article": "a"})
+    for clock.error, step in ((125 * MINUTE, 0), (125 * MINUTE, 50 * MINUTE), (0, 0), *[(0, HOUR)] * 3):
+        clock.passed += step
+        await api.send({"article": "a"})
+    assert [hour["total"] for hour in (await api.get("/v1/hours", by="views"))["hours"]][-3:] == [1, 1, 1]
+
+
+@pytest.mark.parametrize(("ahead", "late", "hours"), [([11] * 50, 60, [360, 50]), ([960, 984], 2, [304])])
+def test_late_events_outvote_strays_but_not_a_morning(site, ahead, late, hours):
+    site.visit("a", times=300)
+    for each in ahead:
+        site.view("a", time=T0 + each * HOUR)
+    site.view("a", times=late)
+    site.now = site.state.now
+    assert [hour["total"] for hour in site.report(GetHours, by="views")["hours"] if hour["total"]] == hours
+
+
+def test_a_backfilled_reader_leaves_on_time(site):
+    site.view("a", reader="live")
+    site.view("a", reader="gone", time=T0 - 13 * DAY)
+    site.now += 2 * DAY
+    site.view("a", times=2)
+    assert list(site.state.readers.numbers) == ["live"]

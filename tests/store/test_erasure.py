@@ -68,7 +68,7 @@ async def test_a_retry_or_an_earlier_event_counts_with_no_reader_and_a_later_one
     batch = [{"article": "a", "reader": "ann-4f9c", "event_id": "ann-4f9c/1"}]
     earlier = {"article": "b", "reader": "ann-4f9c", "time": wall_time()}
     async with serving(tmp_path) as api:
-        await api.send(*batch)
+        await api.send(*batch, {"type": "article", "article": "a", "time": wall_time() + 240_000})
         await erase(api, "ann-4f9c")
     async with serving(tmp_path) as api:
         await api.send(*batch, earlier)
@@ -76,6 +76,15 @@ async def test_a_retry_or_an_earlier_event_counts_with_no_reader_and_a_later_one
         await api.send({"article": "c", "reader": "ann-4f9c"})
         assert [view["id"] for view in (await api.get("/v1/readers/ann-4f9c"))["views"]] == ["c"]
         assert (await api.get("/v1/stats"))["views"] == 3
+
+
+def test_an_erasure_reaches_what_a_leap_has_put_aside(site):
+    site.view("a", reader="ann-4f9c")
+    site.now += 3 * 3_600_000
+    site.view("b", reader="ann-4f9c")
+    site.send(ServedCounts, in_arms=[("test~a~f0", "ann-4f9c", None, site.now)])
+    site.send(Erasure, hash=reader_hash("news", "ann-4f9c"))
+    assert (bool(site.state.leap), b"ann-4f9c" in site.engine.dump()) == (True, False)
 
 
 def test_what_was_on_its_way_during_an_erasure_is_scrubbed_again(site):
