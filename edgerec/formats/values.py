@@ -6,9 +6,9 @@ import msgspec
 
 from edgerec.domain.errors import BadInput, quoted
 from edgerec.domain.settings import Limits
+from edgerec.kernels.json_scan import JsonScanner
 
 _decode = msgspec.json.Decoder().decode
-_CONTAINERS = (dict, list)
 
 
 def bad_field(name: str, value: object, expected: str) -> BadInput:
@@ -26,6 +26,7 @@ def over_limit(what: str, setting: str, limits: Limits) -> BadInput:
 def json_object(raw: bytes | str, limits: Limits) -> dict[str, Any]:
     """Unlike orjson, msgspec keeps every digit of an id that is past 64 bits."""
     try:
+        check_shape(raw if isinstance(raw, bytes) else raw.encode(), limits)
         value = _decode(raw)
     except RecursionError:
         raise over_limit("nesting", "nesting", limits) from None
@@ -33,21 +34,16 @@ def json_object(raw: bytes | str, limits: Limits) -> dict[str, Any]:
         raise BadInput("bad JSON", f"not valid JSON: {error}") from None
     if not isinstance(value, dict):
         raise BadInput("bad JSON", f"expected a JSON object, not {quoted(value)}")
-    if _may_be_deep(raw if isinstance(raw, bytes) else raw.encode(), limits) and _depth(value) > limits.nesting:
-        raise over_limit("nesting", "nesting", limits)
     return value
 
 
-def _may_be_deep(raw: bytes, limits: Limits) -> bool:
-    """A quick bound from the brackets alone. Closers may be inside strings, so only openers count."""
-    return raw.count(b"{") + raw.count(b"[") > limits.nesting
-
-
-def _depth(value: object) -> int:
-    depth = 0
-    level: list[Any] = [value]
-    while level:
-        depth += 1
-        children = (child for parent in level for child in (parent.values() if type(parent) is dict else parent))
-        level = [child for child in children if type(child) in _CONTAINERS]
-    return depth
+def check_shape(raw: bytes | memoryview | msgspec.Raw, limits: Limits) -> None:
+    """Bounds the time and the memory that decoding can take, which nothing can interrupt."""
+    if len(raw) > limits.message_bytes:
+        raise over_limit("the size of one message", "message_bytes", limits)
+    scanner = JsonScanner(bytes(raw))
+    scanner.scan(len(raw), False)
+    if scanner.deepest > limits.nesting:
+        raise over_limit("nesting", "nesting", limits)
+    if scanner.values > limits.message_values:
+        raise over_limit("the number of values in one message", "message_values", limits)

@@ -10,7 +10,8 @@ from msgspec import Struct
 from edgerec.domain.errors import BadInput
 from edgerec.formats.query import QueryParser
 from edgerec.reports.calls import Refusal
-from edgerec.reports.serving import GetRecommend, PostPage
+from edgerec.reports.rules import GetRules
+from edgerec.reports.serving import GetRecommend, PageBoxes, PageRecommend, PostPage, PostRecommend
 from edgerec.server import (
     browser_routes,
     native_routes,
@@ -21,10 +22,14 @@ from edgerec.server import (
     widget_routes,
 )
 from edgerec.server.access import check_access
+from edgerec.server.connections import Connection
 from edgerec.server.http import Gathered, Route, encode, reply
+from edgerec.server.lanes import current_lane
+from edgerec.server.load import Kind, Overloaded
 from edgerec.server.metrics import Metrics
 from edgerec.server.openapi import describe
-from edgerec.server.quick_reply import json_reply
+from edgerec.server.quick_reply import LastWritten, Written, json_reply
+from edgerec.server.refusals import Refusals
 from edgerec.server.service import Service
 from edgerec.store.log import Unavailable
 
@@ -38,15 +43,16 @@ ROUTES: tuple[Route[Any], ...] = (
     *operations_routes.ROUTES,
 )
 Response = Awaitable[web.StreamResponse]
+_LOOKUPS = (GetRecommend, PostRecommend, PostPage, PageRecommend, PageBoxes)
 _NOT_HOT: tuple[str, Any] = ("", None)
 _ERROR_HEADERS = {401: {"WWW-Authenticate": "Bearer"}, 429: {"Retry-After": "1"}, 503: {"Retry-After": "2"}}
 
 
-def build_handler(service: Service) -> Callable[[web.BaseRequest], Response]:
+def build_handler(service: Service, refusals: Refusals) -> Callable[[web.BaseRequest], Response]:
     """For aiohttp's low-level server."""
     metrics, router = Metrics(service), web.UrlDispatcher()
     service.exposition, service.describe = metrics.exposition, lambda: describe(ROUTES, service.config.limits)
-    handlers: dict[type, Any] = {route.call: _guarded(service, route, metrics) for route in ROUTES}
+    handlers: dict[type, Any] = {route.call: _guarded(service, route, metrics, refusals) for route in ROUTES}
     for route in ROUTES:
         method, path = route.call.method(), route.call.path()
         for each in ("GET", "HEAD") if method == "GET" else (method,):
@@ -76,8 +82,20 @@ def build_handler(service: Service) -> Callable[[web.BaseRequest], Response]:
     return dispatch
 
 
-def _guarded(service: Service, route: Route[Any], metrics: Metrics) -> Callable[[web.BaseRequest, Any], Response]:
-    observe, rejections = metrics.durations.labels(route.call.ROUTE).observe, service.vitals.rejections
+def _kind_of(route: Route[Any]) -> Kind | None:
+    """None for what is never shed: rules, erasures, and the server's own health."""
+    if route.call in _LOOKUPS:
+        return "lookup"
+    if route.takes_events:
+        return "event"
+    return "report" if route.access == "read" and route.call is not GetRules else None
+
+
+def _guarded(
+    service: Service, route: Route[Any], metrics: Metrics, refusals: Refusals
+) -> Callable[[web.BaseRequest, Any], Response]:
+    observe, vitals, kind = metrics.durations[route.call.ROUTE].observe, service.vitals, _kind_of(route)
+    rejections, load, token_lane = vitals.rejections, vitals.load, vitals.load.lanes[""]
     parser = QueryParser(route.call, service.config.limits)
     parse = parser.parse
     # Supervisors, caches and ORP's clients add parameters of their own to the other routes.
@@ -85,27 +103,46 @@ def _guarded(service: Service, route: Route[Any], metrics: Metrics) -> Callable[
     needs_query = bool(parser.required)
     handler = route.handler
 
+    def cors_headers(request: web.BaseRequest) -> dict[str, str]:
+        return browser_routes.cors_headers(service, request) if route.access == "browser" else {}
+
+    def answer_in_time(handler: Gathered[Any], query: str, arrived: float) -> bytes:
+        if load.is_shedding and load.is_too_late(arrived):
+            raise Overloaded
+        return encode(handler.answer(service, parse(query)))
+
     async def handle(request: web.BaseRequest, from_path: Mapping[str, str]) -> web.StreamResponse:
-        started = perf_counter()
+        connection: Connection = request.protocol  # type: ignore[assignment]
+        arrived, is_pipelined = connection.arrival()
+        lane, is_served, is_timed = token_lane, False, True
         try:
-            check_access(service, route.access, request, from_path)
+            if lane_name := check_access(service, route.access, request, from_path):
+                current_lane.set(lane := load.lanes[lane_name])
+            if kind:
+                load.begin(connection, lane, kind, arrived, is_pipelined)
             if not service.log.is_ready and route.access not in ("open", "token"):
                 raise Unavailable("this replica has not caught up with the shared log; nothing was stored")
             query = request.rel_url.raw_query_string
             if isinstance(handler, Gathered):
-                return json_reply(
-                    request, await service.together(lambda: encode(handler.answer(service, parse(query))))
-                )
+                body = await service.together(lambda: answer_in_time(handler, query, arrived))
+                is_served = True
+                return json_reply(request, body)
             answer = await handler(
                 service, request, parse(query, from_path) if takes_query and (query or needs_query) else route.call()
             )
+            is_served = True
             return json_reply(request, encode(answer)) if isinstance(answer, Struct) else answer
+        except Overloaded:
+            is_timed = False
+            if request.method == "HEAD":
+                return web.Response(status=503, headers={"Retry-After": "1"})
+            refusal = refusals.refuse(request, lane, kind or "event", cors_headers(request))
+            return Written(refusal + connection.refuse_waiting()) if request.keep_alive else LastWritten(refusal)
         except BadInput as error:
             rejections[error.kind] += 1
             if route.takes_events and error.status != 401:
                 service.inputs.on_refusal(error.publisher or request.query.get("publisher", ""), error)
-            cors = browser_routes.cors_headers(service, request) if route.access == "browser" else {}
-            headers = {**cors, **_ERROR_HEADERS.get(error.status, {})}
+            headers = {**cors_headers(request), **_ERROR_HEADERS.get(error.status, {})}
             response = reply(Refusal(str(error)), error.status, headers)
             if not request.content.is_eof():
                 response.force_close()
@@ -114,6 +151,10 @@ def _guarded(service: Service, route: Route[Any], metrics: Metrics) -> Callable[
             rejections["storage unavailable"] += 1
             return reply(Refusal(str(error)), 503, _ERROR_HEADERS[503])
         finally:
-            observe(perf_counter() - started)
+            seconds = perf_counter() - arrived
+            if load.end(connection) == "lookup" and is_served:
+                vitals.present.latency.add(int(seconds * 1e9))
+            if is_timed:
+                observe(seconds)
 
     return handle

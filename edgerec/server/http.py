@@ -1,17 +1,13 @@
-"""Reading requests and writing replies."""
+"""What a route is, and how a reply is written."""
 
-import asyncio
 from collections.abc import Awaitable, Callable, Mapping
-from contextlib import nullcontext
 from dataclasses import dataclass
 from typing import Any, Generic, Literal, TypeVar
 
 from aiohttp import web
-from aiohttp.http import HttpProcessingError
 from msgspec import Struct
 from msgspec.json import Encoder
 
-from edgerec.domain.errors import BadInput
 from edgerec.reports.calls import Call
 from edgerec.server.service import Service
 
@@ -42,28 +38,3 @@ class Route(Generic[C]):
 
 def reply(body: object, status: int = 200, headers: Mapping[str, str] | None = None) -> web.Response:
     return web.Response(body=encode(body), status=status, headers=headers, content_type="application/json")
-
-
-async def read_body(service: Service, request: web.BaseRequest, most_bytes: int | None = None) -> bytes:
-    """The size is bounded after decompression too."""
-    most, timeout = most_bytes or service.config.limits.body_bytes, service.config.server.client_timeout
-    content, size, chunks = request.content, 0, []
-    try:
-        if (request.content_length or 0) <= most:
-            if not content.is_eof() and request.headers.get("Expect", "").lower() == "100-continue":
-                await request.writer.write(b"HTTP/1.1 100 Continue\r\n\r\n")
-            # A small body has come with its headers, and needs no timer.
-            async with nullcontext() if content.is_eof() else asyncio.timeout(timeout / 1000):
-                while size <= most and (chunk := await content.readany()):
-                    chunks.append(chunk)
-                    size += len(chunk)
-            if size <= most:
-                return b"".join(chunks)
-    except TimeoutError:
-        raise BadInput("too slow", f"the body did not arrive within {timeout} (server.client_timeout)", 408) from None
-    except (web.RequestPayloadError, HttpProcessingError, ConnectionError) as error:
-        # The stream keeps the error, whose traceback would keep the body in a cycle; see garbage.py.
-        error.__traceback__ = None
-        raise BadInput("bad body", "the body is cut off, or does not match its Content-Encoding") from None
-    setting = "" if most_bytes else " (limits.body_bytes)"
-    raise BadInput("over a limit", f"the body is over the limit of {most} bytes{setting}", 413)

@@ -1,11 +1,13 @@
 """Prometheus metrics. Most are read from the engine's own totals at each scrape, so they cost a request nothing."""
 
-from collections import Counter
+from bisect import bisect_left
+from collections import Counter, defaultdict
 from collections.abc import Iterator
+from itertools import accumulate
 
 from msgspec.structs import asdict
-from prometheus_client import CollectorRegistry, Histogram, ProcessCollector, disable_created_metrics, generate_latest
-from prometheus_client.core import CounterMetricFamily, GaugeMetricFamily, Metric
+from prometheus_client import CollectorRegistry, ProcessCollector, generate_latest
+from prometheus_client.core import CounterMetricFamily, GaugeMetricFamily, HistogramMetricFamily, Metric
 from prometheus_client.registry import Collector
 
 from edgerec.reports.stats import StatsReport, stats_of
@@ -14,7 +16,7 @@ from edgerec.server.service import Service
 # Later publishers share one label.
 LABELLED_PUBLISHERS = 50
 OTHERS = "(other)"
-BUCKETS = (0.0001, 0.00025, 0.0005, 0.001, 0.0025, 0.005, 0.01, 0.025, 0.1, 0.5, 2.5)
+BUCKETS = (0.0001, 0.00025, 0.0005, 0.001, 0.0025, 0.005, 0.01, 0.025, 0.05, 0.1, 0.5, 2.5)
 _EVENT_COUNTERS = {
     "view": "views",
     "click": "clicks",
@@ -26,16 +28,25 @@ _EVENT_COUNTERS = {
 }
 
 
+class Durations:
+    """prometheus_client's own histogram takes two locks for each request."""
+
+    def __init__(self) -> None:
+        self.counts, self.seconds = [0] * (len(BUCKETS) + 1), 0.0
+
+    def observe(self, seconds: float) -> None:
+        self.counts[bisect_left(BUCKETS, seconds)] += 1
+        self.seconds += seconds
+
+
 class Metrics(Collector):
     def __init__(self, service: Service) -> None:
         self._service = service
+        # By route.
+        self.durations = defaultdict[str, Durations](Durations)
         self._registry = CollectorRegistry()
         self._registry.register(self)
         ProcessCollector(registry=self._registry)
-        disable_created_metrics()  # type: ignore[no-untyped-call]
-        self.durations = Histogram(
-            "edgerec_http_duration_seconds", "Time in the handler.", ["route"], registry=self._registry, buckets=BUCKETS
-        )
 
     def exposition(self) -> bytes:
         return generate_latest(self._registry)
@@ -43,6 +54,11 @@ class Metrics(Collector):
     def collect(self) -> Iterator[Metric]:
         yield from self._by_publisher()
         service = self._service
+        durations = HistogramMetricFamily("edgerec_http_duration_seconds", "From arrival to reply.", labels=["route"])
+        for route, own in self.durations.items():
+            buckets = zip((*map(str, BUCKETS), "+Inf"), accumulate(own.counts), strict=True)
+            durations.add_metric([route], list(buckets), own.seconds)
+        yield durations
         rejected = CounterMetricFamily("edgerec_rejected", "Events and requests refused.", labels=["reason"])
         for reason, count in service.vitals.rejections.items():
             rejected.add_metric([reason], count)
@@ -52,6 +68,7 @@ class Metrics(Collector):
         yield CounterMetricFamily("edgerec_snapshots", "Snapshots taken.", log.snapshots)
         for name, description, value in (
             ("loop_lag_seconds", "The longest recent delay of the event loop.", service.vitals.loop_lag),
+            ("overloaded", "1 while requests are refused for want of time.", service.vitals.load.is_shedding),
             ("journal_lag_seconds", "How long the oldest unwritten event has waited.", log.lag_seconds),
             ("journal_backlog", "Events that wait for the journal.", log.backlog),
             (

@@ -3,12 +3,12 @@
 from typing import Any
 
 from aiohttp import web
-from msgspec import Raw
 
 from edgerec.domain.errors import BadInput
 from edgerec.domain.events import AnyEvent
 from edgerec.domain.requests import Request
-from edgerec.formats import native, values
+from edgerec.formats import values
+from edgerec.formats.batches import Part, split_in_steps
 from edgerec.recommend import check_request
 from edgerec.reports.calls import Refusal
 from edgerec.reports.serving import (
@@ -23,7 +23,8 @@ from edgerec.reports.serving import (
     StrategiesReport,
 )
 from edgerec.server.access import check_key, key_holder
-from edgerec.server.http import Gathered, Route, encode, read_body, reply
+from edgerec.server.bodies import read_body
+from edgerec.server.http import Gathered, Route, encode, reply
 from edgerec.server.openapi import Events, PageBody, Sent
 from edgerec.server.quick_reply import json_reply
 from edgerec.server.service import Service
@@ -33,15 +34,19 @@ async def post_events(service: Service, request: web.BaseRequest, call: PostEven
     owner, _ = key_holder(service, request)
     body, default_publisher = await read_body(service, request), call.publisher or owner
 
-    def admit(part: bytes | Raw, wall: int) -> AnyEvent:
+    def admit(part: Part, wall: int) -> AnyEvent:
         event = service.decoder.event(part, default_publisher)
         if owner is not None and owner != event.publisher:
             raise BadInput("wrong token", "this key may write only for its own publisher", 403)
         return service.admit(event, wall)
 
-    receipt, status = await service.ingest(
-        default_publisher or "", native.split_body(body, service.config.limits), admit, len(body)
-    )
+    parts, turn = list[Part](), service.vitals.load.turn()
+    await turn.begin()
+    for found in split_in_steps(body, service.config.limits):
+        parts += found
+        if turn.is_over():
+            await turn.next()
+    receipt, status = await service.ingest(default_publisher or "", parts, admit, len(body))
     return receipt if receipt.accepted else reply(Refusal(receipt.rejected[0].reason, 0, receipt.rejected), status)
 
 

@@ -27,9 +27,14 @@ class GetDescription(Call[dict[str, Any]], frozen=True):
     ROUTE = "GET /openapi.json"
 
 
+def _problems(service: Service) -> list[str]:
+    overload = ["overloaded: requests past the server's capacity are refused"] * service.vitals.load.is_shedding
+    return overload + service.log.problems()
+
+
 async def get_health(service: Service, request: web.BaseRequest, call: GetHealth) -> HealthReport:
     stale = [name for name in service.engine.publishers if service.vitals.is_stale(name)]
-    problems = service.log.problems()
+    problems = _problems(service)
     if stale:
         problems.append(f"input is stale for {len(stale)} of {len(service.engine.publishers)} publishers")
     if broken := [feed for feed in service.feeds if feed.problem]:
@@ -69,7 +74,7 @@ async def get_server(service: Service, request: web.BaseRequest, call: GetServer
         feeds=service.feeds,
         rejected=vitals.rejections,
         alarms=service.inputs.alarms(),
-        problems=log.problems(),
+        problems=_problems(service),
     )
 
 

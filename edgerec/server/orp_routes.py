@@ -12,7 +12,8 @@ from edgerec.domain.errors import BadInput, quoted
 from edgerec.domain.events import Served
 from edgerec.formats import orp, values
 from edgerec.reports.calls import Call, Reply
-from edgerec.server.http import Route, read_body
+from edgerec.server.bodies import read_body
+from edgerec.server.http import Route
 from edgerec.server.service import Service
 
 log = logging.getLogger(__name__)
@@ -66,6 +67,7 @@ async def post_message(service: Service, request: web.BaseRequest, call: PostMes
         log.warning("ORP reports error %s: %s", quoted(message.get("code")), quoted(message.get("message"), 200))
     events = orp.parse_message(kind, message, service.config.limits)
     if events and isinstance(asked := events[0], Served):
+        service.vitals.load.begin_again(request.protocol, "lookup")
         service.admission.admit_publisher(asked.publisher)
         _, answer = await service.together(lambda: service.answer(asked.publisher, asked.request))
         return OrpReply(recs=orp.format_answer(answer))

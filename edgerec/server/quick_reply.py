@@ -12,17 +12,17 @@ from aiohttp.http import SERVER_SOFTWARE
 def json_reply(request: web.BaseRequest, body: bytes) -> web.StreamResponse:
     """Status 200, with no headers of its own."""
     if request.version == HttpVersion11 and request.keep_alive and request.method != "HEAD":
-        return _KeptAlive(body)
+        return Written(b"%b%d\r\n\r\n%b" % (_head(int(time())), len(body), body))
     return web.Response(body=body, content_type="application/json")
 
 
-class _KeptAlive(web.StreamResponse):
-    """It has only what aiohttp's low-level server calls."""
+class Written(web.StreamResponse):
+    """A reply that is bytes already, head and all. It has only what aiohttp's low-level server calls."""
 
     keep_alive = True
 
-    def __init__(self, body: bytes) -> None:
-        self._message = b"%b%d\r\n\r\n%b" % (_head(int(time())), len(body), body)
+    def __init__(self, message: bytes) -> None:
+        self._message = message
 
     async def prepare(self, request: web.BaseRequest) -> AbstractStreamWriter:
         self._writer = request.writer
@@ -30,6 +30,10 @@ class _KeptAlive(web.StreamResponse):
 
     async def write_eof(self, data: bytes = b"") -> None:
         await self._writer.write_eof(self._message)
+
+
+class LastWritten(Written):
+    keep_alive = False
 
 
 @lru_cache(maxsize=1)

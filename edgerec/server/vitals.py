@@ -1,6 +1,5 @@
 """How the server itself is doing: rates, latency, loop lag, and whether input is still coming."""
 
-import asyncio
 from collections import Counter, deque
 from time import perf_counter
 
@@ -8,10 +7,8 @@ from edgerec.analytics.latency import Latency
 from edgerec.domain.clock import wall_time
 from edgerec.domain.times import SECOND
 from edgerec.engine import Engine
+from edgerec.server.load import Load
 
-TICK_SECONDS = 0.1
-# One pause is no overload.
-LATE_TICKS = 5
 # Rates and percentiles are over the last one to two of these.
 PERIOD_SECONDS = 5
 
@@ -28,6 +25,7 @@ class Vitals:
     def __init__(self, engine: Engine) -> None:
         self.started = wall_time()
         self.rejections: Counter[str] = Counter()
+        self.load = Load()
         self.is_short_of_time = False
         self.present = Sample()
         self._periods = deque([self.present], maxlen=2)
@@ -41,14 +39,11 @@ class Vitals:
         }
 
     async def watch_loop(self) -> None:
-        late_ticks = 0
         while True:
-            due = perf_counter() + TICK_SECONDS
-            await asyncio.sleep(TICK_SECONDS)
-            self.present.loop_lag = max(self.present.loop_lag, perf_counter() - due)
-            late_ticks = late_ticks + 1 if perf_counter() - due > TICK_SECONDS / 2 else 0
-            self.is_short_of_time = late_ticks >= LATE_TICKS
-            if due - self.present.start >= PERIOD_SECONDS:
+            lag = await self.load.tick()
+            self.present.loop_lag = max(self.present.loop_lag, lag)
+            self.is_short_of_time = self.load.is_shedding
+            if perf_counter() - self.present.start >= PERIOD_SECONDS:
                 self.present = Sample()
                 self._periods.append(self.present)
                 for publisher in self._engine.publishers:

@@ -157,7 +157,7 @@ class Recorder:
             await asyncio.sleep(0)
 
     async def _commit(self, batch: Commit) -> None:
-        turn, lines = Turn(), list[bytes]()
+        turn, lines = Turn(batch.writers or 1), list[bytes]()
         for start in range(0, len(batch.events), LINES_AT_ONCE):
             lines += encode_lines(self.position + 1 + start, batch.events[start : start + LINES_AT_ONCE])
             if turn.is_over():
@@ -168,7 +168,7 @@ class Recorder:
                 await self._on_disk(self._journal.take_back)
             return
         self._report(None)
-        turn = Turn()
+        turn = Turn(batch.writers or 1)
         for event in batch.events:
             apply_logged(self._engine, event)
             self.position += 1

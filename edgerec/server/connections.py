@@ -1,0 +1,181 @@
+"""Accepts connections, notes when each request arrived, and turns requests away before aiohttp spends time on them.
+
+A refusal through a handler costs half as much as a lookup, so at twice the capacity it would leave time for no lookup.
+This is the only module that reads aiohttp's private attributes.
+"""
+
+import asyncio
+import logging
+import socket
+from collections import deque
+from contextlib import suppress
+from time import perf_counter
+
+from aiohttp import web
+from aiohttp.base_protocol import BaseProtocol
+from aiohttp.http import HttpProcessingError, HttpRequestParser, RawRequestMessage
+
+from edgerec.domain.settings import ServerSettings
+from edgerec.server.refusals import Refusals
+
+log = logging.getLogger(__name__)
+BACKLOG = 4096
+ACCEPTED_AT_ONCE, REFUSED_AT_ONCE = 512, 128
+PEEKED_BYTES = 16_384
+ACCEPT_RETRY_SECONDS = 0.1
+
+
+class Connection(web.RequestHandler):
+    __slots__ = ("_arrived", "_begun", "_later", "_load", "_refusals")
+
+    def __init__(self, server: web.Server, refusals: Refusals, settings: ServerSettings, logger: logging.Logger):
+        super().__init__(
+            server,
+            loop=asyncio.get_running_loop(),
+            access_log=None,  # type: ignore[arg-type]
+            logger=logger,
+            keepalive_timeout=settings.idle_timeout / 1000,
+            lingering_time=settings.client_timeout / 1000,
+            # aiohttp would inflate all of a refused body too, in one go; see bodies.py.
+            auto_decompress=False,
+        )
+        self._load, self._refusals, self._arrived = refusals.load, refusals, 0.0
+        # The number of the last request that was handled or refused.
+        self._begun = 0
+        # For what was read while a request was under way: how many requests had come before it, and the time.
+        self._later: deque[tuple[int, float]] = deque()
+
+    def data_received(self, data: bytes) -> None:
+        if data:
+            arrived, load = perf_counter(), self._load
+            if arrived > load.overdue_at:
+                load.on_overdue(arrived)
+                arrived = load.overdue_at
+            if self._request_in_progress or (
+                self._begun < self._request_count and (self._messages or not self._waiter)
+            ):
+                if self._later and self._later[-1][0] == self._request_count:
+                    self._later.pop()
+                self._later.append((self._request_count, arrived))
+            else:
+                self._arrived = arrived
+                if self._later:
+                    self._later.clear()
+                if load.is_shedding:
+                    self._receive_while_shedding(data)
+                    return
+        _parse(self, data)
+
+    def arrival(self) -> tuple[float, bool]:
+        """When the request under way arrived, and whether others wait behind it."""
+        self._begun = self._request_count - len(self._messages)
+        if self._later:
+            self._advance(self._begun)
+        return self._arrived, bool(self._messages)
+
+    def refuse_waiting(self, is_idle: bool = False) -> bytes:
+        """Takes the next requests that are to be refused from the queue. Returns their replies, to be sent at once."""
+        replies, messages, now = list[bytes](), self._messages, perf_counter()
+        while messages and self._parser is not None and len(replies) < REFUSED_AT_ONCE:
+            message, body = messages[0]
+            if not isinstance(message, RawRequestMessage) or message.should_close or not body.is_eof():
+                break
+            self._advance(self._request_count - len(messages) + 1)
+            if not (reply := self._refusals.early(message, 0 if is_idle else now - self._arrived)):
+                break
+            replies.append(reply)
+            messages.popleft()
+            self._begun = self._request_count - len(messages)
+            self._parser.message_consumed()
+            if self._buffer_paused and len(messages) <= self._msg_queue_resume_size:
+                self._resume_reading_if_drained()
+        return b"".join(replies)
+
+    def _advance(self, number: int) -> None:
+        while self._later and self._later[0][0] < number:
+            self._arrived = self._later.popleft()[1]
+
+    def _receive_while_shedding(self, data: bytes) -> None:
+        # aiohttp must not be woken for a request that is then taken from it.
+        waiter, self._waiter = self._waiter, None
+        _parse(self, data)
+        # A client that reads no replies is left to aiohttp, which waits for it.
+        if self.transport and not self.writing_paused and (replies := self.refuse_waiting(is_idle=True)):
+            self.transport.write(replies)
+            self._next_keepalive_close_time = self._loop.time() + self.keepalive_timeout
+        self._waiter = waiter
+        if self._messages and waiter and not waiter.done():
+            waiter.set_result(None)
+
+
+_parse = web.RequestHandler.data_received
+
+
+class Listener:
+    """uvloop accepts one connection in each round of the loop, which would leave a queue where nothing can see it."""
+
+    def __init__(
+        self,
+        listener: socket.socket,
+        server: web.Server,
+        refusals: Refusals,
+        settings: ServerSettings,
+        logger: logging.Logger,
+    ) -> None:
+        self._socket, self._load, self._refusals = listener, refusals.load, refusals
+        self._loop = asyncio.get_running_loop()
+        self._connection = lambda: Connection(server, refusals, settings, logger)
+        self._opening: set[asyncio.Task[None]] = set()
+        self._retry: asyncio.TimerHandle | None = None
+        self._has_failed = False
+        listener.setblocking(False)
+        listener.listen(BACKLOG)
+        self._listen()
+
+    async def close(self) -> None:
+        if self._retry:
+            self._retry.cancel()
+        self._loop.remove_reader(self._socket)
+        self._socket.close()
+        await asyncio.gather(*self._opening)
+
+    def _listen(self) -> None:
+        self._loop.add_reader(self._socket, self._accept)
+
+    def _accept(self) -> None:
+        for _ in range(ACCEPTED_AT_ONCE):
+            try:
+                client, _ = self._socket.accept()
+            except (BlockingIOError, ConnectionError):
+                return
+            except OSError as error:
+                if not self._has_failed:
+                    log.error("cannot accept connections: %s", error.strerror)
+                self._has_failed = True
+                self._loop.remove_reader(self._socket)
+                self._retry = self._loop.call_later(ACCEPT_RETRY_SECONDS, self._listen)
+                return
+            if self._load.is_shedding and self._turns_away(client):
+                client.close()
+            else:
+                self._opening.add(task := self._loop.create_task(self._open(client)))
+                task.add_done_callback(self._opening.discard)
+
+    async def _open(self, client: socket.socket) -> None:
+        try:
+            await self._loop.connect_accepted_socket(self._connection, client)
+        except OSError:
+            client.close()
+
+    def _turns_away(self, client: socket.socket) -> bool:
+        """Refuses a connection's only request, if that has come whole."""
+        with suppress(OSError, HttpProcessingError):
+            data = client.recv(PEEKED_BYTES, socket.MSG_PEEK | socket.MSG_DONTWAIT)
+            parser = HttpRequestParser(BaseProtocol(self._loop), self._loop, PEEKED_BYTES, auto_decompress=False)
+            for message, body in parser.feed_data(data)[0][:1]:
+                if message.should_close and body.is_eof() and (reply := self._refusals.early(message)):
+                    # To close with unread bytes would reset the connection.
+                    client.recv(len(data))
+                    client.send(reply, socket.MSG_DONTWAIT)
+                    return True
+        return False

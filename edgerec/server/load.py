@@ -1,0 +1,183 @@
+"""Decides when the server is past its capacity, and which requests it then refuses.
+
+It is past capacity once many requests have waited long, no pause explains that, and the queue is not draining. It then
+lets in only as many as it can answer soon, until it has had no cause to refuse one for a while.
+"""
+
+import asyncio
+from collections import defaultdict
+from collections.abc import Iterator
+from contextlib import contextmanager
+from itertools import islice
+from time import perf_counter, thread_time
+from typing import Literal, NamedTuple
+
+from edgerec.server.lanes import Lane, LaneTurn, current_lane
+
+# What may be refused. Rules, erasures and health checks have no kind.
+Kind = Literal["lookup", "event", "report"]
+
+TICK_SECONDS = 0.01
+# Timers are exact only to a millisecond or two.
+TIMER_SLACK_SECONDS = 0.002
+LATE_SECONDS, CONFIRM_SECONDS, CALM_SECONDS = 0.02, 0.02, 0.5
+# A queue that has shrunk to less than this share is draining.
+DRAINING = 0.9
+# A loop that works less than this share of the time is waiting for storage or for a client.
+LEAST_BUSY = 0.2
+# Lookups are refused when this many requests are under way, so 64 clients that await their replies never are.
+MOST_UNDER_WAY = 80
+# Others are refused only when this many of their own kind are.
+MOST_OF_A_KIND = 2 * MOST_UNDER_WAY
+# How long a pipelined request may have waited in its connection.
+LOOKUP_PATIENCE, OTHER_PATIENCE = 0.01, 0.03
+
+
+class Overloaded(Exception):
+    """The request was not begun, and may be sent again."""
+
+
+class _Queue(NamedTuple):
+    """As it was when it became late."""
+
+    time: float
+    cpu_time: float
+    size: int
+
+
+class Load:
+    def __init__(self) -> None:
+        self.lanes = defaultdict[str, Lane](Lane)
+        # By connection, in the order in which they began: the requests under way, and when each arrived.
+        self.under_way: dict[object, tuple[float, Lane, Kind]] = {}
+        self.is_shedding = False
+        # From this time on the loop is late, and what it reads may have been in a socket since.
+        self.overdue_at = float("inf")
+        self._last_active = self._judged_at = self._last_refused = self._last_late = 0.0
+        # The longest wait within a connection since the queue was last judged.
+        self._longest_pipelined = 0.0
+        # The longest pause of the loop since requests were last prompt.
+        self._pause = 0.0
+        self._late: _Queue | None = None
+        # The lanes that have asked of late, and how many requests have passed `refuses_early` but not yet begun.
+        self._asking: set[Lane] = set()
+        self._expected = 0
+
+    @property
+    def lane(self) -> Lane:
+        """That of the request being handled."""
+        return current_lane.get() or self.lanes[""]
+
+    def turn(self) -> LaneTurn:
+        return LaneTurn(self.lane)
+
+    def begin(self, connection: object, lane: Lane, kind: Kind, arrived: float, is_pipelined: bool) -> None:
+        """Raises if it is refused. Otherwise `end` must follow."""
+        now = perf_counter()
+        if now > self.overdue_at:
+            self.on_overdue(now)
+        if is_pipelined:
+            self._longest_pipelined = max(self._longest_pipelined, now - arrived)
+        if self.is_shedding:
+            if lane.expected:
+                lane.expected -= 1
+                self._expected -= 1
+            if self.refuses(lane, kind, now - arrived if is_pipelined else 0):
+                raise Overloaded
+        self.under_way[connection] = arrived, lane, kind
+        lane.under_way[kind] += 1
+
+    def end(self, connection: object) -> Kind | None:
+        if not (begun := self.under_way.pop(connection, None)):
+            return None
+        _, lane, kind = begun
+        lane.under_way[kind] -= 1
+        return kind
+
+    def begin_again(self, connection: object, kind: Kind) -> None:
+        """For a request whose body shows it to be of another kind."""
+        arrived, lane, _ = self.under_way[connection]
+        self.end(connection)
+        self.begin(connection, lane, kind, arrived, is_pipelined=False)
+
+    @contextmanager
+    def waiting_for_client(self, connection: object) -> Iterator[None]:
+        """A body that comes slowly is no sign of load."""
+        begun = self.under_way.get(connection)
+        self.end(connection)
+        yield
+        if begun:
+            self.under_way[connection] = perf_counter(), *begun[1:]
+            begun[1].under_way[begun[2]] += 1
+
+    def refuses(self, lane: Lane, kind: Kind, pipelined_for: float = 0, counts_expected: bool = False) -> bool:
+        """While shedding. A lane is refused only past an equal share, so one key's flood leaves the others be."""
+        self._asking.add(lane)
+        total = len(self.under_way) + self._expected * counts_expected
+        if kind == "lookup":
+            own, most, patience = sum(lane.under_way.values()), MOST_UNDER_WAY, LOOKUP_PATIENCE
+            own += lane.expected * counts_expected
+        else:
+            own, most, patience = lane.under_way[kind], MOST_OF_A_KIND, OTHER_PATIENCE + self._pause
+        if pipelined_for > patience or (total >= most and own * len(self._asking) >= most):
+            self._last_refused = perf_counter()
+            return True
+        return False
+
+    def refuses_early(self, lane: Lane, kind: Kind, pipelined_for: float = 0) -> bool:
+        """For a request that has only been read. Many are read before any begins, so those that pass are counted."""
+        if self.refuses(lane, kind, pipelined_for, counts_expected=True):
+            return True
+        lane.expected += 1
+        self._expected += 1
+        return False
+
+    def is_too_late(self, arrived: float) -> bool:
+        """Whether a lookup that was let in before the shedding began is to be refused after all."""
+        return len(self.under_way) > MOST_OF_A_KIND and perf_counter() - arrived > LATE_SECONDS
+
+    async def tick(self) -> float:
+        """Waits a moment, and judges the queue. Returns how late the loop was."""
+        due = perf_counter() + TICK_SECONDS
+        self.overdue_at = self._last_active = due + TIMER_SLACK_SECONDS
+        await asyncio.sleep(TICK_SECONDS)
+        now = perf_counter()
+        self._judge(now)
+        self._forget_expected()
+        return now - due
+
+    def on_overdue(self, now: float) -> None:
+        """A loop that is late, but takes one request after another, is busy and not paused. Its round may be long."""
+        if now - self._judged_at > TICK_SECONDS:
+            self._judge(now)
+        self._last_active = now
+
+    def _judge(self, now: float) -> None:
+        pause, self._judged_at = now - self._last_active, now
+        waited = now - next(islice(self.under_way.values(), MOST_UNDER_WAY, None), (now,))[0]
+        pipelined, self._longest_pipelined = self._longest_pipelined, 0.0
+        if max(waited, pipelined, pause) > LATE_SECONDS:
+            self._last_late = now
+        if now - self._last_late > 2 * CONFIRM_SECONDS:
+            self._pause, self._late = 0.0, None
+        self._pause = max(self._pause, pause)
+        if self.is_shedding:
+            self.is_shedding = now - self._last_refused < CALM_SECONDS
+        # After a pause, a server within its capacity works off what came meanwhile in less than as long again.
+        elif max(waited, pipelined) > LATE_SECONDS + 2 * self._pause:
+            self._confirm(_Queue(now, thread_time(), len(self.under_way)), is_pipelined=pipelined > waited)
+
+    def _confirm(self, queue: _Queue, is_pipelined: bool) -> None:
+        before = self._late = self._late or queue
+        seconds = queue.time - before.time
+        if seconds >= CONFIRM_SECONDS:
+            is_standing = is_pipelined or queue.size >= DRAINING * before.size
+            self.is_shedding = is_standing and queue.cpu_time - before.cpu_time >= LEAST_BUSY * seconds
+            self._late, self._last_refused = None if self.is_shedding else queue, queue.time
+
+    def _forget_expected(self) -> None:
+        """Some never begin, as their client has gone or their token is wrong."""
+        for lane in self._asking:
+            lane.expected = 0
+        self._asking = {lane for lane in self._asking if any(lane.under_way.values())}
+        self._expected = 0
