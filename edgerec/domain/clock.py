@@ -16,9 +16,11 @@ def wall_time() -> int:
 class Turn:
     """Cuts a long loop into short turns: `if turn.is_over(): await turn.next()`."""
 
-    def __init__(self) -> None:
+    def __init__(self, jobs: int = 1) -> None:
+        """A loop that does several senders' jobs gets the turns of them all."""
         self._worked, self._began = 0.0, perf_counter()
-        self._ends = self._began + TURN_SECONDS
+        self._least = min(jobs * TURN_SECONDS, LONGEST_TURN_SECONDS)
+        self._ends = self._began + self._least
 
     @property
     def seconds_worked(self) -> float:
@@ -34,4 +36,4 @@ class Turn:
         await asyncio.sleep(0)
         await asyncio.sleep(0)
         self._began = perf_counter()
-        self._ends = self._began + min(max((self._began - paused) * TURN_PER_WAIT, TURN_SECONDS), LONGEST_TURN_SECONDS)
+        self._ends = self._began + min(max((self._began - paused) * TURN_PER_WAIT, self._least), LONGEST_TURN_SECONDS)

@@ -26,5 +26,5 @@ class NotFound(BadInput):
 
 def quoted(value: object, width: int = 60) -> str:
     """A sender's value, made short and free of control characters for a message."""
-    text = repr(value)
+    text = repr(value[:width] if isinstance(value, str | list) else value)
     return text if len(text) <= width else text[: width - 3] + "..."

@@ -69,6 +69,8 @@ class Limits(Section, frozen=True):
 
     body_bytes: Count = 8 * 2**20
     batch_events: Count = 10_000
+    message_bytes: Count = 2 * 2**20
+    message_values: Count = 25_000
     id_length: Count = 512
     label_length: Count = 2048
     text_length: Count = 200_000
@@ -158,6 +160,7 @@ class PublisherSettings(Section, frozen=True):
     reader_lifetime: Span = Span(14 * DAY)
     max_readers: Count = 1_000_000
     max_articles: Count = 100_000
+    max_article_bytes: Count = 2**30
     max_event_ids: Count = 200_000
     max_teams: Count = 100
     max_categories: Count = 1000

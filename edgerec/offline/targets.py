@@ -15,7 +15,7 @@ from edgerec.offline.fold import Fold, OnRefusal
 from edgerec.reports.calls import Refusal
 from edgerec.reports.operations import GetServer
 from edgerec.reports.rules import DeleteRule, PostRule, written
-from edgerec.reports.serving import GetRecommend, PostEvents, Receipt
+from edgerec.reports.serving import UNSTORED, GetRecommend, PostEvents, Receipt
 from edgerec.reports.stats import GetStats, StatsReport, stats_of
 from edgerec.store.segments import encode_lines
 
@@ -94,13 +94,20 @@ class ServerTarget:
         if self._is_replica is None:
             self._is_replica = await self._asks_for_event_ids()
         reply: Receipt | Refusal
+        events = list(map(_with_id, events)) if self._is_replica else events
         try:
-            reply = await self._post(list(map(_with_id, events)) if self._is_replica else events)
+            reply = await self._post(events)
         except Refused as refusal:
             reply = refusal.reply
         if isinstance(reply, Receipt) or reply.rejected:
+            unstored = []
             for rejected in reply.rejected or ():
-                on_refusal(events[rejected.index], BadInput(rejected.kind, rejected.reason))
+                if rejected.kind == UNSTORED:
+                    unstored.append(events[rejected.index])
+                else:
+                    on_refusal(events[rejected.index], BadInput(rejected.kind, rejected.reason))
+            if unstored:
+                await self._send_batch(unstored, on_refusal)
         elif len(events) == 1:
             on_refusal(events[0], BadInput("over a limit", reply.error))
         else:

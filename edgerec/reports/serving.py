@@ -5,6 +5,9 @@ from edgerec.domain.settings import Config
 from edgerec.recommend import STRATEGIES
 from edgerec.reports.calls import Call, PublisherCall, Rejection, Reply
 
+# The kind of rejection for the rest of a large batch, if storage fails in its middle. Those may be sent again.
+UNSTORED = "storage unavailable"
+
 
 class Receipt(Reply):
     accepted: int

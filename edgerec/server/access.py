@@ -14,24 +14,29 @@ from edgerec.server.http import Access
 from edgerec.server.service import Service
 
 
-def check_access(service: Service, access: Access, request: web.BaseRequest, from_path: Mapping[str, str]) -> None:
+def check_access(service: Service, access: Access, request: web.BaseRequest, from_path: Mapping[str, str]) -> str:
+    """Returns the name of the request's lane."""
     # The usual header, as it is spelt in the manual, needs no parsing.
     header = request.headers.get(AUTHORIZATION, "")
     if header.isascii() and compare_digest(header, service.tokens.api_header) and access != "orp":
-        return
-    if access == "open" or (access == "browser" and service.has_browser_surface):
-        return
+        return ""
+    if access == "open":
+        return ""
+    if access == "browser" and service.has_browser_surface:
+        name = request.query.get("publisher", "")
+        return f"pages {name}" if name in service.config.publishers or name in service.engine.publishers else "pages"
     if access == "orp":
         if not _matches(from_path["orp_token"], service.tokens.orp):
             raise BadInput("wrong token", "wrong or missing token: check the path", 401)
-        return
+        return ""
     if has_api_token(service, request):
-        return
+        return ""
     owner, right = key_holder(service, request)
     if owner is None:
         raise BadInput("wrong token", "wrong or missing token: send `Authorization: Bearer TOKEN`", 401)
     if access not in (right, "either") or any(name != owner for name in request.query.getall("publisher", ())):
         raise _wrong_key(right)
+    return f"keys {owner}"
 
 
 def check_key(service: Service, request: web.BaseRequest, publisher: str, needed: str) -> None:

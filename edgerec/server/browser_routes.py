@@ -10,13 +10,13 @@ from collections.abc import Mapping
 from typing import Any, cast
 
 from aiohttp import web
-from msgspec import Raw
 from msgspec.structs import replace
 
 from edgerec.domain.errors import BadInput, quoted
 from edgerec.domain.events import AnyEvent, ReaderEvent
 from edgerec.domain.requests import Offer, Request
 from edgerec.formats import native, values
+from edgerec.formats.batches import Part, split_body
 from edgerec.formats.crawlers import is_crawler
 from edgerec.formats.requests import request_parser
 from edgerec.formats.validation import validator
@@ -32,8 +32,9 @@ from edgerec.reports.serving import (
     TeaserBoxes,
     Teasers,
 )
+from edgerec.server.bodies import read_body
 from edgerec.server.browser_events import admit_or_hold
-from edgerec.server.http import Route, read_body, reply
+from edgerec.server.http import Route, reply
 from edgerec.server.openapi import Events, PageBody, Sent
 from edgerec.server.service import Service
 from edgerec.store.log import Unavailable
@@ -98,10 +99,10 @@ async def page_events(service: Service, request: web.BaseRequest, call: PageEven
     if (client := _let_in(service, request, name)) is not None:
         body = await read_body(service, request, EVENT_BYTES)
 
-        def admit(part: bytes | Raw, _: int) -> AnyEvent | None:
+        def admit(part: Part, _: int) -> AnyEvent | None:
             return admit_or_hold(service, _parsed(service, request, name, part), client)
 
-        receipt, _ = await service.ingest(name, native.split_body(body, limits), admit, len(body), is_weighed=True)
+        receipt, _ = await service.ingest(name, split_body(body, limits), admit, len(body), is_weighed=True)
     return reply(receipt, headers=cors_headers(service, request))
 
 
@@ -148,7 +149,7 @@ def _let_in(service: Service, request: web.BaseRequest, name: str) -> int | None
     return client
 
 
-def _parsed(service: Service, request: web.BaseRequest, name: str, part: bytes | Raw) -> ReaderEvent:
+def _parsed(service: Service, request: web.BaseRequest, name: str, part: Part) -> ReaderEvent:
     given = values.json_object(bytes(part), service.config.limits)
     if given.get("type") == "article":
         raise BadInput("unknown type", "a page may report only view, shown, click, engage, interest and merge")

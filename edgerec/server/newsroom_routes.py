@@ -12,7 +12,8 @@ from edgerec.formats.rules import parse_rule
 from edgerec.reports.calls import Refusal
 from edgerec.reports.readers import DeleteReader, ErasureReceipt
 from edgerec.reports.rules import DeleteRule, PostRule, Removal, RuleRow, added_rule
-from edgerec.server.http import Route, read_body, reply
+from edgerec.server.bodies import read_body
+from edgerec.server.http import Route, reply
 from edgerec.server.openapi import Sent
 from edgerec.server.service import Service
 

@@ -4,7 +4,6 @@ from typing import Any
 
 from aiohttp import web
 
-from edgerec.domain.clock import Turn
 from edgerec.reports import REPORTS
 from edgerec.reports.calls import Reply, ReportCall
 from edgerec.reports.operations import GetPublishers, PublishersReport
@@ -22,7 +21,10 @@ async def get_publishers(service: Service, request: web.BaseRequest, call: GetPu
 async def get_report(service: Service, request: web.BaseRequest, call: ReportCall[Reply]) -> Reply:
     service.admission.check_served_here(call.publisher)
     await service.log.catch_up()
-    publisher, turn = service.engine.publisher(call.publisher), Turn()
+    turn = service.vitals.load.turn()
+    # Reports that arrive together are answered one at a time, with lookups in between.
+    await turn.next()
+    publisher = service.engine.publisher(call.publisher)
     for _ in call.prepare(publisher):
         if turn.is_over():
             await turn.next()

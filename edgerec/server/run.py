@@ -17,14 +17,15 @@ from edgerec.domain.settings import Config, ServerSettings
 from edgerec.engine import Engine
 from edgerec.server.app import build_handler
 from edgerec.server.browser_events import keep_releasing, keep_saving_weights, release_waiting
+from edgerec.server.connections import Listener
 from edgerec.server.feed_poller import FeedPoller
+from edgerec.server.refusals import Refusals
 from edgerec.server.service import Service, Tokens
 from edgerec.store.folder import ORP_TOKEN_FILE, TOKEN_FILE, DataFolder
 from edgerec.store.local import LocalLog
 from edgerec.store.log import Log
 
 DRAIN_SECONDS = 10
-BACKLOG = 1024
 
 
 def _is_our_fault(record: logging.LogRecord) -> bool:
@@ -67,17 +68,12 @@ async def running(config: Config, skip_damaged: bool = False) -> AsyncIterator[S
             stack.push_async_callback(release_waiting, service)
         for job in jobs:
             stack.push_async_callback(_cancel, asyncio.create_task(job))
-        http = web.Server(
-            build_handler(service),
-            access_log=None,
-            logger=_http_log,
-            keepalive_timeout=config.server.idle_timeout / 1000,
-            lingering_time=config.server.client_timeout / 1000,
-        )
+        refusals = Refusals(service.vitals.load, service.vitals.rejections)
+        http = web.Server(build_handler(service, refusals))
         runner = web.ServerRunner(http, shutdown_timeout=DRAIN_SECONDS)
         await runner.setup()
         stack.push_async_callback(runner.cleanup)
-        await web.SockSite(runner, listener, backlog=BACKLOG).start()
+        stack.push_async_callback(Listener(listener, http, refusals, config.server, _http_log).close)
         yield Server(service, _url(listener))
 
 

@@ -13,7 +13,7 @@ from typing import TypeVar
 
 from msgspec.structs import replace
 
-from edgerec.domain.clock import Turn, wall_time
+from edgerec.domain.clock import wall_time
 from edgerec.domain.errors import BadInput
 from edgerec.domain.events import AnyEvent, ArticleUpdate, Click, Erasure, RuleChange, Shown, View, as_served
 from edgerec.domain.requests import Answer, Request
@@ -24,11 +24,12 @@ from edgerec.formats.native import Decoder
 from edgerec.formats.requests import RequestParser
 from edgerec.reports.calls import Rejection
 from edgerec.reports.operations import FeedStatus
-from edgerec.reports.serving import Box, Receipt
+from edgerec.reports.serving import UNSTORED, Box, Receipt
 from edgerec.server.address_weights import AddressWeights, SiteWeights
 from edgerec.server.clients import Clients
 from edgerec.server.gathering import Gathering
 from edgerec.server.input_health import InputHealth
+from edgerec.server.intake import Intake, PartlyStored
 from edgerec.server.pages import PageReaders
 from edgerec.server.request_ids import RequestIds
 from edgerec.server.vitals import Vitals
@@ -61,6 +62,7 @@ class Service:
         self.vitals = Vitals(engine)
         # Every lookup goes through this.
         self.together = Gathering().submit
+        self._intake = Intake()
         self.decoder = Decoder(engine.config.limits)
         self.request_parser = RequestParser(engine.config.limits)
         self.feeds: list[FeedStatus] = []
@@ -133,11 +135,13 @@ class Service:
 
         Also returns the highest status of those refused. They are put down to `publisher` unless they name another.
         """
-        accepted, rejected, status, turn, wall = [], [], 400, Turn(), wall_time()
+        accepted, rejected, status, turn, wall = [], [], 400, self.vitals.load.turn(), wall_time()
+        places = []
         for index, part in enumerate(parts):
             try:
                 if event := admit(part, wall):
                     accepted.append(event)
+                    places.append(index)
             except BadInput as error:
                 self.vitals.rejections[error.kind] += 1
                 self.inputs.on_refusal(error.publisher or publisher, error)
@@ -146,8 +150,13 @@ class Service:
             if turn.is_over():
                 await turn.next()
                 wall = wall_time()
-        if accepted:
-            await self.record(accepted, size, is_weighed)
+        try:
+            if accepted:
+                await self.record(accepted, size, is_weighed)
+        except PartlyStored as error:
+            # Status 503 would say that nothing was stored.
+            rejected += [Rejection(index, UNSTORED, str(error)) for index in places[error.stored :]]
+            del accepted[error.stored :]
         return Receipt(len(accepted), rejected, len(parts) - len(accepted) - len(rejected)), status
 
     async def record(self, events: list[AnyEvent], size: int, is_weighed: bool = False) -> None:
@@ -155,7 +164,8 @@ class Service:
         if self._runs_own_bandit and any(type(event) is Click for event in events):
             # A click is matched to its list before it is journalled, so the answers so far must be in the engine.
             await self.log.catch_up()
-        await self.log.record(list(map(self.admission.with_arm, events)) if self.config.experiments else events, size)
+        armed = list(map(self.admission.with_arm, events)) if self.config.experiments else events
+        await self._intake.record(self.log, armed, size)
         self.vitals.present.events += len(events)
         for publisher, own in groupby(events, attrgetter("publisher")):
             self._observe(publisher, [event for event in own if type(event) is not ArticleUpdate], is_weighed)
@@ -188,20 +198,16 @@ class Service:
         if request.reader is None and self.config.experiments:
             request = replace(request, seed=started)
         answer = self.engine.recommend(publisher, request, now)
-        request_id = self._note(publisher, request, answer, now, client)
-        self.vitals.present.latency.add(perf_counter_ns() - started)
-        return request_id, answer
+        return self._note(publisher, request, answer, now, client), answer
 
     def fill_page(self, publisher: str, requests: list[Request], client: int | None = None) -> list[Box]:
         started, now = perf_counter_ns(), self.admission.now(publisher, wall_time())
         if self.config.experiments:
             requests = [each if each.reader else replace(each, seed=started) for each in requests]
-        boxes = [
+        return [
             Box(request.widget, self._note(publisher, request, answer, now, client), answer.strategy, answer.offers)
             for request, answer in zip(requests, self.engine.fill_page(publisher, requests, now), strict=True)
         ]
-        self.vitals.present.latency.add(perf_counter_ns() - started)
-        return boxes
 
     def _note(self, publisher: str, request: Request, answer: Answer, now: int, client: int | None) -> str:
         """Journals an answer, and returns its request id. Asking does not bring a publisher into being."""
