@@ -1,8 +1,11 @@
 """Feeds, pages, logs and links spell one address in many ways."""
 
 import re
+from functools import lru_cache
 from urllib.parse import unquote
 
+# A query with more is taken as it is, which bounds the time for one address.
+MOST_PARAMETERS = 32
 # Markers of where a click came from. One that could hold an article's number, such as `ref=123`, stays.
 _is_tracking = re.compile(
     r"utm_|(wt|at|ns|pk|mtm|mc|hsa)[_.](?!id=)"
@@ -21,11 +24,15 @@ def is_address(name: str) -> bool:
     return _ADDRESS.match(name) is not None
 
 
+@lru_cache(maxsize=1024)
 def without_tracking(url: str) -> str:
     """A fragment stays only if it is a single-page app's route."""
     rest, _, fragment = url.partition("#")
     address, _, query = rest.partition("?")
-    kept = "&".join(pair for pair in query.split("&") if pair and not _is_tracking(pair))
+    pairs = query.split("&", MOST_PARAMETERS)
+    kept = (
+        query if len(pairs) > MOST_PARAMETERS else "&".join(pair for pair in pairs if pair and not _is_tracking(pair))
+    )
     return address + (f"?{kept}" if kept else "") + (f"#{fragment}" if fragment.startswith(("/", "!")) else "")
 
 
@@ -34,7 +41,7 @@ def host_and_path(address: str) -> tuple[str, str]:
     parts = _ADDRESS.match(without_tracking(address))
     if not parts:
         return "", address
-    query = "&".join(sorted(parts[3].split("&")))
+    query = "&".join(sorted(parts[3].split("&", MOST_PARAMETERS)))
     return (parts[1] or "").lower(), unquote(
         (parts[2].rstrip("/") or "/") + (query and f"?{query}") + parts[4], errors="surrogateescape"
     )

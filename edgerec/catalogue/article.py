@@ -34,6 +34,8 @@ class Description(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields
     page_fields: tuple[str, ...] = ()
     # The title on its page when that was last read, which may differ from a sender's.
     page_title: str | None = None
+    # The tags that there was no room for in `tags`; see tags.py.
+    tag_keys: bytes = b""
 
     @property
     def is_read(self) -> bool:

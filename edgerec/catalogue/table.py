@@ -1,8 +1,8 @@
 """One publisher's article table. An article gets a number at its first mention, and its names all lead to that.
 
-Past `max_articles` the one longest unseen is evicted. What decides whether it may be offered, such as its first
-sight, is remembered for 90 days more, so that it cannot come back as new. Its number then goes to another article,
-once no history or counter names it.
+Past `max_articles` or `max_article_bytes` one is evicted (eviction.py). What decides whether it may be offered, such as
+its first sight, is remembered for 90 days more, so that it cannot come back as new. Its number then goes to another
+article, once no history or counter names it.
 """
 
 import re
@@ -13,8 +13,10 @@ from msgspec.structs import astuple, replace
 
 from edgerec.catalogue.addresses import is_address, without_tracking
 from edgerec.catalogue.article import Article, Description
+from edgerec.catalogue.eviction import Eviction, size_of
 from edgerec.catalogue.names import Names, is_same_name
 from edgerec.catalogue.recency import RecencyIndex
+from edgerec.catalogue.tags import split_tags, unpacked
 from edgerec.catalogue.updates import STATED, claims, gaps_filled_by, is_stated
 from edgerec.domain.events import UNSTAMPED, ArticleUpdate
 from edgerec.domain.settings import PublisherSettings
@@ -25,11 +27,8 @@ from edgerec.kernels.keys import author_key, context_key, key_of, label_key, sec
 from edgerec.kernels.lru import LruOrder
 
 REMEMBER_FOR = 90 * DAY
-REMEMBERED_PER_ARTICLE = 5
 # The journal has the whole text; memory holds the lead.
 LEAD_LENGTH = 2000
-# Bounds the pause when many are due to be forgotten at once.
-_FORGOTTEN_PER_SWEEP = 200
 _EVICTED = ("title", "summary", "author", "text", "url", "image", "page_title")
 # What survives ORP's round trip through a 64-bit integer.
 _is_orp_id = re.compile(r"[1-9][0-9]{0,17}").fullmatch
@@ -58,12 +57,18 @@ class Catalogue(Stateful):
         self.recency = RecencyIndex(self.columns)
         # Those with a new publish time, or back from eviction, until the indexes by that time have been told.
         self.redated: list[int] = []
-        self._size = settings.max_articles
+        self._settings = settings
+        self.eviction = Eviction(settings, self.columns, self.remembered)
 
     def restored(self) -> None:
         self.numbers = {id: article for article, id in enumerate(self.ids) if id}
         for article in self.columns.held.members():
             self._index(article)
+        for article in self.numbers.values():
+            if not self.columns.sizes[article]:
+                self._measure(article)
+        self.eviction = Eviction(self._settings, self.columns, self.remembered)
+        self.eviction.restore(self.descriptions)
 
     def __len__(self) -> int:
         return self.columns.held.size
@@ -126,8 +131,10 @@ class Catalogue(Stateful):
         if not self.columns.held.has(article) or any(self.find(name) != article for name in claims(update)):
             return False
         known, given, update = self.article(article), update.title, self._applicable(article, update)
-        lead = replace(update, text=update.text and update.text[:LEAD_LENGTH])
+        tags, tag_keys = (None, known.tag_keys) if update.tags is None else split_tags(update.tags)
+        lead = replace(update, text=update.text and update.text[:LEAD_LENGTH], tags=tags)
         is_same = all(getattr(lead, name) in (None, getattr(known, name)) for name in STATED)
+        is_same = is_same and tag_keys == known.tag_keys
         is_heard = given in (None, known.page_title) if update.is_from_page else known.is_sent
         return is_same and is_heard and known.first_seen <= (update.seen_at or known.first_seen)
 
@@ -137,7 +144,6 @@ class Catalogue(Stateful):
         if self.columns.see(article, time):
             return article
         self.recency.discard(article)
-        self.remembered.discard(article)
         self._set_dates(article, time, None)
         self.redated.append(article)
         return self._hold(article, time)
@@ -159,6 +165,7 @@ class Catalogue(Stateful):
         self.columns.add(article, key_of(article_id), time, bool(_is_orp_id(article_id)))
         if is_address(article_id) and not self.names.find(article_id):
             self.names.add(article, article_id)
+        self._measure(article)
         return article
 
     def describe(self, article: int, update: ArticleUpdate) -> ArticleUpdate:
@@ -185,6 +192,7 @@ class Catalogue(Stateful):
         self.recency.discard(article)
         self.write(article, update)
         self._index(article)
+        self.eviction.hold(article, self.descriptions[article])
         return update
 
     def merge(self, old: int, new: int) -> None:
@@ -206,13 +214,17 @@ class Catalogue(Stateful):
             page_title=kept.page_title or lost.page_title,
             stated_flags=tuple(dict.fromkeys(self.descriptions[new].stated_flags + lost.stated_flags)),
             length=lost.length if "text" in gaps else kept.length,
+            tag_keys=lost.tag_keys if "tags" in gaps else kept.tag_keys,
         )
         self._index(new)
         columns.views[new] += columns.views[old]
         columns.age_marks[new] |= columns.age_marks[old]
         for name in (*self._unname(old), lost.id):
             self.names.add(new, name)
-        columns.held.discard(old)
+        self._measure(old)
+        self._measure(new)
+        if self.descriptions[new].described_at:
+            columns.bare.discard(new)
         self._forget(old)
 
     def write(self, article: int, update: ArticleUpdate) -> None:
@@ -228,6 +240,8 @@ class Catalogue(Stateful):
                 stated[name] = value
         if update.text is not None:
             stated |= {"text": update.text[:LEAD_LENGTH], "length": len(update.text)}
+        if update.tags is not None:
+            stated["tags"], stated["tag_keys"] = split_tags(update.tags)
         if update.seen_at is not None and "seen_at" not in flags:
             flags += ("seen_at",)
         known = self.edit(article, stated_flags=flags, **stated)
@@ -256,33 +270,34 @@ class Catalogue(Stateful):
     def label(self, article: int, labels: tuple[str, ...]) -> None:
         known = self.edit(article, labels=labels)
         keys = [*map(label_key, labels), *map(section_key, known.other_sections), *map(author_key, known.authors)]
+        keys += unpacked(known.tag_keys, with_sections=bool(known.other_sections))
         self.columns.set_labels(article, list(filter(None, keys)))
+        self._measure(article)
 
     def evict_surplus(self, spared: Container[str | None]) -> Iterator[int]:
         """Yields each article as it goes."""
-        held = self.columns.held
-        for _ in range(held.size - self._size):
-            article = held.oldest()
+        for article in self.eviction.surplus():
             if self.ids[article] in spared:
-                held.touch(article)
+                self.eviction.hold(article, self.descriptions[article])
                 continue
             yield article
             self.recency.discard(article)
-            held.discard(article)
-            self.remembered.touch(article)
-            kept = tuple(name for name in self.descriptions[article].page_fields if name not in _EVICTED)
-            self.edit(article, page_fields=kept, **dict.fromkeys(_EVICTED))
+            if self.descriptions[article].described_at:
+                kept = tuple(name for name in self.descriptions[article].page_fields if name not in _EVICTED)
+                self.edit(article, page_fields=kept, **dict.fromkeys(_EVICTED))
+                self._measure(article)
             self.columns.is_drawable[article] = False
+            self.remember(article)
             self.evictions += 1
-            # Twice, to make up for those that had to stay.
-            for _ in range(min(self.remembered.size - self._size * REMEMBERED_PER_ARTICLE, 2)):
-                self._forget_oldest()
+            for oldest in self.eviction.overflow():
+                self._forget(oldest)
+
+    def remember(self, article: int) -> None:
+        self.eviction.remember(article, self.descriptions[article])
 
     def sweep(self, now: int) -> None:
-        for _ in range(min(self.remembered.size, _FORGOTTEN_PER_SWEEP)):
-            if self.columns.last_seen[self.remembered.oldest()] >= now - REMEMBER_FOR:
-                break
-            self._forget_oldest()
+        for article in self.eviction.unseen_since(now - REMEMBER_FOR):
+            self._forget(article)
         self.expired_until = now - MAX_SKEW
         self.recency.drop_expired(self.expired_until)
 
@@ -292,10 +307,16 @@ class Catalogue(Stateful):
             return self.see_id(_first_id(name), time)
         # One that was known by its path now has a host.
         self.names.add(article, name)
+        if self.names.changed:
+            self._measure(article)
         return article
 
+    def _measure(self, article: int) -> None:
+        aliases = self.names.aliases.get(article, [])
+        self.eviction.resize(article, size_of(self.ids[article], aliases, self.descriptions[article]))
+
     def _hold(self, article: int, time: int) -> int:
-        self.columns.held.touch(article)
+        self.eviction.hold(article, self.descriptions[article])
         self.columns.see(article, time)
         self._index(article)
         return article
@@ -315,14 +336,11 @@ class Catalogue(Stateful):
         self.ids[article], self.descriptions[article] = "", self.descriptions[0]
         return self.names.pop(article)
 
-    def _forget_oldest(self) -> None:
-        self._forget(self.remembered.oldest())
-
     def _forget(self, article: int) -> None:
         if self.columns.references[article]:
-            self.remembered.touch(article)
+            self.remember(article)
             return
-        self.remembered.discard(article)
+        self.eviction.release(article)
         self._unname(article)
         self.columns.clear(article)
         self.free_numbers.append(article)

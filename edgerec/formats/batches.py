@@ -10,7 +10,7 @@ from edgerec.domain.settings import Limits
 from edgerec.formats import values
 from edgerec.kernels.json_scan import JsonScanner
 
-Part = bytes | memoryview | msgspec.Raw
+Part = bytes | msgspec.Raw
 # One step reads about this much.
 STEP_BYTES = 2**17
 _BYTE_ORDER_MARK = b"\xef\xbb\xbf"
@@ -48,7 +48,7 @@ def _parts(body: bytes, limits: Limits) -> Iterator[Sequence[Part]]:
     scanner = JsonScanner(body, start)
     if (yield from _scan(scanner, body, False)) and (yield from _past_blanks(body, scanner.position)) == len(body):
         try:
-            whole = _checked(memoryview(body)[start : scanner.position], limits)
+            whole = _checked(_cut(body, start, scanner.position, limits), limits)
         except msgspec.DecodeError:
             pass
         else:
@@ -56,7 +56,7 @@ def _parts(body: bytes, limits: Limits) -> Iterator[Sequence[Part]]:
             return
     while start < len(body):
         end = body.find(b"\n", start) % (len(body) + 1)
-        yield [memoryview(body)[start:end]]
+        yield [_cut(body, start, end, limits)]
         start = yield from _past_blanks(body, end)
 
 
@@ -68,7 +68,7 @@ def _items(body: bytes, start: int, limits: Limits) -> Iterator[Sequence[Part]]:
     while (yield from _scan(scanner, body, True)):
         if not is_empty:
             try:
-                yield [_checked(memoryview(body)[start : scanner.position - 1], limits)]
+                yield [_checked(_cut(body, start, scanner.position - 1, limits), limits)]
             except msgspec.DecodeError as error:
                 raise msgspec.DecodeError(f"in the item at byte {start}: {error}") from None
         start = scanner.position
@@ -79,8 +79,12 @@ def _items(body: bytes, start: int, limits: Limits) -> Iterator[Sequence[Part]]:
     raise msgspec.DecodeError("Input data was truncated")
 
 
-def _checked(part: memoryview, limits: Limits) -> Part:
-    """One that is too long will be refused unread."""
+def _cut(body: bytes, start: int, end: int, limits: Limits) -> bytes:
+    """An event that is too long will be refused unread, so no more is copied than shows that."""
+    return body[start : min(end, start + limits.message_bytes + 1)]
+
+
+def _checked(part: bytes, limits: Limits) -> Part:
     return part if len(part) > limits.message_bytes else _one_value(part)
 
 

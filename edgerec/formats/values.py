@@ -37,7 +37,7 @@ def json_object(raw: bytes | str, limits: Limits) -> dict[str, Any]:
     return value
 
 
-def check_shape(raw: bytes | memoryview | msgspec.Raw, limits: Limits) -> None:
+def check_shape(raw: bytes | msgspec.Raw, limits: Limits) -> None:
     """Bounds the time and the memory that decoding can take, which nothing can interrupt."""
     if len(raw) > limits.message_bytes:
         raise over_limit("the size of one message", "message_bytes", limits)

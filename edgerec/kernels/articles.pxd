@@ -13,9 +13,9 @@ cdef class ArticleColumns:
     cdef public long long[::1] languages, labels
     cdef public unsigned int[::1] age_marks
     cdef public unsigned char[::1] is_dated, is_recommendable, is_gone, is_premium, is_video, is_numeric, is_drawable
-    cdef public int[::1] references
+    cdef public int[::1] references, sizes
     cdef readonly KeyMap by_key
-    cdef readonly LruOrder held
+    cdef readonly LruOrder held, bare
     cdef readonly RaggedRows label_rows
 
     cpdef void add(self, int article, long long key, long long time, bint is_numeric)

@@ -9,7 +9,7 @@ NEVER = 2**62
 _COLUMNS = (
     *("keys", "categories", "sections", "publish_times", "expiry_times", "first_seen", "last_seen", "views"),
     *("age_marks", "is_dated", "is_recommendable", "is_premium", "is_video", "is_numeric", "is_drawable"),
-    *("languages", "is_gone"),
+    *("languages", "is_gone", "sizes"),
 )
 
 
@@ -49,11 +49,15 @@ class ArticleColumns:
         # Its id survives ORP's 64-bit integers; it has a title and a web address.
         self.is_numeric: Ints = zeros("B")
         self.is_drawable: Ints = zeros("B")
+        # The bytes that its names and its description take.
+        self.sizes: Ints = zeros("i")
         # How many histories and counters name it. Each counts its own again after a snapshot is loaded.
         self.references: Ints = zeros("i")
         self.by_key = KeyMap()
         # Those that have not been evicted, in order of last sight.
         self.held = LruOrder()
+        # Those of them that nothing has described. The table lists them again after a snapshot is loaded.
+        self.bare = LruOrder()
         self.label_rows = RaggedRows()
         self.labels: Ints = zeros("q")
 
@@ -85,6 +89,8 @@ class ArticleColumns:
         if not self.held.has(article) or time < self.first_seen[article]:
             return False
         self.held.touch(article)
+        if self.bare.has(article):
+            self.bare.touch(article)
         self.last_seen[article] = max(self.last_seen[article], time)
         return True
 

@@ -3,6 +3,7 @@
 import asyncio
 import zlib
 from collections.abc import Iterator
+from time import perf_counter
 
 from aiohttp import web
 from aiohttp.hdrs import CONTENT_ENCODING
@@ -14,7 +15,7 @@ from edgerec.server.service import Service
 
 # Up to this size, no body takes longer to parse than a few lookups.
 SMALL_BYTES = 4096
-INFLATED_AT_ONCE, DEFLATED_AT_ONCE = 2**17, 2**12
+READ_AT_ONCE, INFLATED_AT_ONCE, DEFLATED_AT_ONCE = 2**17, 2**17, 2**12
 # One lane's requests may hold this many bodies of the greatest size.
 BODIES_PER_LANE = 16
 _COMPRESSIONS = ("gzip", "deflate", "br", "zstd")
@@ -51,13 +52,20 @@ async def read_body(service: Service, request: web.BaseRequest, most_bytes: int 
 async def _received(service: Service, request: web.BaseRequest, most: int) -> list[bytes]:
     """Stops once it has more than `most` bytes."""
     content, size, chunks, holding = request.content, 0, [], _Holding(service, request)
+    turn = service.vitals.load.turn()
     if not content.is_eof() and request.headers.get("Expect", "").lower() == "100-continue":
         await request.writer.write(b"HTTP/1.1 100 Continue\r\n\r\n")
     with service.vitals.load.waiting_for_client(request.protocol):
-        async with asyncio.timeout(service.config.server.client_timeout / 1000):
+        async with asyncio.timeout(service.config.server.client_timeout / 1000) as timeout:
             while size <= most and (chunk := await content.readany()):
                 size += len(chunk)
                 chunks.append(holding.add(chunk) if size <= most else chunk)
+                if size > READ_AT_ONCE and (deadline := timeout.when()):
+                    # The wait for our turn is not the client's time.
+                    timeout.reschedule(None)
+                    paused = perf_counter()
+                    await turn.next()
+                    timeout.reschedule(deadline + perf_counter() - paused)
     return chunks
 
 
@@ -67,7 +75,7 @@ async def _inflated(service: Service, request: web.BaseRequest, chunks: list[byt
         return chunks
     if encoding not in ("gzip", "deflate"):
         raise BadInput("bad body", f"the Content-Encoding {quoted(encoding)} is not read: use gzip or deflate")
-    size, inflated, holding, turn = 0, [], _Holding(service, request), service.vitals.load.turn()
+    size, inflated, holding, turn = 0, list[bytes](), _Holding(service, request), service.vitals.load.turn()
     await turn.begin()
     for chunk in inflate(chunks, encoding):
         if (size := size + len(chunk)) > most:

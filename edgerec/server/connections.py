@@ -21,7 +21,7 @@ from edgerec.server.refusals import Refusals
 log = logging.getLogger(__name__)
 BACKLOG = 4096
 ACCEPTED_AT_ONCE, REFUSED_AT_ONCE = 512, 128
-PEEKED_BYTES = 16_384
+PEEKED_BYTES, READ_BUFFER_BYTES = 2**14, 2**16
 ACCEPT_RETRY_SECONDS = 0.1
 
 
@@ -36,6 +36,7 @@ class Connection(web.RequestHandler):
             logger=logger,
             keepalive_timeout=settings.idle_timeout / 1000,
             lingering_time=settings.client_timeout / 1000,
+            read_bufsize=READ_BUFFER_BYTES,
             # aiohttp would inflate all of a refused body too, in one go; see bodies.py.
             auto_decompress=False,
         )

@@ -4,6 +4,7 @@ The rates are fitted again whenever the events say that it is due. In between, e
 article's score with the rates in hand, so a list reflects it at once.
 """
 
+from itertools import repeat
 from math import sqrt
 from operator import add
 
@@ -15,7 +16,7 @@ from edgerec.domain.settings import PublisherSettings
 from edgerec.domain.state import Kept, Stateful
 from edgerec.domain.times import HOUR, MINUTE
 from edgerec.features.position_bias.exposure import BANDS, Entries, Exposure, cell_of
-from edgerec.features.position_bias.fitting import Fit, Reals, fit
+from edgerec.features.position_bias.fitting import Fit, Reals, distinct, fit, most_of
 from edgerec.kernels.keys import context_key
 from edgerec.kernels.ranking import Ranking
 
@@ -24,6 +25,8 @@ from edgerec.kernels.ranking import Ranking
 REFIT_GROWTH = 0.05
 REFIT_AFTER, REFIT_EVENTS = 5 * MINUTE, 200
 ALL_DEVICES = ""
+# Pairs of device and article that a fit scores.
+MAX_SCORES = 4000
 
 
 def trend(clicks: float, expected: float, k: float) -> float:
@@ -95,11 +98,12 @@ class PositionBias(Stateful):
     def merge(self, old: int, new: int) -> None:
         old_id, new_id = self._catalogue.ids[old], self._catalogue.ids[new]
         self.exposure.merge(old_id, new_id)
-        if old_id in self.scores.get(ALL_DEVICES, ()):
-            for scores in self.scores.values():
-                if score := scores.pop(old_id, None):
-                    scores[new_id] = list(map(add, score, scores.get(new_id, (0, 0))))
-            self.restored()
+        for device, scores in self.scores.items():
+            if score := scores.pop(old_id, None):
+                clicks, expected = scores[new_id] = list(map(add, score, scores.get(new_id, (0, 0))))
+                self._rankings[context_key(device)].discard(old)
+                if expected:
+                    self._rankings[context_key(device)].put(new, trend(clicks, expected, self.k_of(self.fit)))
 
     def trends(self, device_key: int, now: int) -> Ranking | None:
         """This device's, or that of all if it has no data. None once the window has passed every event."""
@@ -121,19 +125,19 @@ class PositionBias(Stateful):
 
     def flags(self, entries: Entries) -> Reals:
         columns = self._catalogue.columns
-        articles = [self._catalogue.numbers.get(id, 0) for id in entries.ids]
-        return np.array([(columns.premium(each), columns.video(each)) for each in articles], np.float64).reshape(-1, 2)
+        articles = np.fromiter(map(self._catalogue.numbers.get, entries.ids, repeat(0)), np.intp, len(entries.ids))
+        flags = [np.asarray(each)[articles] != 0 for each in (columns.is_premium, columns.is_video)]
+        return np.stack(flags, axis=1).astype(np.float64)
 
-    def fresh_fit(self, entries: Entries) -> Fit:
+    def fresh_fit(self, entries: Entries, flags: Reals | None = None) -> Fit:
         """Changes nothing."""
         if not entries.shown.any():
             return Fit(k=self.fit.k)
         widgets = np.unique([key[0] if key else "" for key in self.exposure.placements], return_inverse=True)[1]
-        return fit(entries, self.flags(entries), widgets, self.fit)
+        return fit(entries, self.flags(entries) if flags is None else flags, widgets, self.fit)
 
     def _add(self, article: str, cell: int, time: int, shown: int, clicks: int) -> None:
-        self.exposure.add(article, cell, time, shown, clicks)
-        if time // HOUR < self.first_hour(self.newest):
+        if not self.exposure.add(article, cell, time, shown, clicks) or time // HOUR < self.first_hour(self.newest):
             return
         self.unfitted[clicks] += 1
         fitted, k = self.fit, self.k_of(self.fit)
@@ -161,17 +165,27 @@ class PositionBias(Stateful):
 
     def _refit(self) -> None:
         entries = self.exposure.entries(self.first_hour(self.newest))
-        self.fit = self.fresh_fit(entries)
-        expected = self.fit.expected(entries, self.flags(entries))
-        devices = np.array([key[1] if key else "" for key in self.exposure.placements], object)
-        self.scores = {}
-        for device in sorted({ALL_DEVICES, *devices}):
-            chosen = ((devices == device) | (device == ALL_DEVICES))[entries.cell // len(BANDS)]
-            sums = [
-                np.bincount(entries.article, column * chosen, len(entries.ids)) for column in (entries.clicks, expected)
-            ]
-            pairs = zip(entries.ids, np.transpose(sums).tolist(), strict=True)
-            self.scores[device] = {id: pair for id, pair in pairs if any(pair) and id in self._catalogue.numbers}
+        self.fit = self.fresh_fit(entries, flags := self.flags(entries))
+        self.scores = self._scores(entries, self.fit.expected(entries, flags))
         self.fitted_on, self.unfitted = [float(entries.shown.sum()), float(entries.clicks.sum())], [0, 0]
         self.fitted_at, self.events_since_fit = self.newest, 0
         self.restored()
+
+    def _scores(self, entries: Entries, of_entries: Reals) -> dict[str, dict[str, list[float]]]:
+        """Past the bound, it leaves out the pairs of device and article of which least is known."""
+        of_placements = [key[1] if key else "" for key in self.exposure.placements]
+        devices, count = sorted({ALL_DEVICES, *of_placements}), len(entries.ids)
+        device = np.array(list(map(devices.index, of_placements)), np.intp)[entries.cell // len(BANDS)]
+        # Every entry counts for all devices, which sort first, and for its own.
+        pairs, pair = distinct((device * count + entries.article)[device > 0])
+        keys = np.concatenate([np.arange(count), pairs])
+        clicks, expected = (
+            np.concatenate([np.bincount(entries.article, each, count), np.bincount(pair, each[device > 0], len(pairs))])
+            for each in (entries.clicks, of_entries)
+        )
+        kept = most_of(clicks + expected, MAX_SCORES)
+        scores: dict[str, dict[str, list[float]]] = {name: {} for name in devices}
+        for key, *score in zip(keys[kept].tolist(), clicks[kept].tolist(), expected[kept].tolist(), strict=True):
+            if any(score) and (id := entries.ids[key % count]) in self._catalogue.numbers:
+                scores[devices[key // count]][id] = score
+        return scores

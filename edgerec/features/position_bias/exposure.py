@@ -3,6 +3,7 @@
 A cell is a position in a placement, and a placement is a widget on a kind of device.
 """
 
+from array import array
 from bisect import bisect_right
 from dataclasses import dataclass
 from itertools import chain
@@ -15,7 +16,7 @@ from edgerec.domain.state import Kept, Stateful
 from edgerec.domain.times import HOUR
 
 HISTORY_HOURS = 24
-MAX_ENTRIES_PER_HOUR = 20_000
+MAX_ENTRIES_PER_HOUR, MAX_ARTICLES_PER_HOUR = 20_000, 4000
 # The first position of each band. Deep positions get few clicks each, so they share cells.
 BANDS = (*range(1, 14), 17, 25, 41)
 OTHER = ("(other)", "(other)")
@@ -34,6 +35,44 @@ class HourOfExposure(Struct):
     shown: list[int] = []
     clicks: list[int] = []
     entry_of: dict[str, dict[int, int]] = {}
+
+
+class _Table:
+    """A copy of an hour's entries that NumPy reads without a loop: rows of article, cell, showings and clicks."""
+
+    def __init__(self, hour: HourOfExposure) -> None:
+        self._numbers: dict[str, int] = {}
+        self._count, self._rows = 0, array("q")
+        for entry in zip(hour.articles, hour.cells, hour.shown, hour.clicks, strict=True):
+            self.append(*entry)
+
+    def append(self, article: str, cell: int, shown: int, clicks: int) -> None:
+        self._rows.extend((self._number(article), cell, shown, clicks))
+
+    def count(self, entry: int, shown: int, clicks: int) -> None:
+        self._rows[4 * entry + 2] += shown
+        if clicks:
+            self._rows[4 * entry + 3] += clicks
+
+    def rename(self, old: str, new: str) -> list[int]:
+        """Returns the entries that have changed."""
+        articles = np.asarray(self._rows)[::4]
+        entries = np.flatnonzero(articles == self._numbers.pop(old))
+        articles[entries] = self._number(new)
+        return list(entries.tolist())
+
+    def columns(self, numbers: dict[str, int]) -> Integers:
+        """With its articles numbered as given."""
+        columns, renumbered = np.array(self._rows, np.intp).reshape(-1, 4).T, np.zeros(self._count, np.intp)
+        renumbered[list(self._numbers.values())] = list(map(numbers.__getitem__, self._numbers))
+        columns[0] = renumbered[columns[0]]
+        return columns
+
+    def _number(self, article: str) -> int:
+        if article not in self._numbers:
+            self._numbers[article] = self._count
+            self._count += 1
+        return self._numbers[article]
 
 
 @dataclass(frozen=True)
@@ -62,6 +101,10 @@ class Exposure(Stateful):
         self.restored()
 
     def restored(self) -> None:
+        self._number_placements()
+        self._tables = {number: _Table(hour) for number, hour in self.hours.items()}
+
+    def _number_placements(self) -> None:
         self._numbers = {placement: number for number, placement in enumerate(self.placements) if placement}
 
     def placement(self, widget: str | None, device: str | None, time: int) -> int:
@@ -83,25 +126,32 @@ class Exposure(Stateful):
     def names(self, cell: int) -> tuple[str, str]:
         return self.placements[cell // len(BANDS)] or OTHER
 
-    def add(self, article: str, cell: int, time: int, shown: int, clicks: int) -> None:
+    def add(self, article: str, cell: int, time: int, shown: int, clicks: int) -> bool:
+        """Says whether the hour had room for it."""
         hour = self._hour(time)
-        entries = hour.entry_of.get(article)
+        entries, table = hour.entry_of.get(article), self._tables.get(time // HOUR) or _Table(hour)
         entry = entries.get(cell) if entries else None
         if entry is not None:
             hour.shown[entry] += shown
             hour.clicks[entry] += clicks
-        elif len(hour.cells) < MAX_ENTRIES_PER_HOUR:
-            hour.entry_of.setdefault(article, {})[cell] = len(hour.cells)
-            hour.articles.append(article)
-            hour.cells.append(cell)
-            hour.shown.append(shown)
-            hour.clicks.append(clicks)
+            table.count(entry, shown, clicks)
+            return True
+        if len(hour.cells) >= MAX_ENTRIES_PER_HOUR or (not entries and len(hour.entry_of) >= MAX_ARTICLES_PER_HOUR):
+            return False
+        hour.entry_of.setdefault(article, {})[cell] = len(hour.cells)
+        hour.articles.append(article)
+        hour.cells.append(cell)
+        hour.shown.append(shown)
+        hour.clicks.append(clicks)
+        table.append(article, cell, shown, clicks)
+        return True
 
     def merge(self, old: str, new: str) -> None:
-        for hour in self.hours.values():
+        for number, hour in self.hours.items():
             if cells := hour.entry_of.pop(old, None):
                 hour.entry_of[new] = cells | hour.entry_of.get(new, {})
-                hour.articles = [new if article == old else article for article in hour.articles]
+                for entry in self._tables[number].rename(old, new):
+                    hour.articles[entry] = new
 
     def likeliest_cell(
         self, article: str, time: int, widget: str | None, device: str | None, position: int | None
@@ -120,22 +170,12 @@ class Exposure(Stateful):
 
     def entries(self, since_hour: int) -> Entries:
         hours = {number: hour for number, hour in sorted(self.hours.items()) if number >= since_hour}
-        ids = list(dict.fromkeys(article for hour in hours.values() for article in hour.entry_of))
-        numbers = {article: number for number, article in enumerate(ids)}
-        sizes = [len(hour.cells) for hour in hours.values()]
-
-        def column(name: str) -> list[int]:
-            return [value for hour in hours.values() for value in getattr(hour, name)]
-
-        articles = (map(numbers.__getitem__, hour.articles) for hour in hours.values())
-        return Entries(
-            ids,
-            np.fromiter(chain.from_iterable(articles), np.intp, sum(sizes)),
-            np.array(column("cells"), np.intp),
-            np.array(list(hours), np.intp).repeat(sizes),
-            np.array(column("shown"), np.float64),
-            np.array(column("clicks"), np.float64),
-        )
+        ids = list(dict.fromkeys(chain.from_iterable(hour.entry_of for hour in hours.values())))
+        numbers = dict(zip(ids, range(len(ids)), strict=True))
+        parts = [np.empty((4, 0), np.intp), *(self._tables[number].columns(numbers) for number in hours)]
+        article, cell, shown, clicks = np.concatenate(parts, axis=1)
+        hour = np.array(list(hours), np.intp).repeat([len(each.cells) for each in hours.values()])
+        return Entries(ids, article, cell, hour, shown.astype(np.float64), clicks.astype(np.float64))
 
     def _hour(self, time: int) -> HourOfExposure:
         """An hour from before the history is not kept."""
@@ -144,8 +184,9 @@ class Exposure(Stateful):
             hour = self.hours[time // HOUR] = HourOfExposure()
             newest = max(self.hours)
             self.hours = {number: kept for number, kept in self.hours.items() if number > newest - HISTORY_HOURS}
+            self._tables = {number: self._tables.get(number) or _Table(hour) for number in self.hours}
             if len(self._numbers) >= self._most_placements:
                 used = {cell // len(BANDS) for kept in self.hours.values() for cell in set(kept.cells)}
                 self.placements = [key if number in used else None for number, key in enumerate(self.placements)]
-                self.restored()
+                self._number_placements()
         return hour

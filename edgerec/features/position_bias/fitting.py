@@ -17,7 +17,10 @@ Reals = NDArray[np.float64]
 FIRST_K, LEAST_K, MOST_K = 5.0, 0.3, 15.0
 # Rates are fitted with a looser prior on appeal, so that they do not soak up one outstanding article.
 LOOSE_K = 2.0
-MOST_STEPS = 12
+# A fit holds the loop, so it takes only the most shown cells and articles, and fewer steps the more there are.
+# The next fit goes on from where this one stops.
+MOST_CELLS, MOST_PAIRS = 200, 60_000
+LEAST_STEPS, MOST_STEPS, WORK_FOR_STEPS = 2, 12, 40_000_000
 # Prior standard deviations of a log rate: for the site, a widget, a device in it, and a single cell.
 SITE, WIDGET, PLACEMENT, CELL = 2.0, 1.0, 0.5, 0.2
 # And of the slope against log position, for a widget and for a device in it, and of premium or video.
@@ -34,16 +37,52 @@ class Fit(Struct):
 
     def expected(self, entries: Entries, flags: Reals) -> Reals:
         """`flags` has a row of premium and video, as 0 or 1, for each article."""
-        cells, cell_index = np.unique(entries.cell, return_inverse=True)
+        cells, cell_index = distinct(entries.cell)
         rates = np.array([self.rates.get(cell, self.usual_rate) for cell in cells.tolist()])
         effects = self.premium ** flags[:, 0] * self.video ** flags[:, 1]
         expected: Reals = entries.shown * rates[cell_index] * effects[entries.article]
         return expected
 
 
+def distinct(numbers: Integers) -> tuple[Integers, Integers]:
+    """As `np.unique` with `return_inverse`, for small numbers, without a sort."""
+    is_present = np.bincount(numbers) > 0
+    return np.flatnonzero(is_present), (np.cumsum(is_present) - 1)[numbers]
+
+
+def most_of(amounts: Reals, count: int) -> Integers:
+    """The places of the greatest, in order of place. Of equal ones, the earlier are taken."""
+    if len(amounts) <= count:
+        return np.arange(len(amounts))
+    least = np.partition(amounts, -count)[-count]
+    is_taken = amounts > least
+    is_taken[np.flatnonzero(amounts == least)[: count - is_taken.sum()]] = True
+    return np.flatnonzero(is_taken)
+
+
 def fit(entries: Entries, flags: Reals, widgets: Integers, start: Fit) -> Fit:
     """`widgets` gives each placement's widget as a number."""
-    cells, cell_index = np.unique(entries.cell, return_inverse=True)
+    shown, clicks = (np.bincount(entries.cell, each).astype(np.float64) for each in (entries.shown, entries.clicks))
+    cells = np.flatnonzero(shown + clicks)
+    if len(cells) <= MOST_CELLS and len(cells) * len(flags) <= MOST_PAIRS:
+        return _fit(entries, flags, widgets, start)
+    in_cells = np.isin(entries.cell, cells[most_of(shown[cells], MOST_CELLS)], kind="table")
+    showings = np.bincount(entries.article, entries.shown * in_cells).astype(np.float64)
+    articles = most_of(showings, MOST_PAIRS // min(len(cells), MOST_CELLS))
+    taken = np.flatnonzero(in_cells & np.isin(entries.article, articles, kind="table"))
+    articles, article = distinct(entries.article[taken])
+    sample = Entries([], article, entries.cell[taken], entries.hour[taken], entries.shown[taken], entries.clicks[taken])
+    fitted = _fit(sample, flags[articles], widgets, start)
+    if clicks.any():
+        usual = fitted.usual_rate = fitted.usual_rate or float(clicks.sum() / shown.sum())
+        # A cell that was left out has its own click rate, drawn towards the usual one.
+        own = (clicks[cells] + LOOSE_K) / (shown[cells] + LOOSE_K / usual)
+        fitted.rates = dict(zip(cells.tolist(), own.tolist(), strict=True)) | fitted.rates
+    return fitted
+
+
+def _fit(entries: Entries, flags: Reals, widgets: Integers, start: Fit) -> Fit:
+    cells, cell_index = distinct(entries.cell)
     size, where = len(cells), entries.article * len(cells) + cell_index
     shown = np.bincount(where, entries.shown, len(flags) * size).reshape(-1, size).astype(np.float64)
     # A click in a cell where its article was not shown says nothing of a rate.
@@ -55,7 +94,7 @@ def fit(entries: Entries, flags: Reals, widgets: Integers, start: Fit) -> Fit:
     precision, prior_mean = _prior(cells, widgets), np.array([*[np.log(usual_rate)] * size, 0, 0])
     logs = np.log([*(start.rates.get(cell, usual_rate) for cell in cells.tolist()), start.premium, start.video])
 
-    for _ in range(MOST_STEPS):
+    for _ in range(min(max(WORK_FOR_STEPS // (size**2 * (len(flags) + size)), LEAST_STEPS), MOST_STEPS)):
         average = shown * np.exp(logs[:size]) * np.exp(flags @ logs[size:])[:, None]
         own_expected = average.sum(axis=1)
         means = average * ((own_clicks + LOOSE_K) / (own_expected + LOOSE_K))[:, None]
