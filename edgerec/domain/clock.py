@@ -7,6 +7,7 @@ from time import perf_counter, time_ns
 TURN_SECONDS = 0.0002
 # When lookups fill the loop, a turn grows with the wait before it, or they would starve the events.
 TURN_PER_WAIT, LONGEST_TURN_SECONDS = 0.25, 0.005
+OVERRUN_SECONDS, ROUNDS_OF_A_REQUEST = 0.001, 8
 
 
 def wall_time() -> int:
@@ -35,5 +36,10 @@ class Turn:
         # A request needs a second round of the loop after its bytes are read, and must not wait a turn for it.
         await asyncio.sleep(0)
         await asyncio.sleep(0)
+        # After a step that could not be cut short, a request has all the rounds that it needs before the next one.
+        if paused - self._ends > OVERRUN_SECONDS:
+            for _ in range(ROUNDS_OF_A_REQUEST):
+                if perf_counter() - paused < LONGEST_TURN_SECONDS:
+                    await asyncio.sleep(0)
         self._began = perf_counter()
         self._ends = self._began + min(max((self._began - paused) * TURN_PER_WAIT, self._least), LONGEST_TURN_SECONDS)

@@ -131,7 +131,7 @@ def _parts(saved: bytes | msgspec.Raw, where: str) -> Iterator[Parts]:
 def _number(catalogue: Catalogue, article_id: str, time: int = 0) -> int:
     """A history or a counter could name an article that the catalogue had forgotten."""
     if article_id not in catalogue.numbers:
-        catalogue.remembered.touch(catalogue.add(article_id, time))
+        catalogue.remember(catalogue.add(article_id, time))
     return catalogue.numbers[article_id]
 
 

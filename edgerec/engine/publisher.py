@@ -135,7 +135,7 @@ class Publisher(Stateful):
         if catalogue.redated:
             self.features.content.redate(catalogue.redated)
             catalogue.redated.clear()
-        if catalogue.columns.held.size > self.settings.max_articles:
+        if catalogue.columns.held.size > self.settings.max_articles or catalogue.eviction.is_over_bytes:
             for article in catalogue.evict_surplus(spared=self.rules.pinned):
                 self.features.content.forget(article)
         if self.now - self.swept_at >= SWEEP_EVERY:
