@@ -169,7 +169,7 @@ CASES = {
         [
             each
             for n in range(9)
-            for each in (*rules(1), post("/v1/page", {"boxes": [{"widget": w} for w in range(20)]}))
+            for each in (*rules(1), post("/v1/page", {"boxes": [{"widget": w} for w in range(20)]}, READ_KEY))
         ],
     ),
     "reports": lambda: (
@@ -180,8 +180,8 @@ CASES = {
             for name in ("hours", "patterns", "stories", "trends", "articles/1", "why/1") * 20
         ],
     ),
-    "ORP's longest item": lambda: (4, [], [orp("item_update", {"id": 1, "domainid": 2, "text": "&é" * 250_000})] * 4),
-    "ORP's longest form": lambda: (4, [], [("POST", f"/orp/{ORP_TOKEN}", b"body=" + b"%41" * (2 * MIB), {})] * 4),
+    "ORP's longest item": lambda: (4, [], [orp("item_update", {"id": 1, "domainid": 2, "text": "&é" * 150_000})] * 4),
+    "ORP's longest form": lambda: (4, [], [("POST", f"/orp/{ORP_TOKEN}", b"body=" + b"%41" * 690_000, {})] * 4),
 }
 
 

@@ -4,6 +4,7 @@ from msgspec.structs import replace
 
 from edgerec.catalogue.addresses import is_home_page
 from edgerec.catalogue.article import Article
+from edgerec.catalogue.names import MOST_ALIASES
 from edgerec.domain.events import ArticleUpdate, Event
 
 STATED = [
@@ -16,6 +17,9 @@ STATED = [
 def claims(update: ArticleUpdate) -> list[str]:
     """The names that it gives its article. A page that several articles share has no aliases, and gives none."""
     others = [] if update.is_from_page and not update.aliases else [*(update.aliases or ()), update.url]
+    if len(others) >= MOST_ALIASES:
+        # It could keep no more, and each may be another row to merge.
+        others = [*others[: MOST_ALIASES // 2 - 1], *others[-MOST_ALIASES // 2 :]]
     return [update.article, *(name for name in others if name and not is_home_page(name))]
 
 

@@ -99,6 +99,6 @@ def fields_within(limits: Limits) -> dict[str, Field]:
             valid=Annotated[tuple[id, ...], Meta(max_length=limits.exclude)],
             list_setting="exclude",
             loose=list[_LooseId | None] | str,
-            tidy=lambda value: _tidy_ids(value.split(",") if isinstance(value, str) else value),
+            tidy=lambda value: _tidy_ids(value.split(",", limits.message_values) if isinstance(value, str) else value),
         ),
     }

@@ -47,16 +47,24 @@ class RequestParser:
     def page(self, given: dict[str, Any], publisher: str) -> PageRequest:
         """A box takes the page's fields where it has none of its own, but its `exclude` adds to the page's."""
         refuse_unknown(given, self.page_fields)
+        if len(given) > len(self.page_fields):
+            # The sender's own names would be copied into every box.
+            given = {name: value for name, value in given.items() if name in self.page_fields}
         boxes, wants_view = given.pop("boxes", None), given.pop("view", None)
         of_view = {name: given.pop(name) for name in _ONLY_OF_THE_VIEW if name in given}
         if not isinstance(boxes, list) or not all(isinstance(box, dict) for box in boxes):
             raise values.bad_field("boxes", boxes, "a list of objects")
         if len(boxes) > self._limits.boxes:
             raise values.over_limit("the number of boxes", "boxes", self._limits)
+        exclude = _parsed(self._request, {"exclude": given.pop("exclude")}).exclude if "exclude" in given else ()
         requests = [self._box(given, box, index) for index, box in enumerate(boxes)]
         # With no reader there is no history to keep the article just left out of the boxes.
-        if (previous := of_view.get("previous")) and isinstance(previous, str):
-            requests = [msgspec.structs.replace(each, exclude=(*each.exclude, previous)) for each in requests]
+        previous = of_view.get("previous")
+        left = (
+            (previous,) if previous and isinstance(previous, str) and len(previous) <= self._limits.label_length else ()
+        )
+        if exclude or left:
+            requests = [msgspec.structs.replace(each, exclude=exclude + each.exclude + left) for each in requests]
         if not (wants_view is True or self._options.parse({"view": wants_view}).view):
             return PageRequest(requests, False, None)
         context = {name: value for name, value in given.items() if name in CONTEXT_FIELDS}
@@ -68,13 +76,9 @@ class RequestParser:
     def _box(self, page: dict[str, Any], box: dict[str, Any], index: int) -> Request:
         try:
             refuse_unknown(box, self.box_fields)
-            request = _parsed(self._request, page | {name: value for name, value in box.items() if value is not None})
-            if page.get("exclude") and box.get("exclude"):
-                both = self._request.parse({"exclude": page["exclude"]}).exclude + request.exclude
-                request = msgspec.structs.replace(request, exclude=both)
+            return _parsed(self._request, page | {name: value for name, value in box.items() if value is not None})
         except BadInput as error:
             raise BadInput(error.kind, f"box {index}: {error}") from None
-        return request
 
 
 request_parser = cache(RequestParser)

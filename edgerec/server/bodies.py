@@ -33,7 +33,8 @@ async def read_body(service: Service, request: web.BaseRequest, most_bytes: int 
             chunks = await _inflated(service, request, await _received(service, request, most), most)
             if sum(map(len, chunks)) <= most:
                 turn = service.vitals.load.turn()
-                await turn.begin()
+                # Its parsing is one step, which must not follow straight on another body's.
+                await turn.next()
                 body = b"".join(chunks)
                 if turn.is_over():
                     await turn.next()

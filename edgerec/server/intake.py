@@ -12,7 +12,7 @@ from edgerec.store.log import Log, Unavailable
 
 # Work is counted in views.
 SLICE_WORK = 1000
-ARTICLE_WORK = 100
+ARTICLE_WORK, SLOT_WORK = 200, 2
 BYTES_PER_WORK = 1000
 
 
@@ -87,4 +87,4 @@ def _slices(events: list[AnyEvent], size: int) -> Iterator[tuple[int, int, int]]
 def _work_of(event: AnyEvent) -> int:
     if type(event) is ArticleUpdate or (type(event) is View and event.vector):
         return ARTICLE_WORK
-    return 1 + len(event.articles) if type(event) is Shown else 1
+    return 1 + SLOT_WORK * len(event.articles) if type(event) is Shown else 1

@@ -25,6 +25,7 @@ from edgerec.reports.serving import (
 from edgerec.server.access import check_key, key_holder
 from edgerec.server.bodies import read_body
 from edgerec.server.http import Gathered, Route, encode, reply
+from edgerec.server.large_lookups import fill_boxes, is_large
 from edgerec.server.openapi import Events, PageBody, Sent
 from edgerec.server.quick_reply import json_reply
 from edgerec.server.service import Service
@@ -58,8 +59,8 @@ def get_recommend(service: Service, call: GetRecommend) -> Recommendations:
 async def post_recommend(service: Service, request: web.BaseRequest, call: PostRecommend) -> Recommendations:
     publisher, given = await _body_for(service, request, call.publisher)
     check_key(service, request, publisher, "read")
-    asked = GetRecommend(publisher=publisher, request=service.request_parser.request(given))
-    return await service.together(lambda: get_recommend(service, asked))
+    (box,) = await fill_boxes(service, publisher, [service.request_parser.request(given)])
+    return Recommendations(box.request_id, box.strategy, box.articles)
 
 
 async def post_page(service: Service, request: web.BaseRequest, call: PostPage) -> web.StreamResponse:
@@ -71,6 +72,8 @@ async def post_page(service: Service, request: web.BaseRequest, call: PostPage) 
         for box in boxes:
             check_request(box)
         await service.record([service.admit(view)], 0)
+    if is_large(boxes):
+        return json_reply(request, encode(Boxes(await fill_boxes(service, publisher, boxes))))
     return json_reply(request, await service.together(lambda: encode(Boxes(service.fill_page(publisher, boxes)))))
 
 

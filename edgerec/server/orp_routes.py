@@ -1,7 +1,9 @@
 """The ORP endpoint. Its client wants status 200 and JSON on one line."""
 
+import asyncio
 import logging
 import re
+from concurrent.futures import ThreadPoolExecutor
 from typing import Literal
 
 from aiohttp import web
@@ -9,7 +11,8 @@ from msgspec import Struct, convert
 from yarl import query_to_pairs
 
 from edgerec.domain.errors import BadInput, quoted
-from edgerec.domain.events import Served
+from edgerec.domain.events import AnyEvent, Served
+from edgerec.domain.settings import Limits
 from edgerec.formats import orp, values
 from edgerec.reports.calls import Call, Reply
 from edgerec.server.bodies import read_body
@@ -18,6 +21,9 @@ from edgerec.server.service import Service
 
 log = logging.getLogger(__name__)
 _MAX_FORM_FIELDS = 20
+# A longer message is parsed in a thread, as reading the character references in its text can take 0.1 s.
+_QUICK_BYTES = 2**15
+_thread = ThreadPoolExecutor(1, thread_name_prefix="orp")
 _EXPECTED = "expected a URL-encoded UTF-8 form with `type` and `body`"
 
 
@@ -56,16 +62,12 @@ async def get_handshake(service: Service, request: web.BaseRequest, call: GetHan
 
 async def post_message(service: Service, request: web.BaseRequest, call: PostMessage) -> OrpReply:
     raw = (await read_body(service, request)).strip()
-    form = _parse_form(raw)
-    kind, body = form.type, form.body or form.properties
-    if not raw or (kind == "" and not body):
+    if len(raw) <= _QUICK_BYTES:
+        events = parse_body(raw, service.config.limits)
+    else:
+        events = await asyncio.get_running_loop().run_in_executor(_thread, parse_body, raw, service.config.limits)
+    if events is None:
         return OrpReply(status="ok")
-    if not kind or not body:
-        raise values.missing_field("body" if kind else "type")
-    message = values.json_object(body, service.config.limits)
-    if kind == orp.ERROR:
-        log.warning("ORP reports error %s: %s", quoted(message.get("code")), quoted(message.get("message"), 200))
-    events = orp.parse_message(kind, message, service.config.limits)
     if events and isinstance(asked := events[0], Served):
         service.vitals.load.begin_again(request.protocol, "lookup")
         service.admission.admit_publisher(asked.publisher)
@@ -74,6 +76,22 @@ async def post_message(service: Service, request: web.BaseRequest, call: PostMes
     if events:
         await service.record([service.admit(event) for event in events], len(raw))
     return OrpReply(accepted=len(events))
+
+
+def parse_body(raw: bytes, limits: Limits) -> list[AnyEvent] | None:
+    """None for a handshake."""
+    if len(raw) > limits.message_bytes:
+        raise values.over_limit("the size of one message", "message_bytes", limits)
+    form = _parse_form(raw)
+    kind, body = form.type, form.body or form.properties
+    if not raw or (kind == "" and not body):
+        return None
+    if not kind or not body:
+        raise values.missing_field("body" if kind else "type")
+    message = values.json_object(body, limits)
+    if kind == orp.ERROR:
+        log.warning("ORP reports error %s: %s", quoted(message.get("code")), quoted(message.get("message"), 200))
+    return orp.parse_message(kind, message, limits)
 
 
 def _parse_form(body: bytes) -> OrpForm:

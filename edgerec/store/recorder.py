@@ -12,6 +12,8 @@ from contextlib import suppress
 from dataclasses import dataclass, field
 from time import monotonic
 
+from msgspec.structs import replace
+
 from edgerec.domain.clock import Turn
 from edgerec.domain.events import AnyEvent, Served
 from edgerec.engine import Engine
@@ -24,6 +26,8 @@ log = logging.getLogger(__name__)
 
 MAX_QUEUED_BYTES = 64 * 2**20
 MAX_QUEUED_ANSWERS = 20_000
+# Of a request's `exclude`. With all of it, a read key could fill the journal.
+MOST_EXCLUDED = 50
 # Answers wait this long for company, so that a lookup does not cost a write.
 ANSWER_DELAY_SECONDS = 0.05
 LINES_AT_ONCE = MOST_GATHERED = 64
@@ -100,6 +104,8 @@ class Recorder:
         if not batch.events:
             batch.since = monotonic()
             asyncio.get_running_loop().call_later(ANSWER_DELAY_SECONDS, self._wake.set)
+        if len(served.request.exclude) > MOST_EXCLUDED:
+            served = replace(served, request=replace(served.request, exclude=served.request.exclude[:MOST_EXCLUDED]))
         batch.events.append(served)
         batch.answers += 1
 

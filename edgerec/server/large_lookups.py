@@ -1,0 +1,42 @@
+"""Answers a page of many slots, or a request that leaves out many articles, in steps with other lookups in between."""
+
+from functools import partial
+
+from msgspec.structs import replace
+
+from edgerec.domain.requests import Request
+from edgerec.recommend import check_request
+from edgerec.reports.serving import Box
+from edgerec.server.service import Service
+
+# Of slots and excluded names together.
+MOST_AT_ONCE = 150
+
+
+def is_large(requests: list[Request]) -> bool:
+    count = 0
+    for request in requests:
+        count += request.limit + len(request.exclude)
+    return count > MOST_AT_ONCE
+
+
+async def fill_boxes(service: Service, publisher: str, requests: list[Request], client: int | None = None) -> list[Box]:
+    """As `Service.fill_page`, for a page of any size."""
+    if not is_large(requests):
+        return await service.together(lambda: service.fill_page(publisher, requests, client))
+    for request in requests:
+        check_request(request)
+    boxes, taken, ids, turn = list[Box](), list[str](), dict[str, str | None](), service.vitals.load.turn()
+    for request in requests:
+        for name in request.exclude:
+            if name not in ids:
+                # It takes far longer to find an address than an id, and an unknown name leaves nothing out.
+                id = service.engine.identify(publisher, name)
+                ids[name] = id if service.engine.has_article(publisher, id) else None
+                if turn.is_over():
+                    await turn.next()
+        await turn.next()
+        own = replace(request, exclude=(*filter(None, map(ids.get, request.exclude)), *taken))
+        boxes += await service.together(partial(service.fill_page, publisher, [own], client))
+        taken += [offer.id for offer in boxes[-1].articles]
+    return boxes
