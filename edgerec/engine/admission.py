@@ -3,6 +3,8 @@
 Whatever has passed is applied for good, so a journal opens whole under any later config.
 """
 
+from difflib import get_close_matches
+
 from msgspec.structs import replace
 
 from edgerec.domain.errors import BadInput, NotFound, quoted
@@ -79,15 +81,25 @@ class Admission:
 
     def admit_rule(self, name: str, rule: Rule, now: int) -> Rule:
         """Returns it with its article named by id."""
+        self.check_served_here(name)
+        self._check_spelling(name)
         publisher, most = self._engine.publisher(name), self._engine.config.limits.rules
         if publisher.rules.knows(rule.id):
-            raise BadInput("repeated rule", f"a rule with the id {quoted(rule.id)} has been made already", 409)
+            raise _repeated(rule)
         if len(publisher.rules.by_id) >= most:
             raise BadInput("over a limit", f"the number of rules is over the limit of {most} (limits.rules)")
         if rule.end and rule.end <= now:
             raise BadInput("bad field", f"`end` is in the past: it is now {iso(now, publisher.zone)}")
         self.admit_publisher(name)
         return replace(rule, article=rule.article and publisher.catalogue.identify(rule.article))
+
+    def check_rule_made(self, name: str, rule: Rule) -> None:
+        """Once it is applied. Of two with one id that were admitted at once, here or on a replica, the first stands."""
+        publisher = self._engine.publisher(name)
+        identify = publisher.catalogue.identify
+        made = next((entry.rule for entry in reversed(publisher.rules.history) if entry.rule.id == rule.id), rule)
+        if len({replace(each, article=each.article and identify(each.article)) for each in (made, rule)}) > 1:
+            raise _repeated(rule)
 
     def admit_removal(self, name: str, rule_id: str, author: str | None, now: int) -> RuleChange:
         self.check_served_here(name)
@@ -118,6 +130,21 @@ class Admission:
                 return replace(event, strategy=earner.strategy, arm=earner.arm, requests=requests)
         return event
 
+    def _check_spelling(self, name: str) -> None:
+        """A rule may come before the first event of a publisher that the config names, or of a server's first one."""
+        if self.knows(name):
+            return
+        config = self._engine.config
+        named = {*config.publishers, *self._served_here, *(feed.publisher for feed in config.feeds)}
+        named |= {each.publisher for each in config.experiments.values() if each.publisher}
+        named |= {other for other, publisher in self._engine.publishers.items() if publisher.now}
+        if named and name not in named:
+            (nearest,) = get_close_matches(name[:40], [other[:40] for other in named], n=1, cutoff=0)
+            raise NotFound(
+                f"there is no publisher {quoted(name)}; the nearest is {quoted(nearest)}. "
+                "For a new one, send an event first, or give it a table in the config file"
+            )
+
     def _stamped(self, event: AnyEvent, newest: int, wall: int) -> AnyEvent:
         known = self._engine.publishers.get(event.publisher)
         if self._clock == "wall":
@@ -135,3 +162,7 @@ class Admission:
             if isinstance(event, ArticleUpdate)
             else replace(event, time=wall)
         )
+
+
+def _repeated(rule: Rule) -> BadInput:
+    return BadInput("repeated rule", f"a rule with the id {quoted(rule.id)} has been made already", 409)

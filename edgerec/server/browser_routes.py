@@ -35,6 +35,7 @@ from edgerec.reports.serving import (
 from edgerec.server.bodies import read_body
 from edgerec.server.browser_events import admit_or_hold
 from edgerec.server.http import Route, reply
+from edgerec.server.large_lookups import fill_boxes
 from edgerec.server.openapi import Events, PageBody, Sent
 from edgerec.server.service import Service
 from edgerec.store.log import Unavailable
@@ -59,8 +60,8 @@ async def page_recommend(service: Service, request: web.BaseRequest, call: PageR
     if (client := _let_in(service, request, name)) is not None:
         given = values.json_object(await read_body(service, request, REQUEST_BYTES), limits)
         asked = validator(Request, limits).parse(_allowed(service, request, name, given, _REQUEST_FIELDS))
-        request_id, answer = await service.together(lambda: service.answer(name, _public(asked), client))
-        teasers = Teasers(request_id, list(map(_teaser, answer.offers)))
+        (box,) = await fill_boxes(service, name, [_public(asked)], client)
+        teasers = Teasers(box.request_id, list(map(_teaser, box.articles)))
     return reply(teasers, headers=cors_headers(service, request))
 
 
@@ -89,7 +90,7 @@ async def page_boxes(service: Service, request: web.BaseRequest, call: PageBoxes
             problem = receipt.rejected[0].reason if receipt.rejected else None
         except Unavailable as error:
             problem = str(error)
-    filled = await service.together(lambda: service.fill_page(name, list(map(_public, boxes)), client))
+    filled = await fill_boxes(service, name, list(map(_public, boxes)), client)
     teasers = [TeaserBox(box.widget, box.request_id, list(map(_teaser, box.articles))) for box in filled]
     return reply(TeaserBoxes(teasers, problem), headers=cors_headers(service, request))
 

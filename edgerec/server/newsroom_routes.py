@@ -26,6 +26,7 @@ async def post_rule(service: Service, request: web.BaseRequest, call: PostRule) 
     now = service.now(name)
     rule = service.admission.admit_rule(name, parse_rule(given, secrets.token_hex(5), now, limits), now)
     await service.record_change(RuleChange(publisher=name, time=now, rule=rule))
+    service.admission.check_rule_made(name, rule)
     return added_rule(name, service.engine.publisher(name), rule, now)
 
 
