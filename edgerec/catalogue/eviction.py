@@ -32,56 +32,51 @@ def size_of(article_id: str, aliases: list[str], known: Description) -> int:
     return len("".join(strings).encode(errors="replace")) + _STRING_BYTES * len(strings) + 2 * len(known.tag_keys)
 
 
+class _Tier:
+    """Rows in order of last sight, and their bytes."""
+
+    def __init__(self, order: LruOrder | None = None) -> None:
+        self.order, self.bytes = order or LruOrder(), 0
+
+
 class Eviction:
     """All of it follows from the table, so a snapshot holds none of it."""
 
     def __init__(self, settings: PublisherSettings, columns: ArticleColumns, remembered: LruOrder) -> None:
         self._settings, self._columns, self._remembered = settings, columns, remembered
-        # The remembered that are bare, described and withdrawn, each in order of last sight.
-        self._tiers = LruOrder(), LruOrder(), LruOrder()
-        self._held_bytes = self._remembered_bytes = 0
+        self._held = _Tier(columns.held)
+        # The remembered.
+        self._bare, self._described, self._withdrawn = _Tier(), _Tier(), _Tier()
+        self._most_held_bytes = (1 - REMEMBERED_SHARE) * settings.max_article_bytes
         self.is_over_bytes = False
 
     def restore(self, descriptions: list[Description]) -> None:
         """For a new instance, of a table that has rows."""
-        columns = self._columns
-        for article in columns.held.members():
-            if not descriptions[article].described_at:
-                columns.bare.touch(article)
-            self._held_bytes += columns.sizes[article]
+        for article in self._columns.held.members():
+            self._put(self._held, article, descriptions[article])
         for article in self._remembered.members():
-            self._tier_of(article, descriptions[article]).touch(article)
-            self._remembered_bytes += columns.sizes[article]
-        self._count(0, 0)
+            self._put(self._tier_for(article, descriptions[article]), article, descriptions[article])
 
     def hold(self, article: int, known: Description) -> None:
         self.release(article)
-        self._columns.held.touch(article)
-        if not known.described_at:
-            self._columns.bare.touch(article)
-        self._count(self._columns.sizes[article], 0)
+        self._put(self._held, article, known)
 
     def remember(self, article: int, known: Description) -> None:
         self.release(article)
         self._remembered.touch(article)
-        self._tier_of(article, known).touch(article)
-        self._count(0, self._columns.sizes[article])
+        self._put(self._tier_for(article, known), article, known)
 
     def release(self, article: int) -> None:
         """It is then neither held nor remembered."""
-        columns = self._columns
-        if columns.held.has(article):
-            columns.held.discard(article)
-            columns.bare.discard(article)
-            self._count(-columns.sizes[article], 0)
-        elif self._remembered.has(article):
-            for order in (self._remembered, *self._tiers):
+        if tier := self._tier_with(article):
+            for order in (tier.order, self._columns.bare, self._remembered):
                 order.discard(article)
-            self._count(0, -columns.sizes[article])
+            self._count(tier, -self._columns.sizes[article])
 
     def resize(self, article: int, size: int) -> None:
-        change, self._columns.sizes[article] = size - self._columns.sizes[article], size
-        self._count(change * self._columns.held.has(article), change * self._remembered.has(article))
+        if tier := self._tier_with(article):
+            self._count(tier, size - self._columns.sizes[article])
+        self._columns.sizes[article] = size
 
     def surplus(self) -> Iterator[int]:
         """The caller evicts each, or holds it anew."""
@@ -98,26 +93,42 @@ class Eviction:
             yield held.oldest()
 
     def overflow(self) -> Iterator[int]:
-        """Those to forget after an eviction: two, to make up for those that had to stay."""
-        settings = self._settings
-        for _ in range(2):
-            is_over_bytes = self._remembered_bytes > REMEMBERED_SHARE * settings.max_article_bytes
-            if not is_over_bytes and self._remembered.size <= REMEMBERED_PER_ARTICLE * settings.max_articles:
-                return
-            yield next(tier for tier in self._tiers if tier.size).oldest()
+        """Those to forget after an eviction. A tier has the room that those which outlast it leave."""
+        rows = REMEMBERED_PER_ARTICLE * self._settings.max_articles
+        room = REMEMBERED_SHARE * self._settings.max_article_bytes
+        for tier in (self._withdrawn, self._described, self._bare):
+            # Twice, to make up for those that had to stay.
+            for _ in range(2):
+                if not (tier.order.size and (tier.order.size > rows or tier.bytes > room)):
+                    break
+                yield tier.order.oldest()
+            rows, room = rows - tier.order.size, room - tier.bytes
 
     def unseen_since(self, time: int) -> Iterator[int]:
-        for tier in self._tiers[:2]:
-            for _ in range(min(tier.size, _FORGOTTEN_PER_SWEEP)):
-                if self._columns.last_seen[tier.oldest()] >= time:
+        for order in (self._bare.order, self._described.order):
+            for _ in range(min(order.size, _FORGOTTEN_PER_SWEEP)):
+                if self._columns.last_seen[order.oldest()] >= time:
                     break
-                yield tier.oldest()
+                yield order.oldest()
 
-    def _tier_of(self, article: int, known: Description) -> LruOrder:
-        is_withdrawn = self._columns.is_gone[article] or not self._columns.is_recommendable[article]
-        return self._tiers[2 if is_withdrawn else bool(known.described_at)]
+    def _tier_for(self, article: int, known: Description) -> _Tier:
+        if self._columns.is_gone[article] or not self._columns.is_recommendable[article]:
+            return self._withdrawn
+        return self._described if known.described_at else self._bare
 
-    def _count(self, held: int, remembered: int) -> None:
-        self._held_bytes += held
-        self._remembered_bytes += remembered
-        self.is_over_bytes = self._held_bytes > (1 - REMEMBERED_SHARE) * self._settings.max_article_bytes
+    def _tier_with(self, article: int) -> _Tier | None:
+        if self._held.order.has(article):
+            return self._held
+        if not self._remembered.has(article):
+            return None
+        return next((tier for tier in (self._bare, self._described, self._withdrawn) if tier.order.has(article)), None)
+
+    def _put(self, tier: _Tier, article: int, known: Description) -> None:
+        tier.order.touch(article)
+        if tier is self._held and not known.described_at:
+            self._columns.bare.touch(article)
+        self._count(tier, self._columns.sizes[article])
+
+    def _count(self, tier: _Tier, change: int) -> None:
+        tier.bytes += change
+        self.is_over_bytes = self._held.bytes > self._most_held_bytes

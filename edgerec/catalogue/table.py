@@ -29,6 +29,7 @@ from edgerec.kernels.lru import LruOrder
 REMEMBER_FOR = 90 * DAY
 # The journal has the whole text; memory holds the lead.
 LEAD_LENGTH = 2000
+_LARGE_BYTES = 2000
 _EVICTED = ("title", "summary", "author", "text", "url", "image", "page_title")
 # What survives ORP's round trip through a 64-bit integer.
 _is_orp_id = re.compile(r"[1-9][0-9]{0,17}").fullmatch
@@ -338,6 +339,11 @@ class Catalogue(Stateful):
 
     def _forget(self, article: int) -> None:
         if self.columns.references[article]:
+            if self.columns.sizes[article] > _LARGE_BYTES:
+                # Its row must stay, but not its text.
+                self.edit(article, tags=(), labels=(), tag_keys=b"")
+                self.names.pop(article)
+                self._measure(article)
             self.remember(article)
             return
         self.eviction.release(article)

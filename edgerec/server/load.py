@@ -144,6 +144,10 @@ class Load:
         now = perf_counter()
         self._judge(now)
         self._forget_expected()
+        if now - due > TICK_SECONDS:
+            # What came during the pause may be read only in the next round.
+            self._last_active = now
+            await asyncio.sleep(0)
         return now - due
 
     def on_overdue(self, now: float) -> None:

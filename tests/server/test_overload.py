@@ -1,0 +1,240 @@
+"""Past capacity the server refuses what it cannot answer soon, lookups first, and nothing otherwise."""
+
+import asyncio
+import json
+import signal
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
+from threading import Timer
+from time import monotonic, sleep
+from unittest.mock import patch
+
+import pytest
+from support import open_loop
+from support.bulk import Server
+from support.messages import message
+from support.servers import serving, until
+from yarl import URL
+
+from edgerec.server import load as load_module
+from edgerec.server.load import MOST_OF_A_KIND, MOST_UNDER_WAY, Load, Overloaded
+
+VIEW = {"type": "view", "publisher": "news", "article": "a"}
+LOOKUP = "/v1/recommend?publisher=news"
+ORIGIN = "https://news.example"
+KEYS = {name: {"read_key": name * 16, "origins": [ORIGIN], "read_pages": False} for name in ("news", "other")}
+
+
+class Simulation:
+    """A server that answers a request in a millisecond, on a clock of its own."""
+
+    def __init__(self, monkeypatch):
+        self.now, self.worked, self.queue, self.waits, self.refused = 1.0, 0.0, [], [], 0
+        monkeypatch.setattr(load_module, "perf_counter", lambda: self.now)
+        monkeypatch.setattr(load_module, "thread_time", lambda: self.worked)
+        self.load, self._sent = Load(), 0.0
+
+    def arrive(self, count):
+        self._sent += count
+        while self._sent >= 1:
+            self._sent -= 1
+            try:
+                self.load.begin(request := object(), self.load.lane, "lookup", self.now, False)
+                self.queue.append((request, self.now))
+            except Overloaded:
+                self.refused += 1
+
+    def run(self, milliseconds, rate=0.0, clients=0, cost=1, works=True):
+        for step in range(milliseconds):
+            self.arrive(rate or max(clients - len(self.queue), 0))
+            self.now += 0.001
+            self.worked += 0.001 * works
+            self.load._last_active = self.now
+            for _ in range(min(len(self.queue), int((step + 1) / cost) - int(step / cost))):
+                request, arrived = self.queue.pop(0)
+                self.load.end(request)
+                self.waits.append(self.now - arrived)
+            if step % 10 == 0:
+                self.load._judge(self.now)
+
+    def pause(self, milliseconds, rate):
+        self.now += milliseconds / 1000
+        self.load._judge(self.now)
+        self.arrive(milliseconds * rate)
+
+
+@pytest.fixture
+def simulation(monkeypatch):
+    return Simulation(monkeypatch)
+
+
+def test_twice_the_capacity_is_shed_and_the_shedding_ends_with_the_load(simulation):
+    simulation.run(5000, rate=40, cost=0.05)
+    assert (len(simulation.waits), simulation.load.is_shedding) == (pytest.approx(100_000, rel=0.01), True)
+    assert max(simulation.waits[4000:]) < 0.005
+    simulation.run(100, clients=64, cost=0.05)
+    refused = simulation.refused
+    simulation.run(600, clients=64, cost=0.05)
+    assert (simulation.refused, simulation.load.is_shedding) == (refused, False)
+
+
+@pytest.mark.parametrize("cost", [0.05, 1, 20])
+def test_clients_that_await_their_replies_are_never_refused(simulation, cost):
+    simulation.run(5000, clients=64, cost=cost)
+    assert (simulation.refused, simulation.load.is_shedding) == (0, False)
+
+
+@pytest.mark.parametrize("pause", [30, 200, 2000])
+@pytest.mark.parametrize("rate", [2, 10, 19])
+def test_a_single_pause_refuses_nothing(simulation, pause, rate):
+    simulation.run(100, rate, cost=0.05)
+    simulation.pause(pause, rate)
+    simulation.run(3000, rate, cost=0.05)
+    assert not simulation.refused
+
+
+def test_a_pause_does_not_hide_an_overload_that_follows(simulation):
+    simulation.run(100, rate=1, cost=0.05)
+    simulation.pause(200, rate=40)
+    simulation.run(600, rate=40, cost=0.05)
+    assert simulation.load.is_shedding
+
+
+def test_neither_a_burst_that_drains_nor_slow_storage_is_an_overload(simulation):
+    simulation.run(100, rate=1, cost=0.05)
+    simulation.arrive(2000)
+    simulation.run(500, rate=1, cost=0.05)
+    simulation.run(500, clients=500, cost=0.2, works=False)
+    assert not simulation.refused
+
+
+@contextmanager
+def crowded(api, lane="", kind="lookup", count=MOST_UNDER_WAY):
+    """As if a flood had filled this lane."""
+    load, others = api.service.vitals.load, [object() for _ in range(count)]
+    for other in others:
+        load.begin(other, load.lanes[lane], kind, float("inf"), False)
+    load.is_shedding = True
+    load.refuses(load.lanes[lane], kind)
+    with patch.object(load_module, "CALM_SECONDS", 999):
+        yield
+    for other in others:
+        load.end(other)
+
+
+async def test_lookups_are_shed_before_events_and_never_a_rule_an_erasure_or_a_health_check(api):
+    async def statuses():
+        return [
+            (await api.call("GET", LOOKUP))[0],
+            (await api.call("POST", "/v1/page", json={"publisher": "news", "boxes": [{}]}))[0],
+            (await api.orp("recommendation_request", message()))[0],
+            (await api.post(VIEW))[0],
+            (await api.call("POST", "/v1/rules?publisher=news", json={"kind": "block", "article": "b"}))[0],
+            (await api.call("DELETE", "/v1/readers/ann?publisher=news"))[0],
+            *[(await api.call("GET", path))[0] for path in ("/healthz", "/readyz", "/metrics", "/v1/server")],
+        ]
+
+    await api.send(VIEW)
+    with crowded(api):
+        for _ in range(2):
+            assert await statuses() == [503] * 3 + [200] * 7
+    await until(lambda: not api.service.vitals.load.is_shedding)
+    with crowded(api, kind="event", count=MOST_OF_A_KIND):
+        assert await statuses() == [503] * 4 + [200] * 6
+        assert (await api.post(VIEW))[1] == {"error": "the server is past its capacity; nothing was stored"}
+        assert api.headers["Retry-After"] == "1"
+        assert "overloaded" in (await api.call("GET", "/healthz", {}))[1]["problems"][0]
+        await until(lambda: api.service.vitals.is_short_of_time)
+    await until(lambda: not api.service.vitals.is_short_of_time)
+    assert await statuses() == [200] * 10
+    assert (await api.get("/v1/stats"))["views"] == 4
+    assert (await api.get("/v1/server"))["rejected"] == {"overloaded": 11}
+
+
+async def test_one_keys_flood_is_refused_to_that_key_alone(tmp_path):
+    async with serving(tmp_path, publishers=KEYS) as api:
+        with crowded(api, "keys news"):
+            for name, status in [("news", 503), ("other", 200)] * 2:
+                key = {"Authorization": f"Bearer {name * 16}"}
+                assert (await api.call("GET", f"/v1/recommend?publisher={name}", key))[0] == status
+            assert (await api.call("GET", LOOKUP, {"Authorization": "Bearer wrong"}))[0] == 401
+
+
+async def test_a_page_can_read_its_refusal(tmp_path):
+    async with serving(tmp_path, publishers=KEYS) as api:
+        with crowded(api, "pages news"):
+            for name, status in [("news", 503), ("other", 200)] * 2:
+                path = f"/page/recommend?publisher={name}"
+                assert (await api.call("POST", path, {"Origin": ORIGIN}, data=b"{}"))[0] == status
+                assert api.headers["Access-Control-Allow-Origin"] == ORIGIN
+
+
+async def exchange(api, requests, piece=10**9):
+    reader, writer = await asyncio.open_connection("127.0.0.1", URL(api.url).port)
+    data, statuses, rest = b"".join(requests), [], b""
+    for start in range(0, len(data), piece):
+        writer.write(data[start : start + piece])
+        await asyncio.sleep(0)
+    async with asyncio.timeout(20):
+        while len(statuses) < len(requests):
+            found, rest = open_loop.replies_in(rest + await reader.read(2**16))
+            statuses += found
+    writer.close()
+    return statuses
+
+
+@pytest.mark.parametrize("piece", [7, 1000, 10**9])
+async def test_pipelined_replies_keep_their_order_among_refusals(api, piece):
+    def request(method, path, body=b""):
+        return open_loop.http(method, path, body, api.token)
+
+    lookup, page = request("GET", LOOKUP), request("POST", "/v1/page", b'{"publisher": "news", "boxes": []}')
+    plan = [(lookup, 503)] * 200 + [(request("GET", "/healthz"), 200), (page, 503), (request("GET", "/nothing"), 404)]
+    requests, statuses = zip(*plan * 2, strict=True)
+    with crowded(api):
+        assert await exchange(api, requests, piece) == list(statuses)
+        for _ in range(3):
+            assert await exchange(api, [open_loop.http("GET", LOOKUP, token=api.token, closes=True)], piece) == [503]
+
+
+async def test_latency_includes_the_wait_behind_other_requests(api, monkeypatch):
+    answer = api.service.answer
+    monkeypatch.setattr(api.service, "answer", lambda *arguments: sleep(0.001) or answer(*arguments))
+    monkeypatch.setattr(load_module, "LATE_SECONDS", 99)
+    await exchange(api, [open_loop.http("GET", LOOKUP, token=api.token)] * 100)
+    assert (await api.get("/v1/server"))["p90_ms"] > 80
+    metrics = (await api.call("GET", "/metrics"))[1]
+    assert float(metrics.split('_seconds_sum{route="GET /v1/recommend"} ')[1].split()[0]) > 4
+
+
+@pytest.fixture
+def server(tmp_path):
+    with Server(tmp_path) as started:
+        started.send(VIEW | {"article": number % 300, "reader": number // 3} for number in range(1000))
+        yield started
+
+
+@pytest.mark.parametrize(("connections", "pipelines"), [(4, True), (400, False)])
+def test_a_real_flood_is_shed_while_rules_are_taken(server, connections, pipelines):
+    page = json.dumps({"publisher": "news", "boxes": [{"limit": 7, "explain": True}] * 20}).encode()
+    requests = [("page", open_loop.http("POST", "/v1/page", page))]
+    with ThreadPoolExecutor(1) as pool:
+        flood = pool.submit(open_loop.run, server.port, requests, 10_000, 1.5, connections, pipelines)
+        problems = set()
+        while not flood.done():
+            server.call("/v1/rules?publisher=news", {"kind": "block", "article": "x"})
+            problems.update(problem.partition(":")[0] for problem in server.call("/healthz")["problems"])
+            sleep(0.05)
+    assert (set(flood.result()), "overloaded" in problems) == ({("page", 200), ("page", 503)}, True)
+    assert sum(map(len, flood.result().values())) == 15_000
+    deadline = monotonic() + 20
+    while any("overloaded" in problem for problem in server.call("/healthz")["problems"]):
+        assert monotonic() < deadline
+
+
+def test_a_real_pause_refuses_nothing_and_shows_in_the_figures(server):
+    for delay, number in ((0.2, signal.SIGSTOP), (0.9, signal.SIGCONT)):
+        Timer(delay, server.process.send_signal, [number]).start()
+    results = open_loop.run(server.port, [("lookup", open_loop.http("GET", LOOKUP))], 400, 1.2, 400)
+    assert list(results) == [("lookup", 200)]
+    assert server.call("/v1/server")["p99_ms"] > 200
