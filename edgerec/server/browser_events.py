@@ -6,7 +6,7 @@ from typing import cast
 
 from msgspec.structs import replace
 
-from edgerec.domain.clock import Turn, wall_time
+from edgerec.domain.clock import Turn
 from edgerec.domain.errors import BadInput, quoted
 from edgerec.domain.events import AnyEvent, Click, Engage, Interest, ReaderEvent, Shown, View
 from edgerec.server.service import Service
@@ -30,7 +30,7 @@ def admit_or_hold(service: Service, event: ReaderEvent, client: int) -> AnyEvent
     if not (service.config.has_feed(name) or (pages and pages.can_read(event.article))):
         return _admit(service, event, client)
     if service.config.server.clock == "wall":
-        event = replace(event, time=wall_time())
+        event = replace(event, time=service.timekeeper.now())
     if name not in service.waiting:
         service.waiting[name] = WaitingViews(service.engine, name)
     if lost := service.waiting[name].hold(event, client):

@@ -13,7 +13,8 @@ from edgerec.formats.rules import parse_rule
 from edgerec.reports.calls import Refusal
 from edgerec.reports.readers import DeleteReader, ErasureReceipt
 from edgerec.reports.rules import DeleteRule, PostRule, Removal, RuleRow, added_rule
-from edgerec.server.http import Route, read_body, reply
+from edgerec.server.bodies import read_body
+from edgerec.server.http import Route, reply
 from edgerec.server.openapi import Sent
 from edgerec.server.service import Service
 
@@ -27,6 +28,7 @@ async def post_rule(service: Service, request: web.BaseRequest, call: PostRule) 
     zone = ZoneInfo(service.config.of(name).timezone)
     rule = service.admission.admit_rule(name, parse_rule(given, secrets.token_hex(5), now, limits, zone), now)
     await service.record_change(RuleChange(publisher=name, time=now, rule=rule))
+    service.admission.check_rule_made(name, rule)
     return added_rule(name, service.engine.publisher(name), rule, now)
 
 
