@@ -43,8 +43,9 @@ async def test_a_wrong_clock_loses_nothing_and_heals(tmp_path, clock, error, res
         await fill(api)
         if not restarts:
             clock.error = error
-            await api.send({"article": "a0"}, {"article": "new"})
+            await api.send({"article": "a0"})
             assert (await api.get("/v1/stats"))["readers"] == 300
+            await api.send({"article": "new"})
             clock.error = 0
             await assert_whole(api, 302)
     if restarts:
