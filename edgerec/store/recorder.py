@@ -117,7 +117,9 @@ class Recorder:
 
     async def seal(self) -> int:
         """Ends the segment being written, and returns the number of the last event before the next."""
-        if self._task.done():
+        if self._is_closing:
+            # The last commit may be over, and closing ends the segment anyway.
+            await asyncio.wait([self._task])
             return self.position
         batch = self._waiting
         batch.ends_segment = True

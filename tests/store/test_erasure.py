@@ -1,5 +1,6 @@
 """An erased reader is nowhere, and does not come back."""
 
+import asyncio
 import gc
 import secrets
 
@@ -10,6 +11,10 @@ from support.servers import serving, until
 
 from edgerec.domain.clock import wall_time
 from edgerec.domain.events import Erasure, ServedCounts, reader_hash
+from edgerec.domain.settings import StorageSettings
+from edgerec.engine import Engine
+from edgerec.store.journal import Journal
+from edgerec.store.recorder import Recorder
 from edgerec.store.segments import list_segments
 
 EXPERIMENT = {"test": {"arms": {"a": {}, "b": {}}}}
@@ -119,3 +124,13 @@ async def test_an_erasure_is_true_after_earlier_ones_were_lost(tmp_path):
         await api.send({"article": "a", "reader": "ann-4f9c"})
         await erase(api, "ann-4f9c")
         assert b"ann-4f9c" not in bytes_in(tmp_path)
+
+
+@pytest.mark.parametrize("rounds", range(8))
+async def test_a_scrub_that_begins_during_a_stop_does_not_hang(tmp_path, rounds):
+    recorder = Recorder(Engine(), Journal(tmp_path, 0, StorageSettings()))
+    closing = asyncio.create_task(recorder.close())
+    for _ in range(rounds):
+        await asyncio.sleep(0)
+    assert await asyncio.wait_for(recorder.seal(), 10) == 0
+    await closing

@@ -141,3 +141,15 @@ async def test_export_and_erasure_reach_a_replicas_own_answers(replica, tmp_path
         assert (await each.call("GET", "/v1/readers/guest-4f9c?publisher=news"))[0] == 404
         assert b"-4f9c" not in each.service.engine.dump()
     assert not [path for path in tmp_path.rglob("*") if path.is_file() and b"-4f9c" in path.read_bytes()]
+
+
+async def test_one_whose_clock_is_refuted_is_not_ready_and_costs_the_others_nothing(replica, monkeypatch):
+    one, two = await replica("one"), await replica("two")
+    await one.send({"article": "a", "reader": "ann"}, {"article": "b"})
+    await one.call("POST", "/v1/rules?publisher=news", json={"kind": "block", "article": "b", "end": "7d"})
+    await level(one, two)
+    monkeypatch.setattr(two.service.timekeeper, "now", lambda: wall_time() + 30 * 86_400_000)
+    await until(lambda: two.service.timekeeper.is_refuted)
+    assert (await statuses(two), await statuses(one), await one.ask()) == ([503] * 3, [200] * 3, ["a"])
+    monkeypatch.undo()
+    await until(lambda: two.service.is_ready)
