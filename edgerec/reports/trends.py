@@ -6,9 +6,9 @@ from numpy.typing import NDArray
 
 from edgerec.domain.times import HOUR, iso
 from edgerec.engine.publisher import Publisher
-from edgerec.features.position_bias import trend, trend_interval
+from edgerec.features.position_bias import MAX_SCORES, trend, trend_interval
 from edgerec.features.position_bias.exposure import BANDS, Entries
-from edgerec.features.position_bias.fitting import Fit, Reals
+from edgerec.features.position_bias.fitting import Fit, Reals, most_of
 from edgerec.reports.calls import Count, Interval, Reply, ReportCall, Time, title_of
 
 NO_DATA = "no data: trend scores need `shown` events, and `click` events on the same teasers"
@@ -113,9 +113,10 @@ def _trends(publisher: Publisher, now: int, widget: str | None, device: str | No
             if shown
         ]
 
+    ids, best_known = entries.ids, most_of((totals[0] + totals[1] + 1) * (totals[2] > 0), MAX_SCORES)
     scored = {
-        number: ArticleTrend(id=id, title=title_of(publisher, id), **asdict(_score(figures, k)))
-        for number, (id, figures) in enumerate(zip(entries.ids, totals.T.tolist(), strict=True))
+        number: ArticleTrend(id=ids[number], title=title_of(publisher, ids[number]), **asdict(_score(figures, k)))
+        for number, figures in zip(best_known.tolist(), totals.T[best_known].tolist(), strict=True)
         if figures[2]
     }
     order = sorted(scored, key=lambda number: (-scored[number].trend, scored[number].id))
