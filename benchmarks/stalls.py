@@ -180,6 +180,11 @@ CASES = {
             for name in ("hours", "patterns", "stories", "trends", "articles/1", "why/1") * 20
         ],
     ),
+    "trends of the most articles": lambda: (
+        1,
+        in_batches(showings(700, lambda n: [f"{n}-{i}" for i in range(200)], 40, 7), 200),
+        [("GET", "/v1/trends?publisher=loud", None, {"Authorization": f"Bearer {READ_KEY}"})] * 3,
+    ),
     "ORP's longest item": lambda: (4, [], [orp("item_update", {"id": 1, "domainid": 2, "text": "&é" * 150_000})] * 4),
     "ORP's longest form": lambda: (4, [], [("POST", f"/orp/{ORP_TOKEN}", b"body=" + b"%41" * 690_000, {})] * 4),
 }
