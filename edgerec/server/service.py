@@ -13,7 +13,6 @@ from typing import TypeVar
 
 from msgspec.structs import replace
 
-from edgerec.domain.clock import Turn, wall_time
 from edgerec.domain.errors import BadInput
 from edgerec.domain.events import AnyEvent, ArticleUpdate, Click, Erasure, RuleChange, Shown, View, as_served
 from edgerec.domain.requests import Answer, Request
@@ -24,11 +23,12 @@ from edgerec.formats.native import Decoder
 from edgerec.formats.requests import RequestParser
 from edgerec.reports.calls import Rejection
 from edgerec.reports.operations import FeedStatus
-from edgerec.reports.serving import Box, Receipt
+from edgerec.reports.serving import UNSTORED, Box, Receipt
 from edgerec.server.address_weights import AddressWeights, SiteWeights
 from edgerec.server.clients import Clients
 from edgerec.server.gathering import Gathering
 from edgerec.server.input_health import InputHealth
+from edgerec.server.intake import Intake, PartlyStored
 from edgerec.server.pages import PageReaders
 from edgerec.server.request_ids import RequestIds
 from edgerec.server.timekeeper import Timekeeper
@@ -64,6 +64,7 @@ class Service:
         # Every lookup goes through this.
         self.together = Gathering().submit
         self.timekeeper = Timekeeper(engine, log, last_used)
+        self._intake = Intake()
         self.decoder = Decoder(engine.config.limits)
         self.request_parser = RequestParser(engine.config.limits)
         self.feeds: list[FeedStatus] = []
@@ -86,6 +87,13 @@ class Service:
         modes = {experiment.mode for experiment in self.config.experiments.values()}
         self._runs_own_bandit = "bandit" in modes and not self.config.log.url
 
+    @property
+    def is_ready(self) -> bool:
+        return self.log.is_ready and not self.timekeeper.is_refuted
+
+    def problems(self) -> list[str]:
+        return [*self.log.problems(), *filter(None, [self.timekeeper.problem()])]
+
     def holder_of(self, key: str) -> tuple[str | None, str | None]:
         return self._key_holders.get(sha256(key.encode(errors="replace")).digest(), (None, None))
 
@@ -93,7 +101,7 @@ class Service:
         return self.weights.of(publisher, self.config.of(publisher))
 
     def now(self, publisher: str) -> int:
-        return self.admission.now(publisher, wall_time())
+        return self.admission.now(publisher, self.timekeeper.now())
 
     def admit(self, event: AnyEvent, wall: int | None = None) -> AnyEvent:
         if type(event) is View:
@@ -102,7 +110,7 @@ class Service:
         elif type(event) is Shown and len(set(event.articles)) < len(event.articles):
             event = replace(event, articles=tuple(dict.fromkeys(event.articles)))
         try:
-            event = self.admission.admit(event, wall or wall_time())
+            event = self.admission.admit(event, wall or self.timekeeper.now())
         except BadInput as error:
             error.publisher = event.publisher
             raise
@@ -134,11 +142,13 @@ class Service:
 
         Also returns the highest status of those refused. They are put down to `publisher` unless they name another.
         """
-        accepted, rejected, status, turn, wall = [], [], 400, Turn(), wall_time()
+        accepted, rejected, status, turn, wall = [], [], 400, self.vitals.load.turn(), self.timekeeper.now()
+        places = []
         for index, part in enumerate(parts):
             try:
                 if event := admit(part, wall):
                     accepted.append(event)
+                    places.append(index)
             except BadInput as error:
                 self.vitals.rejections[error.kind] += 1
                 self.inputs.on_refusal(error.publisher or publisher, error)
@@ -146,9 +156,14 @@ class Service:
                 status = max(status, error.status)
             if turn.is_over():
                 await turn.next()
-                wall = wall_time()
-        if accepted:
-            await self.record(accepted, size, is_weighed)
+                wall = self.timekeeper.now()
+        try:
+            if accepted:
+                await self.record(accepted, size, is_weighed)
+        except PartlyStored as error:
+            # Status 503 would say that nothing was stored.
+            rejected += [Rejection(index, UNSTORED, str(error)) for index in places[error.stored :]]
+            del accepted[error.stored :]
         return Receipt(len(accepted), rejected, len(parts) - len(accepted) - len(rejected)), status
 
     async def record(self, events: list[AnyEvent], size: int, is_weighed: bool = False) -> None:
@@ -159,7 +174,9 @@ class Service:
         runs = [(publisher, list(own)) for publisher, own in groupby(events, _publisher_of)]
         logged = list(map(self.admission.with_arm, events)) if self.config.experiments else events
         ticks = {name: tick for name, own in runs if (tick := self.timekeeper.tick_ahead_of(name, own))}
-        await self.log.record([*ticks.values(), *logged] if ticks else logged, size)
+        if ticks:
+            await self.log.record([*ticks.values()], 0)
+        await self._intake.record(self.log, logged, size)
         self.vitals.present.events += len(events)
         for publisher, own in runs:
             self._observe(publisher, [event for event in own if type(event) is not ArticleUpdate], is_weighed)
@@ -188,24 +205,20 @@ class Service:
 
     def answer(self, publisher: str, request: Request, client: int | None = None) -> tuple[str, Answer]:
         """Returns the request id and the answer. A page's request has a `client`."""
-        started, now = perf_counter_ns(), self.admission.now(publisher, wall_time())
+        started, now = perf_counter_ns(), self.admission.now(publisher, self.timekeeper.now())
         if request.reader is None and self.config.experiments:
             request = replace(request, seed=started)
         answer = self.engine.recommend(publisher, request, now)
-        request_id = self._note(publisher, request, answer, now, client)
-        self.vitals.present.latency.add(perf_counter_ns() - started)
-        return request_id, answer
+        return self._note(publisher, request, answer, now, client), answer
 
     def fill_page(self, publisher: str, requests: list[Request], client: int | None = None) -> list[Box]:
-        started, now = perf_counter_ns(), self.admission.now(publisher, wall_time())
+        started, now = perf_counter_ns(), self.admission.now(publisher, self.timekeeper.now())
         if self.config.experiments:
             requests = [each if each.reader else replace(each, seed=started) for each in requests]
-        boxes = [
+        return [
             Box(request.widget, self._note(publisher, request, answer, now, client), answer.strategy, answer.offers)
             for request, answer in zip(requests, self.engine.fill_page(publisher, requests, now), strict=True)
         ]
-        self.vitals.present.latency.add(perf_counter_ns() - started)
-        return boxes
 
     def _note(self, publisher: str, request: Request, answer: Answer, now: int, client: int | None) -> str:
         """Journals an answer, and returns its request id. Asking does not bring a publisher into being."""
