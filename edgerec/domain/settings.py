@@ -77,6 +77,7 @@ class Limits(Section, frozen=True):
     list_length: Count = 200
     exclude: Count = 1000
     boxes: Count = 20
+    ranked: Count = 500
     nesting: Count = 16
     limit: Count = 100
     publishers: Count = 1000

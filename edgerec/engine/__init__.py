@@ -55,6 +55,8 @@ class Engine:
 
     def recommend(self, publisher: str, request: Request, now: int) -> Answer:
         if publisher not in self.publishers:
+            if request.articles:
+                return prepare(self.publisher(publisher).sources, request, now).answer()
             return Answer(find_strategy(request.strategy or self.config.of(publisher).strategy).name, [])
         return prepare(self.publishers[publisher].sources, request, now).answer()
 

@@ -95,6 +95,7 @@ def fields_within(limits: Limits) -> dict[str, Field]:
             valid=Annotated[id, Meta(pattern=r"^(?!-1\Z)")],
             tidy=lambda value: None if value in (-1, "-1") else _tidy_id(value),
         ),
+        "ranked": ids._replace(valid=Annotated[tuple[id, ...], Meta(max_length=limits.ranked)], list_setting="ranked"),
         "exclude": ids._replace(
             valid=Annotated[tuple[id, ...], Meta(max_length=limits.exclude)],
             list_setting="exclude",

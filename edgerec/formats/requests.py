@@ -15,11 +15,16 @@ from edgerec.formats.validation import S, Validator, validator
 
 # These say who is where, so they are the same for all the boxes of a page.
 CONTEXT_FIELDS = frozenset(("reader", "article", "category", "device", "region", "referrer", "team"))
+RANK_FIELDS = (*sorted(CONTEXT_FIELDS), "widget", "strategy", "window", "explain", "articles")
 _ONLY_OF_THE_VIEW = ("previous", "event_id", "time")
 
 
 class PageOptions(msgspec.Struct):
     view: bool = False
+
+
+class GivenList(msgspec.Struct):
+    ranked: tuple[str, ...]
 
 
 class PageRequest(NamedTuple):
@@ -43,6 +48,14 @@ class RequestParser:
 
     def request(self, given: dict[str, Any]) -> Request:
         return _parsed(self._request, given)
+
+    def rank(self, given: dict[str, Any]) -> Request:
+        refuse_unknown(given, RANK_FIELDS)
+        try:
+            articles = _parsed(validator(GivenList, self._limits), {"ranked": given.pop("articles", None)}).ranked
+        except BadInput as error:
+            raise BadInput(error.kind, str(error).replace("`ranked`", "`articles`")) from None
+        return msgspec.structs.replace(self.request(given), articles=articles)
 
     def page(self, given: dict[str, Any], publisher: str) -> PageRequest:
         """A box takes the page's fields where it has none of its own, but its `exclude` adds to the page's."""

@@ -1,6 +1,6 @@
 """The calls that a site makes for its readers: events in, and lists out."""
 
-from edgerec.domain.requests import Offer, Request
+from edgerec.domain.requests import LeftOut, Offer, Request
 from edgerec.domain.settings import Config
 from edgerec.recommend import STRATEGIES
 from edgerec.reports.calls import Call, PublisherCall, Rejection, Reply
@@ -41,6 +41,18 @@ class PostRecommend(Call[Recommendations], frozen=True):
     """The same with its parameters as a body, which has room for a long `exclude`."""
 
     ROUTE = "POST /v1/recommend"
+    # Or in the body.
+    publisher: str | None = None
+
+
+class Ranking(Recommendations):
+    left_out: tuple[LeftOut, ...]
+
+
+class PostRank(Call[Ranking], frozen=True):
+    """Puts given articles in order for a reader, the best first."""
+
+    ROUTE = "POST /v1/rank"
     # Or in the body.
     publisher: str | None = None
 
@@ -109,6 +121,18 @@ class PageRecommend(PublisherCall[Teasers], frozen=True):
     """A list for a page. It has no scores, and no reason that could tell of a reader's history."""
 
     ROUTE = "POST /page/recommend"
+
+
+class Order(Reply):
+    request_id: str | None
+    # As they were given, the best first, without those that are withheld.
+    articles: list[str]
+
+
+class PageRank(PublisherCall[Order], frozen=True):
+    """Puts a list that is on a page in order."""
+
+    ROUTE = "POST /page/rank"
 
 
 class TeaserBox(Reply):

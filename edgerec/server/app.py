@@ -11,7 +11,7 @@ from edgerec.domain.errors import BadInput
 from edgerec.formats.query import QueryParser
 from edgerec.reports.calls import Refusal
 from edgerec.reports.rules import GetRules
-from edgerec.reports.serving import GetRecommend, PageBoxes, PageRecommend, PostPage, PostRecommend
+from edgerec.reports.serving import GetRecommend, PageBoxes, PageRank, PageRecommend, PostPage, PostRank, PostRecommend
 from edgerec.server import (
     browser_routes,
     native_routes,
@@ -43,7 +43,7 @@ ROUTES: tuple[Route[Any], ...] = (
     *operations_routes.ROUTES,
 )
 Response = Awaitable[web.StreamResponse]
-_LOOKUPS = (GetRecommend, PostRecommend, PostPage, PageRecommend, PageBoxes)
+_LOOKUPS = (GetRecommend, PostRecommend, PostRank, PostPage, PageRecommend, PageRank, PageBoxes)
 _NOT_HOT: tuple[str, Any] = ("", None)
 _ERROR_HEADERS = {401: {"WWW-Authenticate": "Bearer"}, 429: {"Retry-After": "1"}, 503: {"Retry-After": "2"}}
 

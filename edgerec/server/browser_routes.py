@@ -23,8 +23,10 @@ from edgerec.formats.validation import validator
 from edgerec.readers import referrer_site
 from edgerec.recommend import check_request
 from edgerec.reports.serving import (
+    Order,
     PageBoxes,
     PageEvents,
+    PageRank,
     PageRecommend,
     Receipt,
     Teaser,
@@ -35,8 +37,8 @@ from edgerec.reports.serving import (
 from edgerec.server.bodies import read_body
 from edgerec.server.browser_events import admit_or_hold
 from edgerec.server.http import Route, reply
-from edgerec.server.large_lookups import fill_boxes
-from edgerec.server.openapi import Events, PageBody, Sent
+from edgerec.server.large_lookups import fill_boxes, rank
+from edgerec.server.openapi import Events, PageBody, RankBody, Sent
 from edgerec.server.service import Service
 from edgerec.store.log import Unavailable
 
@@ -47,6 +49,7 @@ _REQUEST_FIELDS = (
     *("tag", "exclude", "premium", "language", "author", "window"),
 )
 _PAGE_FIELDS = (*_REQUEST_FIELDS, "previous", "view", "boxes")
+_RANK_FIELDS = ("reader", "article", "widget", "strategy", "window", "device", "referrer", "articles")
 _EVENT_FIELDS = (
     *("type", "article", "articles", "reader", "alias", "previous", "device", "referrer"),
     *("widget", "position", "request_id", "action", "seconds", "tag", "weight"),
@@ -63,6 +66,17 @@ async def page_recommend(service: Service, request: web.BaseRequest, call: PageR
         (box,) = await fill_boxes(service, name, [_public(asked)], client)
         teasers = Teasers(box.request_id, list(map(_teaser, box.articles)))
     return reply(teasers, headers=cors_headers(service, request))
+
+
+async def page_rank(service: Service, request: web.BaseRequest, call: PageRank) -> web.Response:
+    name, limits, client = call.publisher, service.config.limits, _let_in(service, request, call.publisher)
+    given = values.json_object(await read_body(service, request, REQUEST_BYTES), limits)
+    asked = request_parser(limits).rank(_allowed(service, request, name, given, _RANK_FIELDS))
+    order = Order(None, list(asked.articles or ()))
+    if client is not None:
+        request_id, answer = await rank(service, name, _public(asked), client)
+        order = Order(request_id, [offer.given or offer.id for offer in answer.offers])
+    return reply(order, headers=cors_headers(service, request))
 
 
 async def page_boxes(service: Service, request: web.BaseRequest, call: PageBoxes) -> web.Response:
@@ -192,6 +206,7 @@ def _is_unguessable(reader: object) -> bool:
 
 ROUTES = (
     Route(PageRecommend, page_recommend, "browser", {"text/plain": Sent(Request, _REQUEST_FIELDS)}),
+    Route(PageRank, page_rank, "browser", {"text/plain": RankBody(_RANK_FIELDS)}),
     Route(PageBoxes, page_boxes, "browser", {"text/plain": PageBody(_PAGE_FIELDS)}),
     Route(PageEvents, page_events, "browser", {"text/plain": Events(_EVENT_FIELDS)}, takes_events=True),
 )

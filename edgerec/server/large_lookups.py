@@ -4,7 +4,7 @@ from functools import partial
 
 from msgspec.structs import replace
 
-from edgerec.domain.requests import Request
+from edgerec.domain.requests import Answer, Request
 from edgerec.recommend import check_request
 from edgerec.reports.serving import Box
 from edgerec.server.service import Service
@@ -18,6 +18,12 @@ def is_large(requests: list[Request]) -> bool:
     for request in requests:
         count += request.limit + len(request.exclude)
     return count > MOST_AT_ONCE
+
+
+async def rank(service: Service, publisher: str, request: Request, client: int | None = None) -> tuple[str, Answer]:
+    if len(request.articles or ()) > MOST_AT_ONCE:
+        await service.vitals.load.turn().next()
+    return await service.together(lambda: service.answer(publisher, request, client))
 
 
 async def fill_boxes(service: Service, publisher: str, requests: list[Request], client: int | None = None) -> list[Box]:

@@ -9,6 +9,7 @@ from edgerec.domain.events import AnyEvent
 from edgerec.domain.requests import Request
 from edgerec.formats import values
 from edgerec.formats.batches import Part, split_in_steps
+from edgerec.formats.requests import RANK_FIELDS
 from edgerec.recommend import check_request
 from edgerec.reports.calls import Refusal
 from edgerec.reports.serving import (
@@ -17,7 +18,9 @@ from edgerec.reports.serving import (
     GetStrategies,
     PostEvents,
     PostPage,
+    PostRank,
     PostRecommend,
+    Ranking,
     Receipt,
     Recommendations,
     StrategiesReport,
@@ -25,8 +28,8 @@ from edgerec.reports.serving import (
 from edgerec.server.access import check_key, key_holder
 from edgerec.server.bodies import read_body
 from edgerec.server.http import Gathered, Route, encode, reply
-from edgerec.server.large_lookups import fill_boxes, is_large
-from edgerec.server.openapi import Events, PageBody, Sent
+from edgerec.server.large_lookups import fill_boxes, is_large, rank
+from edgerec.server.openapi import Events, PageBody, RankBody, Sent
 from edgerec.server.quick_reply import json_reply
 from edgerec.server.service import Service
 
@@ -61,6 +64,13 @@ async def post_recommend(service: Service, request: web.BaseRequest, call: PostR
     check_key(service, request, publisher, "read")
     (box,) = await fill_boxes(service, publisher, [service.request_parser.request(given)])
     return Recommendations(box.request_id, box.strategy, box.articles)
+
+
+async def post_rank(service: Service, request: web.BaseRequest, call: PostRank) -> Ranking:
+    publisher, given = await _body_for(service, request, call.publisher)
+    check_key(service, request, publisher, "read")
+    request_id, answer = await rank(service, publisher, service.request_parser.rank(given))
+    return Ranking(request_id, answer.strategy, answer.offers, answer.left_out)
 
 
 async def post_page(service: Service, request: web.BaseRequest, call: PostPage) -> web.StreamResponse:
@@ -98,6 +108,7 @@ ROUTES = (
     ),
     Route(GetRecommend, Gathered(get_recommend), "read"),
     Route(PostRecommend, post_recommend, "read", {"application/json": Sent(Request, also=("publisher",))}),
+    Route(PostRank, post_rank, "read", {"application/json": RankBody(("publisher", *RANK_FIELDS))}),
     Route(PostPage, post_page, "either", {"application/json": PageBody()}),
     Route(GetStrategies, get_strategies, "read"),
 )

@@ -38,6 +38,10 @@ class PageBody(NamedTuple):
     only: tuple[str, ...] | None = None
 
 
+class RankBody(NamedTuple):
+    fields: tuple[str, ...]
+
+
 class Events(NamedTuple):
     """A body of one event, or an array of them. With only some fields they are a page's, which describes no article."""
 
@@ -104,6 +108,10 @@ def _as_sent(body: object, limits: Limits) -> Any:
         names = body.only or ["publisher", *RequestParser(limits).page_fields]
         fields = _optional([name for name in names if name != "boxes"], limits)
         return msgspec.defstruct("BrowserPage" if body.only else "PageWithBoxes", [("boxes", list[box]), *fields])  # type: ignore[valid-type]
+    if isinstance(body, RankBody):
+        fields = _optional([name for name in body.fields if name != "articles"], limits)
+        name = "GivenList" if "publisher" in body.fields else "BrowserGivenList"
+        return msgspec.defstruct(name, [("articles", fields_within(limits)["ranked"].loose), *fields])
     if not isinstance(body, Sent):
         return body
     checks, config = validator(body.kind, limits), body.kind.__struct_config__

@@ -15,6 +15,8 @@ from edgerec.domain.requests import Answer
 from edgerec.kernels.keys import key_of
 from edgerec.kernels.slate import FINGERPRINT_LENGTH, fingerprints
 
+# A longer list would not fit into an id, which then holds for any article.
+MOST_LISTED, _ANY = 100, "~"
 _is_plain = re.compile(r"[A-Za-z0-9_-]{1,32}").fullmatch
 
 
@@ -26,6 +28,8 @@ class Claim(NamedTuple):
     fingerprints: str
 
     def lists(self, article_id: str) -> bool:
+        if self.fingerprints == _ANY:
+            return True
         wanted, places = fingerprints([key_of(article_id)]), range(0, len(self.fingerprints), FINGERPRINT_LENGTH)
         return any(self.fingerprints.startswith(wanted, place) for place in places)
 
@@ -36,9 +40,10 @@ class RequestIds:
         self._serials = count(secrets.randbits(32))
 
     def issue(self, publisher: str, widget: str | None, answer: Answer, time: int) -> str:
+        listed = answer.fingerprints if len(answer.offers) <= MOST_LISTED else _ANY
         claim = (
             f"{answer.strategy}.{answer.arm or ''}.{time:x}.{next(self._serials):x}."
-            f"{(widget and _plain(widget)) or ''}.{answer.fingerprints}"
+            f"{(widget and _plain(widget)) or ''}.{listed}"
         )
         return f"{claim}.{self._signature(publisher, claim)}"
 

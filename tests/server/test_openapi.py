@@ -24,6 +24,7 @@ async def test_the_openapi_description_is_valid_and_true_to_the_routes(tmp_path)
         bodies = {"/v1/events": [view], "/v1/rules": {"kind": "pin", "article": 1}, "/page/recommend": {}}
         bodies |= {"/page/events": {"type": "view", "article": 1}, "/page/boxes": {"boxes": [{}]}}
         bodies |= {"/v1/recommend": {"publisher": "news"}, "/v1/page": {"publisher": "news", "boxes": [{"limit": 2}]}}
+        bodies |= {"/v1/rank": {"publisher": "news", "articles": [1, 2]}, "/page/rank": {"articles": [1]}}
         page = {"Origin": "http://127.0.0.1:9"}
         for path, method, operation in [(p, *each) for p, all in description["paths"].items() for each in all.items()]:
             body = bodies.get(path) if method == "post" else None

@@ -1,0 +1,89 @@
+"""Editors' own lists, put in order."""
+
+import pytest
+from support.page_routes import ORIGIN, browsing
+from support.servers import serving
+
+from edgerec.domain.clock import wall_time
+from edgerec.domain.times import DAY, HOUR
+from edgerec.recommend import STRATEGIES
+
+
+async def rank(api, *articles, **fields):
+    status, reply = await api.call("POST", "/v1/rank", json={"publisher": "news", "articles": articles, **fields})
+    assert status == 200, reply
+    return reply
+
+
+async def order(api, *articles, **fields):
+    return [each["id"] for each in (await rank(api, *articles, **fields))["articles"]]
+
+
+async def rule(api, kind, article, **terms):
+    await api.call("POST", "/v1/rules?publisher=news", json={"kind": kind, "article": article, **terms})
+
+
+@pytest.fixture
+async def api(tmp_path):
+    experiments = {"test": {"widget": "tried", "arms": {"a": {}, "b": {"strategy": "popular"}}}}
+    async with serving(tmp_path, experiments=experiments) as api:
+        await api.send(*({"article": id} for rank, id in enumerate("abcd") for _ in range(3 ** (3 - rank))))
+        yield api
+
+
+@pytest.mark.parametrize("strategy", STRATEGIES)
+async def test_all_are_ranked_but_those_that_are_withheld(api, strategy):
+    now = wall_time()
+    described = {"old": {"published_at": now - 90 * DAY}, "embargoed": {"published_at": now + HOUR}}
+    described |= {"expired": {"expires_at": now}, "unrecommendable": {"recommendable": False}}
+    await api.send(*({"type": "article", "article": id, **fields} for id, fields in described.items()))
+    await api.send({"article": "b", "reader": "ann"})
+    for article in ("c", "unknown but blocked"):
+        await rule(api, "block", article)
+    given = ("new1", "d", "b", "new2", "c", "b", "unknown but blocked", *described)
+    reply = await rank(api, *given, reader="ann", article="d", strategy=strategy)
+    assert sorted(each["id"] for each in reply["articles"]) == ["b", "d", "new1", "new2", "old"]
+    assert {each["id"]: each["reason"] for each in reply["left_out"]} == {
+        **dict.fromkeys(("c", "unknown but blocked"), "blocked"),
+        **{id: id for id in described if id != "old"},
+    }
+    assert (await api.get("/v1/stats"))["articles"] == 8
+
+
+async def test_pins_and_burials_hold_and_bring_nothing_in(api):
+    assert await order(api, *"dcb") == [*"bcd"]
+    await rule(api, "pin", "a")
+    await rule(api, "pin", "new", slot=2)
+    await rule(api, "pin", "d", slot=1)
+    await rule(api, "bury", "b", factor=50)
+    assert await order(api, "b", "new", "c", "d") == ["d", "new", "c", "b"]
+
+
+async def test_five_hundred_are_taken_and_no_more(api):
+    assert len(await order(api, "a", *range(1, 500))) == 500
+    for body, words in (
+        ({"articles": [*range(501)]}, "limits.ranked"),
+        ({}, "`articles` is missing"),
+        ({"articles": [], "limit": 2}, "'limit'"),
+    ):
+        status, reply = await api.call("POST", "/v1/rank?publisher=news", json=body)
+        assert (status, words in reply["error"]) == (400, True)
+    assert (await order(api), await order(api, "x", "y", publisher="silent")) == ([], ["x", "y"])
+
+
+async def test_it_takes_part_in_experiments(api):
+    for reader in range(20):
+        about = {"reader": reader, "widget": "tried"}
+        about["request_id"] = (await rank(api, "new", "a", **about))["request_id"]
+        await api.send(
+            {"type": "shown", "articles": ["a", "new"], **about}, {"type": "click", "article": "new", **about}
+        )
+    arms = (await api.get("/v1/experiments"))["experiments"][0]["arms"]
+    assert (sum(arm["requests"] for arm in arms), [arm["ctr"] for arm in arms]) == (20, [1, 1])
+
+
+async def test_a_page_gets_its_own_names_back(tmp_path):
+    async with browsing(tmp_path) as pages:
+        await pages.api.send(*[{"article": "a02"}] * 9)
+        given = [f"{ORIGIN}/a01/", f"{ORIGIN}/a02?utm_source=front"]
+        assert (await pages.post("rank", {"articles": given}))["articles"] == given[::-1]
