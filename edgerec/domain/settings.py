@@ -95,6 +95,7 @@ class PropertyWeights(Section, frozen=True):
     affinity: SignedWeight = 1
     freshness: SignedWeight = 1
     resonance: SignedWeight = 1
+    popularity: SignedWeight = 4
     sources: SignedWeight = 0
     length: SignedWeight = 0
     shares: SignedWeight = 0

@@ -1,16 +1,14 @@
 """News360's personal feed: it ranks the articles that match the reader's portrait, and not their stories.
 
 Each property gives 2 points to its best value among the candidates, 0 to its worst, and the rest in
-proportion; the label that an article matches by weighs the properties. Re-ranking then shows each
+proportion; the labels that an article matches by weigh the properties. Re-ranking then shows each
 story once, under its best article.
 """
 
-from collections.abc import Callable, Iterator, Sequence
-from operator import attrgetter
+from collections.abc import Callable, Iterator
 
 from edgerec.catalogue import Catalogue
 from edgerec.domain.settings import PropertyWeights
-from edgerec.domain.times import DAY
 from edgerec.kernels.matches import Matches
 from edgerec.kernels.picks import Pick
 from edgerec.readers.portrait import Portrait, portrait_of
@@ -18,49 +16,81 @@ from edgerec.recommend.lookup import Lookup
 
 HISTORY = 20
 LABELS_SEARCHED = 10
-CANDIDATES = 50
+# Candidates are this many of the newest under those labels, and the matches among this many with the most votes.
+NEWEST, LEADERS = 50, 100
 STORY_DEPTH = 10
+# `popularity` is the root of votes, so its full points take a lead of nine votes, and a stray one decides little.
+_LEAST_SPREADS = {"popularity": 3.0}
 _USUAL_WEIGHTS = PropertyWeights()
 
 
+def _popularity(matches: Matches, lookup: Lookup) -> list[float]:
+    interests = lookup.sources.readers.interests.get(lookup.context.reader, {})
+    # In one section's feed all have its tag, so following that tells none apart.
+    others = {label: weight for label, weight in interests.items() if label != lookup.tag}
+    return matches.popularity(lookup.sources.features.popularity.fast_votes, others)
+
+
+def _sources(matches: Matches, lookup: Lookup) -> list[int]:
+    descriptions = lookup.sources.catalogue.descriptions
+    return [len({descriptions[mate].source for mate in story}) or 1 for story in matches.stories]
+
+
+def _of_each(measure: Callable[[Catalogue, int], float]) -> Callable[[Matches, Lookup], list[float]]:
+    return lambda matches, lookup: [measure(lookup.sources.catalogue, article) for article in matches.places]
+
+
 # Each has a weight of the same name in PropertyWeights.
-PROPERTIES: dict[str, Callable[[Matches, Catalogue], Sequence[float]]] = {
+PROPERTIES: dict[str, Callable[[Matches, Lookup], list[float] | list[int]]] = {
     "affinity": lambda matches, _: matches.affinities,
-    "freshness": lambda matches, _: [-(age // DAY) for age in matches.ages],
+    "freshness": lambda matches, _: matches.freshness(),
     "resonance": lambda matches, _: matches.resonances,
-    "sources": lambda matches, c: [len({c.descriptions[mate].source for mate in s}) or 1 for s in matches.stories],
-    "length": lambda matches, c: [c.descriptions[article].length for article in matches.places],
-    "shares": lambda matches, c: [c.descriptions[article].shares for article in matches.places],
-    "video": lambda matches, c: [c.columns.video(article) for article in matches.places],
+    "popularity": _popularity,
+    "sources": _sources,
+    "length": _of_each(lambda catalogue, article: catalogue.descriptions[article].length),
+    "shares": _of_each(lambda catalogue, article: catalogue.descriptions[article].shares),
+    "video": _of_each(lambda catalogue, article: catalogue.columns.video(article)),
 }
 
 
 def rank(lookup: Lookup) -> Iterator[Pick]:
-    matches, by_label, tag = _matches(lookup), lookup.settings.tag_weights, lookup.tag
-    if not matches.places:
-        return
-    own = [by_label.get(tag or label, _USUAL_WEIGHTS) for label in matches.labels] if by_label else None
-    for name, measure in PROPERTIES.items():
-        weights = list(map(attrgetter(name), own)) if own else [getattr(_USUAL_WEIGHTS, name)] * len(matches.places)
-        if any(weights):
-            matches.award(measure(matches, lookup.sources.catalogue), weights)
-    for tenths, _, _, article in matches.in_order():
-        yield Pick(article, -tenths / 10, "in this section" if tag else "matches your interests")
-
-
-def _matches(lookup: Lookup) -> Matches:
-    catalogue, content, now, tag = lookup.sources.catalogue, lookup.sources.features.content, lookup.now, lookup.tag
-    portrait = portrait_of(lookup.sources.readers, lookup.context.reader, catalogue, now, HISTORY)
+    sources, by_label, tag = lookup.sources, lookup.settings.tag_weights, lookup.tag
+    portrait = portrait_of(sources.readers, lookup.context.reader, sources.catalogue, lookup.now, HISTORY)
     # In one section's feed all match by its tag, so the reader's other interests decide.
     portrait.pop(tag or "", None)
-    labels = [tag] if tag else sorted(portrait, key=portrait.__getitem__, reverse=True)[:LABELS_SEARCHED]
-    each = max(CANDIDATES // max(len(labels), 1), lookup.request.limit)
-    matches = Matches(catalogue.columns, catalogue.descriptions, portrait, now)
-    for label in labels:
-        matches.add(content.labelled.get(label, ()), lookup.eligibility, each, not tag)
-    if content.library.analyses:
-        _add_stories(matches, portrait, lookup)
+    matches = _matches(portrait, lookup)
+    if not matches.places:
+        return
+    usual = by_label.get(tag, _USUAL_WEIGHTS) if tag else _USUAL_WEIGHTS
+    own = [] if tag else [label for label in by_label if label in portrait]
+    for name, measure in PROPERTIES.items():
+        weight = getattr(usual, name)
+        differing = {label: its for label in own if (its := getattr(by_label[label], name)) != weight} if own else {}
+        if weight or differing:
+            matches.award(measure(matches, lookup), matches.weights(weight, differing), _LEAST_SPREADS.get(name, 0.0))
+    reason = "in this section" if tag else "matches your interests"
+    while pick := matches.take_best(reason):
+        yield pick
+
+
+def _matches(portrait: Portrait, lookup: Lookup) -> Matches:
+    catalogue, features, tag = lookup.sources.catalogue, lookup.sources.features, lookup.tag
+    matches = Matches(catalogue.columns, catalogue.descriptions, portrait, lookup.eligibility, lookup.now)
+    matches.needs_affinity = not tag
+    labels = [tag] if tag else _strongest(portrait)
+    if labels:
+        each, labelled = max(NEWEST // len(labels), lookup.request.limit), features.content.labelled
+        for label in labels:
+            matches.add_first(labelled.get(label, []), each)
+        matches.add_leaders(features.popularity.fast_votes, LEADERS)
+        if features.content.library.analyses:
+            _add_stories(matches, portrait, lookup)
     return matches
+
+
+def _strongest(portrait: Portrait) -> list[str]:
+    strongest = sorted(portrait, key=portrait.__getitem__, reverse=True)[:LABELS_SEARCHED]
+    return [label for label in strongest if portrait[label] > 0]
 
 
 def _add_stories(matches: Matches, portrait: Portrait, lookup: Lookup) -> None:
