@@ -16,6 +16,8 @@ cdef class DecayedCounter(Ranking):
     cpdef double value(self, int article, long long now)
     cdef double as_of(self, long long now)
     cdef void _rescale(self, double factor)
+    @cython.locals(found=Py_ssize_t, end=Py_ssize_t, cell=Py_ssize_t, child=Py_ssize_t, floor=double, best_left=double)
+    cpdef list leaders(self, Py_ssize_t count)
 
 cdef class WindowCounter(Ranking):
     cdef Py_ssize_t _most_hits

@@ -49,6 +49,29 @@ class DecayedCounter(Ranking):
     def as_of(self, now: int) -> float:
         return self.decay.fading(0, now)
 
+    def leaders(self, count: int) -> list[int]:
+        """From `count` to twice as many of the strongest articles, unsorted, which is quicker than `top`.
+
+        A floor falls by halves until enough are above it. The frontier holds those found, and then their children.
+        """
+        self._start_reading()
+        found, end = 0, min(self.size, 1)
+        self.frontier[0], best_left = 1, self.scores[end]
+        while found < min(count, end):
+            cell, floor, best_left = found, best_left / 2, 0.0
+            while cell < end and found < 2 * count:
+                place = self.frontier[cell]
+                if self.scores[place] >= floor:
+                    self.frontier[cell], self.frontier[found] = self.frontier[found], place
+                    found += 1
+                    for child in range(2 * place, min(2 * place + 1, self.size) + 1):
+                        self.frontier[end] = child
+                        end += 1
+                else:
+                    best_left = max(best_left, self.scores[place])
+                cell += 1
+        return [self.members[self.frontier[at]] for at in range(found)]
+
     def _rescale(self, factor: float) -> None:
         for article in [self.members[at] for at in range(1, self.size + 1) if self.scores[at] * factor < _LEAST_SCORE]:
             self.discard(article)

@@ -1,4 +1,4 @@
-"""The articles that match a reader's portrait, as columns, and the points that `for-you` gives them."""
+"""A reader's portrait, the articles that match it, as columns, and the points that `for-you` gives them."""
 
 import math
 from collections.abc import Sequence
@@ -7,10 +7,33 @@ from typing import Any
 from edgerec.domain.times import DAY
 from edgerec.kernels.articles import ArticleColumns, Mask
 from edgerec.kernels.counters import DecayedCounter
+from edgerec.kernels.decay import growth
 from edgerec.kernels.picks import Pick
+from edgerec.kernels.readers import ReaderColumns
 
 _DAY = DAY
-_EVERY_ARTICLE = Mask()
+
+
+def label_weights(
+    readers: ReaderColumns,
+    reader: int,
+    descriptions: list[Any],
+    now: int,
+    depth: int,
+    actions: list[tuple[int, float]],
+    half_life: float,
+) -> dict[str, float]:
+    """1 - e^-sum, of the fading weights of the reader's last `depth` actions of each kind on that label."""
+    sums: dict[str, float] = {}
+    for action, weight in actions:
+        for article, time in readers.history(reader, action, depth):
+            amount, labels = weight * growth(min(time - now, 0), half_life), descriptions[article].labels
+            for label in labels:
+                total = sums.get(label, 0.0)
+                sums[label] = total + amount
+    for label, total in sums.items():
+        sums[label] = 1 - math.exp(-total)
+    return sums
 
 
 class Matches:
@@ -20,7 +43,6 @@ class Matches:
         """`descriptions` are the article table's."""
         self._table, self._descriptions, self._portrait = table, descriptions, portrait
         self._mask, self._now = mask, now
-        self.needs_affinity = True
         # By article: its place in the columns.
         self.places: dict[int, int] = {}
         self._articles: list[int] = []
@@ -32,36 +54,37 @@ class Matches:
         # None once it has been taken.
         self._points: list[Any] = []
 
-    def add_first(self, labelled: list[int], count: int) -> None:
-        """Adds the first `count` of these that are inside the mask. They all match."""
+    def add_newest(self, labelled: list[int], count: int, since: int) -> None:
+        """Adds the first `count` of these that are inside the mask, and reads no further back than `since`."""
         for article in labelled:
-            if count <= 0:
+            if count <= 0 or self._table.publish_times[article] < since:
                 break
-            if self._mask.allows(article):
-                count -= 1
-                if article not in self.places:
-                    self._add(article, self._sum(article, self._portrait))
+            count -= self._add(article)
 
-    def add_leaders(self, votes: DecayedCounter, count: int) -> None:
-        """Adds those that match, of the `count` with the most votes on the whole site."""
-        for article, _ in votes.top(_EVERY_ARTICLE, count, self._now):
-            affinity = self._sum(article, self._portrait)
-            if (affinity or not self.needs_affinity) and article not in self.places and self._mask.allows(article):
-                self._add(article, affinity)
+    def add_leaders(self, votes: DecayedCounter, count: int, needs_affinity: bool) -> None:
+        """Adds those that match, of about `count` with the most votes on the whole site."""
+        for article in votes.leaders(count):
+            if not needs_affinity or self._sum(article, self._portrait):
+                self._add(article)
 
-    def _add(self, article: int, affinity: float) -> None:
-        self.places[article] = len(self._articles)
-        self._articles.append(article)
-        self.affinities.append(affinity)
-        self._ages.append(max(self._now - self._table.publish_times[article], 0))
-        self.stories.append(())
-        self.resonances.append(1)
-        self._points.append(0.0)
+    def _add(self, article: int) -> bool:
+        """Says whether it is inside the mask."""
+        if article not in self.places:
+            if not self._mask.allows(article):
+                return False
+            self.places[article] = len(self._articles)
+            self._articles.append(article)
+            self.affinities.append(self._sum(article, self._portrait))
+            self._ages.append(max(self._now - self._table.publish_times[article], 0))
+            self.stories.append(())
+            self.resonances.append(1)
+            self._points.append(0.0)
+        return True
 
     def _sum(self, article: int, by_label: dict[str, float]) -> float:
         """Of its labels' weights above 0."""
-        total = 0.0
-        for label in self._descriptions[article].labels:
+        total, labels = 0.0, self._descriptions[article].labels
+        for label in labels:
             weight = by_label.get(label, 0.0)
             total += max(weight, 0.0)
         return total
@@ -77,9 +100,9 @@ class Matches:
 
         To follow a label is worth the most votes here, or a subject with few readers would never be shown.
         """
-        values, most = [], 0.0
+        values, most, scale = [], 0.0, votes.as_of(self._now)
         for article in self._articles:
-            value = math.sqrt(votes.value(article, self._now))
+            value = math.sqrt(votes.score(article) * scale)
             values.append(value)
             most = max(most, value)
         if interests:
@@ -87,17 +110,7 @@ class Matches:
                 values[place] += most * min(self._sum(self._articles[place], interests), 1.0)
         return values
 
-    def weights(self, usual: float, by_label: dict[str, float]) -> list[float]:
-        """A property's weight for each article. Each label has a say as large as its part of the affinity."""
-        weights = [usual] * len(self._articles)
-        if by_label:
-            for place in range(len(weights)):
-                for label in self._descriptions[self._articles[place]].labels:
-                    if label in by_label and self._portrait.get(label, 0.0) > 0:
-                        weights[place] += (by_label[label] - usual) * self._portrait[label] / self.affinities[place]
-        return weights
-
-    def award(self, values: list[Any], weights: list[float], least_spread: float) -> None:
+    def award(self, values: list[Any], usual: float, by_label: dict[str, float], least_spread: float) -> None:
         """A property gives 2 points to its best value, 0 to its worst and the rest in proportion, times its weight.
 
         A best value that leads the worst by less than `least_spread` gets only that part of the points.
@@ -108,8 +121,17 @@ class Matches:
         if best > worst:
             unit = 2 / max(best - worst, least_spread)
             for place in range(len(self._points)):
-                points, value, weight = self._points[place], values[place], weights[place]
+                points, value = self._points[place], values[place]
+                weight = self._weight(place, usual, by_label) if by_label else usual
                 self._points[place] = points + (value - worst) * unit * weight
+
+    def _weight(self, place: int, usual: float, by_label: dict[str, float]) -> float:
+        """Each matching label has a say as large as its part of the affinity."""
+        weight = usual
+        for label in self._descriptions[self._articles[place]].labels:
+            if label in by_label and self._portrait[label] > 0:
+                weight += (by_label[label] - usual) * self._portrait[label] / self.affinities[place]
+        return weight
 
     def take_best(self, reason: str) -> Pick | None:
         """By points in tenths, and then the fresher. A list needs only a few, so the rest are never sorted."""

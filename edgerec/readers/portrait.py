@@ -4,29 +4,22 @@ It is worked out when needed from what they last read and did, so it takes no me
 article's labels when they change, and goes when the reader does.
 """
 
-from math import exp
-
 from edgerec.catalogue import Catalogue
 from edgerec.domain.times import DAY
-from edgerec.kernels.decay import growth
+from edgerec.kernels.matches import label_weights
 from edgerec.kernels.readers import ACTIONS
 from edgerec.readers.table import Readers
 
 HALF_LIFE = 3 * DAY
 # One fresh view gives a label 1 - e^-0.25, about 0.22.
 ACTION_WEIGHTS = {"view": 0.25, "finish": 0.35, "like": 0.75, "share": 1.0}
+_NUMBERED_WEIGHTS = [(ACTIONS.index(action), weight) for action, weight in ACTION_WEIGHTS.items()]
 Portrait = dict[str, float]
 
 
 def learned_weights(readers: Readers, reader: int, catalogue: Catalogue, now: int, depth: int) -> Portrait:
     """From the last `depth` articles of each kind of action."""
-    sums: Portrait = {}
-    for action, weight in ACTION_WEIGHTS.items():
-        for article, time in readers.columns.history(reader, ACTIONS.index(action), depth):
-            amount = weight * growth(min(time - now, 0), HALF_LIFE)
-            for label in catalogue.descriptions[article].labels:
-                sums[label] = sums.get(label, 0) + amount
-    return {label: 1 - exp(-total) for label, total in sums.items()}
+    return label_weights(readers.columns, reader, catalogue.descriptions, now, depth, _NUMBERED_WEIGHTS, HALF_LIFE)
 
 
 def portrait_of(readers: Readers, reader: int, catalogue: Catalogue, now: int, depth: int) -> Portrait:

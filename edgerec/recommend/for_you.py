@@ -16,18 +16,23 @@ from edgerec.recommend.lookup import Lookup
 
 HISTORY = 20
 LABELS_SEARCHED = 10
-# Candidates are this many of the newest under those labels, and the matches among this many with the most votes.
-NEWEST, LEADERS = 50, 100
+# The strongest labels bring in this many of their newest articles between them, and then each further label a few.
+NEWEST, FEW = 24, 2
+NEWEST_IN_SECTION = 50
+# Matches among about this many articles with the most votes are candidates too.
+LEADERS = 64
 STORY_DEPTH = 10
-# `popularity` is the root of votes, so its full points take a lead of nine votes, and a stray one decides little.
-_LEAST_SPREADS = {"popularity": 3.0}
+# Full points take a lead of two days, or of the root of nine votes, so that a small one decides little.
+_LEAST_SPREADS = {"freshness": 2.0, "popularity": 3.0}
 _USUAL_WEIGHTS = PropertyWeights()
+_ANY_TIME = -(2**63)
+Measure = Callable[[Matches, Lookup], list[float] | list[int]]
 
 
 def _popularity(matches: Matches, lookup: Lookup) -> list[float]:
-    interests = lookup.sources.readers.interests.get(lookup.context.reader, {})
+    interests = lookup.sources.readers.interests.get(lookup.context.reader)
     # In one section's feed all have its tag, so following that tells none apart.
-    others = {label: weight for label, weight in interests.items() if label != lookup.tag}
+    others = {label: weight for label, weight in interests.items() if label != lookup.tag} if interests else {}
     return matches.popularity(lookup.sources.features.popularity.fast_votes, others)
 
 
@@ -36,12 +41,12 @@ def _sources(matches: Matches, lookup: Lookup) -> list[int]:
     return [len({descriptions[mate].source for mate in story}) or 1 for story in matches.stories]
 
 
-def _of_each(measure: Callable[[Catalogue, int], float]) -> Callable[[Matches, Lookup], list[float]]:
+def _of_each(measure: Callable[[Catalogue, int], float]) -> Measure:
     return lambda matches, lookup: [measure(lookup.sources.catalogue, article) for article in matches.places]
 
 
 # Each has a weight of the same name in PropertyWeights.
-PROPERTIES: dict[str, Callable[[Matches, Lookup], list[float] | list[int]]] = {
+PROPERTIES: dict[str, Measure] = {
     "affinity": lambda matches, _: matches.affinities,
     "freshness": lambda matches, _: matches.freshness(),
     "resonance": lambda matches, _: matches.resonances,
@@ -53,6 +58,22 @@ PROPERTIES: dict[str, Callable[[Matches, Lookup], list[float] | list[int]]] = {
 }
 
 
+def _weighing(
+    usual: PropertyWeights, by_label: dict[str, PropertyWeights]
+) -> list[tuple[Measure, float, dict[str, float], float]]:
+    """The properties that count, each with its weight, the labels that give it another, and its least spread."""
+    rows = []
+    for name, measure in PROPERTIES.items():
+        weight = getattr(usual, name)
+        differing = {label: getattr(own, name) for label, own in by_label.items() if getattr(own, name) != weight}
+        if weight or differing:
+            rows.append((measure, weight, differing, _LEAST_SPREADS.get(name, 0.0)))
+    return rows
+
+
+_USUAL_WEIGHING = _weighing(_USUAL_WEIGHTS, {})
+
+
 def rank(lookup: Lookup) -> Iterator[Pick]:
     sources, by_label, tag = lookup.sources, lookup.settings.tag_weights, lookup.tag
     portrait = portrait_of(sources.readers, lookup.context.reader, sources.catalogue, lookup.now, HISTORY)
@@ -61,36 +82,37 @@ def rank(lookup: Lookup) -> Iterator[Pick]:
     matches = _matches(portrait, lookup)
     if not matches.places:
         return
-    usual = by_label.get(tag, _USUAL_WEIGHTS) if tag else _USUAL_WEIGHTS
-    own = [] if tag else [label for label in by_label if label in portrait]
-    for name, measure in PROPERTIES.items():
-        weight = getattr(usual, name)
-        differing = {label: its for label in own if (its := getattr(by_label[label], name)) != weight} if own else {}
-        if weight or differing:
-            matches.award(measure(matches, lookup), matches.weights(weight, differing), _LEAST_SPREADS.get(name, 0.0))
+    weighing = _USUAL_WEIGHING
+    if tag in by_label:
+        weighing = _weighing(by_label[tag], {})
+    elif by_label and not tag:
+        weighing = _weighing(_USUAL_WEIGHTS, {label: own for label, own in by_label.items() if label in portrait})
+    for measure, weight, differing, least_spread in weighing:
+        matches.award(measure(matches, lookup), weight, differing, least_spread)
     reason = "in this section" if tag else "matches your interests"
     while pick := matches.take_best(reason):
         yield pick
 
 
 def _matches(portrait: Portrait, lookup: Lookup) -> Matches:
-    catalogue, features, tag = lookup.sources.catalogue, lookup.sources.features, lookup.tag
-    matches = Matches(catalogue.columns, catalogue.descriptions, portrait, lookup.eligibility, lookup.now)
-    matches.needs_affinity = not tag
-    labels = [tag] if tag else _strongest(portrait)
-    if labels:
-        each, labelled = max(NEWEST // len(labels), lookup.request.limit), features.content.labelled
+    catalogue, features, limit = lookup.sources.catalogue, lookup.sources.features, lookup.request.limit
+    labelled, mask = features.content.labelled, lookup.eligibility
+    matches = Matches(catalogue.columns, catalogue.descriptions, portrait, mask, lookup.now)
+    if lookup.tag:
+        matches.add_newest(labelled.get(lookup.tag, []), max(NEWEST_IN_SECTION, limit), _ANY_TIME)
+    else:
+        strongest = sorted(portrait, key=portrait.__getitem__, reverse=True)[:LABELS_SEARCHED]
+        if not (labels := [label for label in strongest if portrait[label] > 0]):
+            return matches
+        # Older articles that are still read come in as leaders. One with a shelf life may have no votes.
+        since = _ANY_TIME if lookup.rules.shelf_lives else mask.fresh_since
+        each, enough = max(NEWEST // len(labels), limit), max(NEWEST, 2 * limit)
         for label in labels:
-            matches.add_first(labelled.get(label, []), each)
-        matches.add_leaders(features.popularity.fast_votes, LEADERS)
-        if features.content.library.analyses:
-            _add_stories(matches, portrait, lookup)
+            matches.add_newest(labelled.get(label, []), each if len(matches.places) < enough else FEW, since)
+    matches.add_leaders(features.popularity.fast_votes, LEADERS, not lookup.tag)
+    if features.content.library.analyses:
+        _add_stories(matches, portrait, lookup)
     return matches
-
-
-def _strongest(portrait: Portrait) -> list[str]:
-    strongest = sorted(portrait, key=portrait.__getitem__, reverse=True)[:LABELS_SEARCHED]
-    return [label for label in strongest if portrait[label] > 0]
 
 
 def _add_stories(matches: Matches, portrait: Portrait, lookup: Lookup) -> None:

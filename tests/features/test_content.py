@@ -5,6 +5,7 @@ from support.kit import T0, Site, report
 
 from edgerec.domain.events import Interest, View
 from edgerec.domain.times import DAY, HOUR
+from edgerec.kernels.articles import Mask
 from edgerec.recommend import STRATEGIES
 from edgerec.reports.articles import GetArticle, GetStories
 from edgerec.reports.patterns import GetPatterns
@@ -92,6 +93,92 @@ def test_news360s_worked_example(site):
     assert {source.id for source in offers[1].sources} == set("CEFG")
     site.publish("C", recommendable=False)
     assert "C" not in {source.id for source in site.answer("for-you", reader="ann").offers[1].sources}
+
+
+def feed(site, reader="ann", **fields):
+    return {
+        offer.id: offer.score for offer in site.answer("for-you", reader=reader, **fields).offers if not offer.filler
+    }
+
+
+def test_affinity_gathers_every_matching_label(site):
+    for id, tags in {"cloud": ("cloud",), "both": ("cloud", "ibm"), "ibm": ("ibm",)}.items():
+        site.publish(id, tags=tags)
+    follow(site, "cloud", 0.95)
+    follow(site, "ibm", 0.24)
+    assert list(feed(site).items()) == [("both", 2), ("cloud", 1.5), ("ibm", 0)]
+
+
+def test_each_matching_label_has_its_say_in_the_weights():
+    site = Site(tag_weights={"live": {"affinity": 0, "freshness": 5}, "essays": {"affinity": 0}})
+    site.publish("old", tags=("essays",), published_at=T0 - 2 * DAY)
+    for id, tags in {"live": ("live",), "both": ("live", "essays"), "essay": ("essays",)}.items():
+        site.publish(id, tags=tags)
+    follow(site, "live", 0.25)
+    follow(site, "essays", 0.75)
+    assert feed(site) == {"live": 10, "both": 4, "essay": 2, "old": 0}
+
+
+def two_sections(**settings):
+    """Each has a well-read article behind a hundred newer ones. Ann reads chess and Bob golf."""
+    site = Site(**settings)
+    for section, reader in (("chess", "ann"), ("golf", "bob")):
+        for number in range(101):
+            site.now += 1
+            site.publish(f"{section}{number}", category=section)
+        site.view(f"{section}0", times=20)
+        site.view(f"{section}1", reader=reader)
+    site.view("headline", times=500, category="news")
+    return site
+
+
+def test_what_others_like_leads_among_the_readers_own_subjects():
+    site = two_sections()
+    for section, reader in (("chess", "ann"), ("golf", "bob")):
+        assert list(feed(site, reader)) == [f"{section}{number}" for number in (0, 100, 99, 98, 97, 96)]
+    assert site.ask("for-you", tag="golf")[0] == "golf0"
+    assert feed(site, "stranger") == {}
+
+
+def test_a_label_may_give_popularity_no_weight():
+    assert two_sections(tag_weights={"chess": {"popularity": 0}}).ask("for-you", reader="ann")[0] == "chess100"
+
+
+def test_a_followed_subject_that_nobody_reads_leads_and_a_muted_one_goes():
+    site = two_sections()
+    site.publish("polo", category="polo")
+    follow(site, "polo")
+    assert list(feed(site))[:2] == ["polo", "chess0"]
+    follow(site, "chess", -1)
+    assert list(feed(site)) == ["polo"]
+
+
+def test_a_stray_old_vote_does_not_outweigh_affinity(site):
+    for section in ("chess", "golf"):
+        site.publish(section, f"{section} read", category=section)
+        site.view(f"{section} read", reader="ann")
+    site.engage("chess read", "like", reader="ann")
+    site.view("golf")
+    site.now += HOUR
+    assert list(feed(site)) == ["chess", "golf"]
+
+
+def test_a_long_personal_feed_needs_no_filler_though_most_labels_have_nothing_new(site):
+    site.publish("read", tags=tuple("abcdefghi"))
+    site.view("read", reader="ann")
+    site.publish(*map(str, range(60)), tags=("i",))
+    assert len(feed(site, limit=50)) == 50
+
+
+@pytest.mark.parametrize("articles", [0, 1, 5, 300])
+def test_the_leaders_are_the_articles_with_the_most_votes(site, articles):
+    for number in range(articles):
+        site.view(str(number), times=1 + 200 // (1 + number * 7 % articles))
+    site.publish("unread")
+    votes = site.state.features.popularity.fast_votes
+    leaders = votes.leaders(10)
+    assert min(articles, 10) <= len(leaders) <= 20
+    assert sorted(leaders) == sorted(article for article, _ in votes.top(Mask(), len(leaders), site.now))
 
 
 def test_a_portrait_grows_with_actions_fades_and_suggests(site):
