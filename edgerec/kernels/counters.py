@@ -50,7 +50,7 @@ class DecayedCounter(Ranking):
         return self.decay.fading(0, now)
 
     def leaders(self, count: int) -> list[int]:
-        """From `count` to twice as many of the strongest articles, unsorted, which is quicker than `top`.
+        """From `count` to twice as many of the strongest articles, only roughly in order, which is quicker than `top`.
 
         A floor falls by halves until enough are above it. The frontier holds those found, and then their children.
         """

@@ -28,10 +28,14 @@ cdef class Matches:
     @cython.locals(article=int)
     cpdef void add_newest(self, list labelled, Py_ssize_t count, long long since)
     @cython.locals(article=int)
-    cpdef void add_leaders(self, DecayedCounter votes, Py_ssize_t count, bint needs_affinity)
+    cpdef void add_leaders(self, list leaders, Py_ssize_t count, bint needs_affinity)
     cdef bint _add(self, int article) except -1
     @cython.locals(labels=tuple, weight=double, total=double)
     cdef double _sum(self, int article, dict by_label)
+    @cython.locals(resonance=Py_ssize_t)
+    cpdef void add_stories(self, story_mates, numbers, Py_ssize_t depth)
+    @cython.locals(labels=tuple, weight=double, is_liked=bint)
+    cdef bint _is_liked(self, int article) except -1
     @cython.locals(age=cython.longlong)
     cpdef list freshness(self)
     @cython.locals(values=list, value=double, most=double)

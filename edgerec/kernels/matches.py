@@ -1,7 +1,7 @@
 """A reader's portrait, the articles that match it, as columns, and the points that `for-you` gives them."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import Any
 
 from edgerec.domain.times import DAY
@@ -61,11 +61,13 @@ class Matches:
                 break
             count -= self._add(article)
 
-    def add_leaders(self, votes: DecayedCounter, count: int, needs_affinity: bool) -> None:
-        """Adds those that match, of about `count` with the most votes on the whole site."""
-        for article in votes.leaders(count):
+    def add_leaders(self, leaders: list[int], count: int, needs_affinity: bool) -> None:
+        """Adds the first `count` of these that match and are inside the mask."""
+        for article in leaders:
+            if count <= 0:
+                break
             if not needs_affinity or self._sum(article, self._portrait):
-                self._add(article)
+                count -= self._add(article)
 
     def _add(self, article: int) -> bool:
         """Says whether it is inside the mask."""
@@ -88,6 +90,29 @@ class Matches:
             weight = by_label.get(label, 0.0)
             total += max(weight, 0.0)
         return total
+
+    def add_stories(self, story_mates: Callable[[str], Sequence[str]], numbers: dict[str, int], depth: int) -> None:
+        """Looks at the latest `depth` articles of each one's story."""
+        known: dict[str, tuple[list[int], int]] = {}
+        for place in range(len(self._articles)):
+            ids = story_mates(self._table.ids[self._articles[place]])
+            if len(ids) > 1:
+                if ids[0] not in known:
+                    mates, resonance = [numbers[id] for id in ids[-depth:]], 0
+                    for mate in mates:
+                        resonance += mate in self.places or self._is_liked(mate)
+                    known[ids[0]] = mates, resonance
+                self.stories[place], self.resonances[place] = known[ids[0]]
+
+    def _is_liked(self, article: int) -> bool:
+        """Whether it has a label that the reader likes, and none that they have muted."""
+        is_liked, labels = False, self._descriptions[article].labels
+        for label in labels:
+            weight = self._portrait.get(label, 0.0)
+            if weight < 0:
+                return False
+            is_liked = is_liked or weight > 0
+        return is_liked
 
     def freshness(self) -> list[float]:
         values: list[float] = []

@@ -19,8 +19,8 @@ LABELS_SEARCHED = 10
 # The strongest labels bring in this many of their newest articles between them, and then each further label a few.
 NEWEST, FEW = 24, 2
 NEWEST_IN_SECTION = 50
-# Matches among about this many articles with the most votes are candidates too.
-LEADERS = 64
+# Of about this many articles with the most votes, the first so many that match are candidates too.
+LEADERS, LIKED = 64, 16
 STORY_DEPTH = 10
 # Full points take a lead of two days, or of the root of nine votes, so that a small one decides little.
 _LEAST_SPREADS = {"freshness": 2.0, "popularity": 3.0}
@@ -109,26 +109,7 @@ def _matches(portrait: Portrait, lookup: Lookup) -> Matches:
         each, enough = max(NEWEST // len(labels), limit), max(NEWEST, 2 * limit)
         for label in labels:
             matches.add_newest(labelled.get(label, []), each if len(matches.places) < enough else FEW, since)
-    matches.add_leaders(features.popularity.fast_votes, LEADERS, not lookup.tag)
+    matches.add_leaders(features.popularity.fast_votes.leaders(LEADERS), max(LIKED, limit), not lookup.tag)
     if features.content.library.analyses:
-        _add_stories(matches, portrait, lookup)
+        matches.add_stories(features.content.story_mates, catalogue.numbers, STORY_DEPTH)
     return matches
-
-
-def _add_stories(matches: Matches, portrait: Portrait, lookup: Lookup) -> None:
-    catalogue, content = lookup.sources.catalogue, lookup.sources.features.content
-    muted = {label for label, weight in portrait.items() if weight < 0}
-    liked = portrait.keys() - muted
-
-    def is_a_match(article: int) -> bool:
-        labels = catalogue.descriptions[article].labels
-        return article in matches.places or (not liked.isdisjoint(labels) and muted.isdisjoint(labels))
-
-    stories: dict[str, tuple[list[int], int]] = {}
-    for article, place in matches.places.items():
-        ids = content.story_mates(catalogue.ids[article])
-        if len(ids) > 1:
-            if ids[0] not in stories:
-                mates = [catalogue.numbers[id] for id in ids[-STORY_DEPTH:]]
-                stories[ids[0]] = mates, sum(map(is_a_match, mates))
-            matches.stories[place], matches.resonances[place] = stories[ids[0]]
