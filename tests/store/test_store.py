@@ -250,6 +250,10 @@ def test_a_folder_with_every_kind_of_state_opens_whole(tmp_path, version, starts
             # Its burial multiplies ranks, and in format 1 articles over its premium cap had ranks too. The pin holds.
             assert (len(found), found[1]) == (len(recorded), recorded[1])
             continue
+        if each["request"]["strategy"] == "for-you":
+            # That release gave no points for votes, so the same stories come in another order, under other articles.
+            story_of = news.features.content.story_of
+            found, recorded = (sorted([story_of(id), reason] for id, _, reason in rows) for rows in (found, recorded))
         if each["request"]["strategy"] == "blend":
             # Format 1's chances were spread over ineligible candidates too, so only their proportions compare. They
             # differ a little, as its rows were too narrow for some of the journal's views.
