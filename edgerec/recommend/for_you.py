@@ -1,16 +1,14 @@
 """News360's personal feed: it ranks the articles that match the reader's portrait, and not their stories.
 
 Each property gives 2 points to its best value among the candidates, 0 to its worst, and the rest in
-proportion; the label that an article matches by weighs the properties. Re-ranking then shows each
+proportion; the labels that an article matches by weigh the properties. Re-ranking then shows each
 story once, under its best article.
 """
 
-from collections.abc import Callable, Iterator, Sequence
-from operator import attrgetter
+from collections.abc import Callable, Iterator
 
 from edgerec.catalogue import Catalogue
 from edgerec.domain.settings import PropertyWeights
-from edgerec.domain.times import DAY
 from edgerec.kernels.matches import Matches
 from edgerec.kernels.picks import Pick
 from edgerec.readers.portrait import Portrait, portrait_of
@@ -18,65 +16,100 @@ from edgerec.recommend.lookup import Lookup
 
 HISTORY = 20
 LABELS_SEARCHED = 10
-CANDIDATES = 50
+# The strongest labels bring in this many of their newest articles between them, and then each further label a few.
+NEWEST, FEW = 24, 2
+NEWEST_IN_SECTION = 50
+# Of about this many articles with the most votes, the first so many that match are candidates too.
+LEADERS, LIKED = 64, 16
 STORY_DEPTH = 10
+# Full points take a lead of two days, or of the root of nine votes, so that a small one decides little.
+_LEAST_SPREADS = {"freshness": 2.0, "popularity": 3.0}
 _USUAL_WEIGHTS = PropertyWeights()
+_ANY_TIME = -(2**63)
+Measure = Callable[[Matches, Lookup], list[float] | list[int]]
+
+
+def _popularity(matches: Matches, lookup: Lookup) -> list[float]:
+    interests = lookup.sources.readers.interests.get(lookup.context.reader)
+    # In one section's feed all have its tag, so following that tells none apart.
+    others = {label: weight for label, weight in interests.items() if label != lookup.tag} if interests else {}
+    return matches.popularity(lookup.sources.features.popularity.fast_votes, others)
+
+
+def _sources(matches: Matches, lookup: Lookup) -> list[int]:
+    descriptions = lookup.sources.catalogue.descriptions
+    return [len({descriptions[mate].source for mate in story}) or 1 for story in matches.stories]
+
+
+def _of_each(measure: Callable[[Catalogue, int], float]) -> Measure:
+    return lambda matches, lookup: [measure(lookup.sources.catalogue, article) for article in matches.places]
 
 
 # Each has a weight of the same name in PropertyWeights.
-PROPERTIES: dict[str, Callable[[Matches, Catalogue], Sequence[float]]] = {
+PROPERTIES: dict[str, Measure] = {
     "affinity": lambda matches, _: matches.affinities,
-    "freshness": lambda matches, _: [-(age // DAY) for age in matches.ages],
+    "freshness": lambda matches, _: matches.freshness(),
     "resonance": lambda matches, _: matches.resonances,
-    "sources": lambda matches, c: [len({c.descriptions[mate].source for mate in s}) or 1 for s in matches.stories],
-    "length": lambda matches, c: [c.descriptions[article].length for article in matches.places],
-    "shares": lambda matches, c: [c.descriptions[article].shares for article in matches.places],
-    "video": lambda matches, c: [c.columns.video(article) for article in matches.places],
+    "popularity": _popularity,
+    "sources": _sources,
+    "length": _of_each(lambda catalogue, article: catalogue.descriptions[article].length),
+    "shares": _of_each(lambda catalogue, article: catalogue.descriptions[article].shares),
+    "video": _of_each(lambda catalogue, article: catalogue.columns.video(article)),
 }
 
 
-def rank(lookup: Lookup) -> Iterator[Pick]:
-    matches, by_label, tag = _matches(lookup), lookup.settings.tag_weights, lookup.tag
-    if not matches.places:
-        return
-    own = [by_label.get(tag or label, _USUAL_WEIGHTS) for label in matches.labels] if by_label else None
+def _weighing(
+    usual: PropertyWeights, by_label: dict[str, PropertyWeights]
+) -> list[tuple[Measure, float, dict[str, float], float]]:
+    """The properties that count, each with its weight, the labels that give it another, and its least spread."""
+    rows = []
     for name, measure in PROPERTIES.items():
-        weights = list(map(attrgetter(name), own)) if own else [getattr(_USUAL_WEIGHTS, name)] * len(matches.places)
-        if any(weights):
-            matches.award(measure(matches, lookup.sources.catalogue), weights)
-    for tenths, _, _, article in matches.in_order():
-        yield Pick(article, -tenths / 10, "in this section" if tag else "matches your interests")
+        weight = getattr(usual, name)
+        differing = {label: getattr(own, name) for label, own in by_label.items() if getattr(own, name) != weight}
+        if weight or differing:
+            rows.append((measure, weight, differing, _LEAST_SPREADS.get(name, 0.0)))
+    return rows
 
 
-def _matches(lookup: Lookup) -> Matches:
-    catalogue, content, now, tag = lookup.sources.catalogue, lookup.sources.features.content, lookup.now, lookup.tag
-    portrait = portrait_of(lookup.sources.readers, lookup.context.reader, catalogue, now, HISTORY)
+_USUAL_WEIGHING = _weighing(_USUAL_WEIGHTS, {})
+
+
+def rank(lookup: Lookup) -> Iterator[Pick]:
+    sources, by_label, tag = lookup.sources, lookup.settings.tag_weights, lookup.tag
+    portrait = portrait_of(sources.readers, lookup.context.reader, sources.catalogue, lookup.now, HISTORY)
     # In one section's feed all match by its tag, so the reader's other interests decide.
     portrait.pop(tag or "", None)
-    labels = [tag] if tag else sorted(portrait, key=portrait.__getitem__, reverse=True)[:LABELS_SEARCHED]
-    each = max(CANDIDATES // max(len(labels), 1), lookup.request.limit)
-    matches = Matches(catalogue.columns, catalogue.descriptions, portrait, now)
-    for label in labels:
-        matches.add(content.labelled.get(label, ()), lookup.eligibility, each, not tag)
-    if content.library.analyses:
-        _add_stories(matches, portrait, lookup)
+    matches = _matches(portrait, lookup)
+    if not matches.places:
+        return
+    weighing = _USUAL_WEIGHING
+    if tag in by_label:
+        weighing = _weighing(by_label[tag], {})
+    elif by_label and not tag:
+        weighing = _weighing(_USUAL_WEIGHTS, {label: own for label, own in by_label.items() if label in portrait})
+    for measure, weight, differing, least_spread in weighing:
+        matches.award(measure(matches, lookup), weight, differing, least_spread)
+    reason = "in this section" if tag else "matches your interests"
+    while pick := matches.take_best(reason):
+        yield pick
+
+
+def _matches(portrait: Portrait, lookup: Lookup) -> Matches:
+    catalogue, features, limit = lookup.sources.catalogue, lookup.sources.features, lookup.request.limit
+    labelled, mask = features.content.labelled, lookup.eligibility
+    matches = Matches(catalogue.columns, catalogue.descriptions, portrait, mask, lookup.now)
+    if lookup.tag:
+        matches.add_newest(labelled.get(lookup.tag, []), max(NEWEST_IN_SECTION, limit), _ANY_TIME)
+    else:
+        strongest = sorted(portrait, key=portrait.__getitem__, reverse=True)[:LABELS_SEARCHED]
+        if not (labels := [label for label in strongest if portrait[label] > 0]):
+            return matches
+        # Older articles that are still read come in as leaders. One with a shelf life may have no votes.
+        since = _ANY_TIME if lookup.rules.shelf_lives else mask.fresh_since
+        each, enough = max(NEWEST // len(labels), limit), max(NEWEST, 2 * limit)
+        for label in labels:
+            matches.add_newest(labelled.get(label, []), each if len(matches.places) < enough else FEW, since)
+    matches.add_leaders(features.popularity.fast_votes.leaders(LEADERS), max(LIKED, limit), not lookup.tag)
+    if features.content.library.analyses:
+        matches.add_stories(features.content.story_mates, catalogue.numbers, STORY_DEPTH)
     return matches
-
-
-def _add_stories(matches: Matches, portrait: Portrait, lookup: Lookup) -> None:
-    catalogue, content = lookup.sources.catalogue, lookup.sources.features.content
-    muted = {label for label, weight in portrait.items() if weight < 0}
-    liked = portrait.keys() - muted
-
-    def is_a_match(article: int) -> bool:
-        labels = catalogue.descriptions[article].labels
-        return article in matches.places or (not liked.isdisjoint(labels) and muted.isdisjoint(labels))
-
-    stories: dict[str, tuple[list[int], int]] = {}
-    for article, place in matches.places.items():
-        ids = content.story_mates(catalogue.ids[article])
-        if len(ids) > 1:
-            if ids[0] not in stories:
-                mates = [catalogue.numbers[id] for id in ids[-STORY_DEPTH:]]
-                stories[ids[0]] = mates, sum(map(is_a_match, mates))
-            matches.stories[place], matches.resonances[place] = stories[ids[0]]
