@@ -102,11 +102,19 @@ class Connection(web.RequestHandler):
         _parse(self, data)
         # A client that reads no replies is left to aiohttp, which waits for it.
         if self.transport and not self.writing_paused and (replies := self.refuse_waiting(is_idle=True)):
-            self.transport.write(replies)
+            if waiter and perf_counter() > self._load.overdue_at:
+                # libuv goes on reading while many sockets are ready, and a client that is answered at once asks again.
+                self._loop.call_soon(self._send, replies)
+            else:
+                self._send(replies)
             self._next_keepalive_close_time = self._loop.time() + self.keepalive_timeout
         self._waiter = waiter
         if self._messages and waiter and not waiter.done():
             waiter.set_result(None)
+
+    def _send(self, replies: bytes) -> None:
+        if self.transport and not self.transport.is_closing():
+            self.transport.write(replies)
 
 
 _parse = web.RequestHandler.data_received

@@ -21,14 +21,14 @@ TICK_SECONDS = 0.01
 # Timers are exact only to a millisecond or two.
 TIMER_SLACK_SECONDS = 0.002
 LATE_SECONDS, CONFIRM_SECONDS, CALM_SECONDS = 0.02, 0.02, 0.5
-# A queue that has shrunk to less than this share is draining.
-DRAINING = 0.9
+# A queue that has shrunk to less than this share is draining. One that has grown this much needs no more time to tell.
+DRAINING, GROWING = 0.9, 1.25
 # A loop that works less than this share of the time is waiting for storage or for a client.
 LEAST_BUSY = 0.2
 # Lookups are refused when this many requests are under way, so 64 clients that await their replies never are.
 MOST_UNDER_WAY = 80
 # Others are refused only when this many of their own kind are.
-MOST_OF_A_KIND = 2 * MOST_UNDER_WAY
+MOST_OF_A_KIND = 100
 # How long a pipelined request may have waited in its connection.
 LOOKUP_PATIENCE, OTHER_PATIENCE = 0.01, 0.03
 
@@ -174,7 +174,7 @@ class Load:
     def _confirm(self, queue: _Queue, is_pipelined: bool) -> None:
         before = self._late = self._late or queue
         seconds = queue.time - before.time
-        if seconds >= CONFIRM_SECONDS:
+        if seconds >= CONFIRM_SECONDS or (not is_pipelined and queue.size >= GROWING * before.size):
             is_standing = is_pipelined or queue.size >= DRAINING * before.size
             self.is_shedding = is_standing and queue.cpu_time - before.cpu_time >= LEAST_BUSY * seconds
             self._late, self._last_refused = None if self.is_shedding else queue, queue.time
