@@ -10,7 +10,7 @@ from array import array
 from collections import OrderedDict, deque
 from collections.abc import Collection
 from functools import cache
-from typing import Annotated, Any, TypeVar, get_type_hints
+from typing import Annotated, Any, TypeVar, get_args, get_type_hints
 
 import msgspec
 import numpy as np
@@ -23,6 +23,7 @@ Kept = Annotated[T, _KEPT]
 
 split_by_name = msgspec.msgpack.Decoder(dict[str, msgspec.Raw]).decode
 _decode = msgspec.msgpack.decode
+_NIL = msgspec.msgpack.encode(None)
 
 
 class Stateful:
@@ -72,6 +73,12 @@ def load(holder: Any, saved: bytes | msgspec.Raw) -> None:
 
 def load_attribute(holder: Any, name: str, raw: msgspec.Raw) -> None:
     current, kind = getattr(holder, name), _kept_types(holder)[name]
+    # A part that is made only when it is needed.
+    part = next((each for each in get_args(kind) if isinstance(each, type) and issubclass(each, Stateful)), None)
+    if current is None and part and bytes(memoryview(raw)[:1]) != _NIL:
+        setattr(holder, name, current := part())
+    if current is None and part:
+        return
     if isinstance(current, Named) or _kept_types(current):
         load(current, raw)
     elif isinstance(current, np.ndarray):

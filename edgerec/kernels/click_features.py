@@ -21,14 +21,14 @@ CLICK_FEATURES = {
         for scale in HALF_LIVES
         for name, weight in (("click_rate", 0.1), ("click_share", 0.15), ("showings", 0))
     },
-    "since_first_shown": 0,
+    "since_first_shown": -0.2,
     "since_last_shown": 0,
     "times_skipped": -0.2,
     "since_skipped": 0,
     "since_read": 0,
     "never_shown": 0,
     "was_read": 0,
-    "view_model": 0.5,
+    "view_model": 0.35,
 }
 _OWN = len(CLICK_FEATURES)
 _RATIOS = _OWN - 3

@@ -30,11 +30,12 @@ from edgerec.kernels.rmsprop import Matrix
 from edgerec.readers import Readers
 from edgerec.recommend.blend.candidate_sources import nominations
 from edgerec.recommend.blend.click_model import CLICK_INPUTS, ClickModel
-from edgerec.recommend.blend.model import Model
+from edgerec.recommend.blend.model import Model, contributions
 
 CANDIDATES = 48
 # Of a view that one of our own lists brought about.
 CAUSED_WEIGHT = 0.1
+_NO_CLICK_ROWS = ((len(CLICK_FEATURES), 0), (0, 0))
 
 
 class Blend(Stateful):
@@ -98,7 +99,7 @@ class Blend(Stateful):
             if teaches_clicks:
                 self.model.score(views)
                 batch = self.clicks.features.build(views, context.reader, clicked.shown.time, clicked.before)
-                self.clicks.model.learn(batch, place, offsets)
+                self.clicks.learn(batch, place, offsets)
             if teaches_views:
                 self.budget.saved_steps -= 1
                 self.model.learn(views, place, offsets)
@@ -128,18 +129,15 @@ class Blend(Stateful):
             return iter(())
         batch = self._builder.build(context)
         self.model.score(batch)
-        say = self.clicks.say(context.time)
-        by_clicks = self.clicks.score(batch, context.reader, context.time) if say else None
-        parts = None if explanations is None else self._parts(batch, by_clicks, say)
-        if by_clicks:
+        parts = None if explanations is None else np.pad(contributions(self.model.average, batch), _NO_CLICK_ROWS)
+        if (learner := self.clicks.learner) and (say := self.clicks.say(context.time)):
+            by_clicks = self.clicks.features.build(batch, context.reader, context.time, None)
+            learner.scorer.score(by_clicks, None)
             batch.mix_in(by_clicks, say)
+            if parts is not None:
+                parts += (contributions(learner.weights, by_clicks) - parts) * np.float32(say)
         picks = BestFirst(self._retrieval, batch, self._builder.lifts, page, self._nominated)
         return picks if explanations is None or parts is None else _explained(picks, parts, explanations)
-
-    def _parts(self, views: Batch, by_clicks: Batch | None, say: float) -> Matrix:
-        """Each of CLICK_INPUTS's part in each score."""
-        parts = np.pad(self.model.contributions(views) * np.float32(1 - say), ((len(CLICK_FEATURES), 0), (0, 0)))
-        return parts + self.clicks.model.contributions(by_clicks) * np.float32(say) if by_clicks else parts
 
     def _score_active(self, context: Context) -> None:
         """Gives each active article its retrieval score, and the feature builder what it cannot find itself."""

@@ -61,13 +61,6 @@ class Model(Stateful):
     def score(self, batch: Batch) -> None:
         self._scorer.score(batch, None)
 
-    def contributions(self, batch: Batch) -> Matrix:
-        """Each input's part in each score, after `score`. The network is piecewise linear, so a column sums to it."""
-        is_active = batch.unit_array > 0
-        is_active[-1] = True
-        slopes = np.where(is_active, self.average[:, -1:], 0)
-        return np.multiply(self.average[:, :-1].T @ slopes, batch.input_array[:-1], dtype=np.float32)
-
     def learn(self, batch: Batch, chosen: int, logit_offsets: list[float] | None = None) -> None:
         """`logit_offsets` are what each candidate had going for it besides its merits."""
         self._learner.score(batch, logit_offsets)
@@ -110,3 +103,11 @@ class Model(Stateful):
         )
         self.gradient = np.zeros_like(self.weights)
         self.covariance, self.whitener = np.eye(len(wanted), dtype=np.float32), np.eye(len(wanted), dtype=np.float32)
+
+
+def contributions(weights: Matrix, batch: Batch) -> Matrix:
+    """Each input's part in a scored batch. The network is piecewise linear, so a column sums to the score."""
+    is_active = batch.unit_array > 0
+    is_active[-1] = True
+    slopes = np.where(is_active, weights[:, -1:], 0)
+    return np.multiply(weights[:, :-1].T @ slopes, batch.input_array[:-1], dtype=np.float32)
