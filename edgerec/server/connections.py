@@ -16,17 +16,18 @@ from aiohttp.base_protocol import BaseProtocol
 from aiohttp.http import HttpProcessingError, HttpRequestParser, RawRequestMessage
 
 from edgerec.domain.settings import ServerSettings
+from edgerec.server.load import TICK_SECONDS
 from edgerec.server.refusals import Refusals
 
 log = logging.getLogger(__name__)
 BACKLOG = 4096
-ACCEPTED_AT_ONCE, REFUSED_AT_ONCE = 512, 128
+ACCEPTED_AT_ONCE = REFUSED_AT_ONCE = 128
 PEEKED_BYTES, READ_BUFFER_BYTES = 2**14, 2**16
 ACCEPT_RETRY_SECONDS = 0.1
 
 
 class Connection(web.RequestHandler):
-    __slots__ = ("_arrived", "_begun", "_later", "_load", "_refusals")
+    __slots__ = ("_arrived", "_begun", "_later", "_load", "_read_at", "_refusals", "_resumed_at")
 
     def __init__(self, server: web.Server, refusals: Refusals, settings: ServerSettings, logger: logging.Logger):
         super().__init__(
@@ -43,15 +44,20 @@ class Connection(web.RequestHandler):
         self._load, self._refusals, self._arrived = refusals.load, refusals, 0.0
         # The number of the last request that was handled or refused.
         self._begun = 0
+        self._read_at = self._resumed_at = 0.0
         # For what was read while a request was under way: how many requests had come before it, and the time.
         self._later: deque[tuple[int, float]] = deque()
 
     def data_received(self, data: bytes) -> None:
         if data:
-            arrived, load = perf_counter(), self._load
-            if arrived > load.overdue_at:
-                load.on_overdue(arrived)
+            arrived = now = perf_counter()
+            if now > (load := self._load).overdue_at:
+                load.on_overdue(now)
                 arrived = load.overdue_at
+            # What is there as soon as a full pipeline is read again has been waiting in the socket.
+            if arrived - self._resumed_at < TICK_SECONDS:
+                arrived = self._read_at
+            self._read_at = now
             if self._request_in_progress or (
                 self._begun < self._request_count and (self._messages or not self._waiter)
             ):
@@ -82,7 +88,9 @@ class Connection(web.RequestHandler):
             if not isinstance(message, RawRequestMessage) or message.should_close or not body.is_eof():
                 break
             self._advance(self._request_count - len(messages) + 1)
-            if not (reply := self._refusals.early(message, 0 if is_idle else now - self._arrived)):
+            if not (
+                reply := self._refusals.early(message, 0 if is_idle and len(messages) == 1 else now - self._arrived)
+            ):
                 break
             replies.append(reply)
             messages.popleft()
@@ -91,6 +99,10 @@ class Connection(web.RequestHandler):
             if self._buffer_paused and len(messages) <= self._msg_queue_resume_size:
                 self._resume_reading_if_drained()
         return b"".join(replies)
+
+    def _resume_reading_for_buffer(self) -> None:
+        self._resumed_at = perf_counter()
+        super()._resume_reading_for_buffer()
 
     def _advance(self, number: int) -> None:
         while self._later and self._later[0][0] < number:
