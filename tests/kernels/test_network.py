@@ -7,7 +7,7 @@ import pytest
 from support.kit import reloaded
 
 from edgerec.kernels.batch import INPUT_BOUND, Batch
-from edgerec.recommend.blend.model import Model
+from edgerec.recommend.blend.model import Model, contributions
 
 
 def batch_of(inputs):
@@ -36,7 +36,7 @@ def test_scores_chances_and_contributions(candidates):
     model.score(batch)
     assert list(batch.scores) == pytest.approx(expected, abs=1e-4)
     assert list(batch.chances) == pytest.approx(np.exp(expected - np.logaddexp.reduce(expected)), abs=1e-4)
-    assert model.contributions(batch).sum(axis=0) == pytest.approx(expected, abs=1e-4)
+    assert contributions(model.average, batch).sum(axis=0) == pytest.approx(expected, abs=1e-4)
 
 
 def test_the_gradient_is_that_of_the_listwise_softmax_loss():

@@ -18,7 +18,6 @@ from edgerec.features import Features
 from edgerec.features.blend_inputs import INPUTS, NEXT_SLOW, PRIORS
 from edgerec.features.feedback import OpenList
 from edgerec.kernels.articles import Mask
-from edgerec.kernels.batch import Batch
 from edgerec.kernels.best_first import BestFirst
 from edgerec.kernels.budget import LearningBudget
 from edgerec.kernels.click_features import CLICK_FEATURES, ClickFeatures
