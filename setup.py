@@ -16,7 +16,7 @@ PACKAGE, FOLDER = "edgerec.kernels", "edgerec/kernels"
 # Cython's support code for arrays, compiled once for all kernels.
 RUNTIME = f"{PACKAGE}._runtime"
 # These check a whole run before they loop over it, which lets the compiler vectorise the loop.
-UNCHECKED = ("batch", "features", "network", "rmsprop", "vectors")
+UNCHECKED = ("batch", "click_features", "features", "network", "rmsprop", "vectors")
 CHECKS_ALL = os.environ.get("EDGEREC_CHECK_BOUNDS") == "1"
 # Sums may be reordered, but there is no -ffast-math, which would change the whole process's float mode and drop the
 # tests for NaN. Nor is there -march, so the result runs on any processor of its architecture.

@@ -22,11 +22,12 @@ from tempfile import TemporaryDirectory
 from support.bulk import Server
 
 CONFIG = "[storage]\nsnapshot_events = 200\nsegment_bytes = 100000\njournal_bytes = 2000000"
+CONFIG += "\n[defaults]\nmax_readers = 20000"
 SENDERS, BATCH = ("a", "b", "c"), 50
 
 
 def send_until_killed(server, publisher, count):
-    """View number n is by reader n, so that readers and views must stay equal."""
+    """View number n is by reader n, so that readers, held or evicted, and views must stay equal."""
     connection = server.connect()
     with suppress(OSError, HTTPException):
         while True:
@@ -50,7 +51,7 @@ def main(kills):
                 held = {name: server.call(f"/v1/stats?publisher={name}") for name in SENDERS}
                 for name, stats in held.items():
                     assert 0 <= stats["views"] - acknowledged[name] <= BATCH, (kill, stats, acknowledged)
-                    assert stats["views"] == stats["readers"], (kill, stats)
+                    assert stats["views"] == stats["readers"] + stats["evictions"]["reader"], (kill, stats)
                 if kill == kills:
                     break
                 sending = {name: pool.submit(send_until_killed, server, name, held[name]["views"]) for name in SENDERS}

@@ -333,7 +333,7 @@ class Publisher(Stateful):
         if ours and ours.arm and shown.vote_weight:
             self.experiments.on_shown(ours.arm, shown.reader, ours.shown_clicks)
         if self._ranks and shown.vote_weight:
-            self.features.position_bias.on_shown(shown)
+            self.features.position_bias.on_shown(shown, articles)
             before = self.blend.on_shown(shown, articles, self.readers.see(shown.reader, shown.time, shown.is_crowded))
             self.features.feedback.on_shown(shown, before, self.attributor.is_marked_ours(shown))
             # Articles that nobody has read yet become candidates too.

@@ -36,6 +36,7 @@ def set_back(publisher: Publisher, now: int) -> None:
         sums.set_back(now // MINUTE, step // MINUTE + 1)
     features.covisitation.active.clock.newest = min(features.covisitation.active.clock.newest, now)
     bias.exposure.hours = _moved(bias.exposure.hours, now // HOUR, -(-step // HOUR))
+    bias.exposure.restored()
     bias.newest, bias.fitted_at = min(bias.newest, now), min(bias.fitted_at, now)
 
     publisher.hours.tallies = _moved(publisher.hours.tallies, now, -(-step // HOUR) * HOUR)

@@ -7,7 +7,7 @@ from edgerec.kernels.retrieval cimport Retrieval
 from edgerec.kernels.teasers cimport TeaserCounts
 
 cdef Py_ssize_t _OWN, _RATIOS, _SCALES, _TIMES_SKIPPED, _SINCE_SKIPPED, _SINCE_READ, _SINCE_SHOWN, _RECALLED
-cdef double _HOUR
+cdef double _HOUR, _INPUT_BOUND
 cdef object _log
 
 @cython.final

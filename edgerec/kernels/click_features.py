@@ -1,19 +1,23 @@
 """The click model's inputs: how each candidate's teasers have done, what this reader has seen of it, and the view
-model's score and inputs."""
+model's score and inputs.
+
+Its loops run over a batch's columns and over room that it has reserved, so they have no bounds checks of their own.
+"""
 
 import math
 
 import numpy as np
 
 from edgerec.domain.times import HOUR
-from edgerec.kernels.batch import Batch, batch_of
+from edgerec.kernels.batch import INPUT_BOUND, Batch, batch_of
 from edgerec.kernels.columns import Floats, zeros
 from edgerec.kernels.impressions import Impressions
 from edgerec.kernels.readers import ReaderColumns
 from edgerec.kernels.retrieval import Retrieval
 from edgerec.kernels.teasers import HALF_LIVES, TeaserCounts
 
-HIDDEN = 32
+# With the linear term that makes 32 rows, which suits the matrix product.
+HIDDEN = 31
 # In the order of their rows, each with its weight before anything is learned. The view model's inputs follow.
 CLICK_FEATURES = {
     **{
@@ -35,6 +39,7 @@ _RATIOS = _OWN - 3
 _SCALES, _HOUR = len(HALF_LIVES), HOUR
 # What a showing changes, so that it must be noted before: a count, and hours since three things, or below 0 never.
 _TIMES_SKIPPED, _SINCE_SKIPPED, _SINCE_READ, _SINCE_SHOWN, _RECALLED = range(5)
+_INPUT_BOUND = INPUT_BOUND
 _log = np.log
 
 
@@ -59,6 +64,8 @@ class ClickFeatures:
         """For the retrieval's candidates, which the view model has scored in `views`."""
         size, view_inputs = views.size, len(views.inputs) - 1
         batch = batch_of(_OWN + view_inputs, size, _RATIOS, HIDDEN)
+        if size != self._retrieval.count:
+            raise IndexError("the batch has other candidates")
         self._reserve(size)
         if before is not None:
             memoryview(self._recalled)[: size * _RECALLED] = memoryview(before).cast("f")
@@ -71,19 +78,15 @@ class ClickFeatures:
             if before is None:
                 self._recall(column, article, reader, now)
             self._describe(batch, column, article, now)
-            batch.inputs[_OWN - 1, column] = views.scores[column] - mean
+            batch.inputs[_OWN - 1, column] = min(max(views.scores[column] - mean, -_INPUT_BOUND), _INPUT_BOUND)
         _log(batch.ratios, batch.ratios)
         batch.take_inputs(views, _OWN)
-        batch.bound()
         return batch
 
     def _describe(self, batch: Batch, column: int, article: int, now: int) -> None:
         """All but the last three are written as ratios, whose logarithms are taken afterwards."""
         teasers, at, row = self._teasers, column * _RECALLED, 3 * _SCALES
-        for scale in range(_SCALES):
-            batch.inputs[3 * scale, column] = teasers.ratio(article, scale, False)
-            batch.inputs[3 * scale + 1, column] = teasers.ratio(article, scale, True)
-            batch.inputs[3 * scale + 2, column] = math.sqrt(1 + teasers.expected(article, scale, False))
+        teasers.describe(article, batch, column)
         since_shown, since_read = self._recalled[at + _SINCE_SHOWN], self._recalled[at + _SINCE_READ]
         since_first = (now - teasers.first_shown[article]) / _HOUR if since_shown >= 0 and teasers.knows(article) else 0
         batch.inputs[row, column] = math.sqrt((max(since_first, 0) + 0.25) / 4)

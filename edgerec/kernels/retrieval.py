@@ -92,8 +92,21 @@ class Retrieval:
         self._add_row(reader, 1)
         return reader.total
 
-    def nominate(self, article: int, weight: float) -> None:
-        self.scores[self.active.slot_of(article)] += weight
+    def nominate(
+        self,
+        strengths: list[tuple[int, float]],
+        factor: float,
+        power: float,
+        reason: str,
+        nominated: dict[int, tuple[float, str]],
+    ) -> None:
+        """Adds to the scores of those with a strength above 0, and notes each one's weightiest reason."""
+        for article, strength in strengths:
+            if strength > 0:
+                weight = factor * math.pow(strength, power)
+                self.scores[self.active.slot_of(article)] += weight
+                if article not in nominated or nominated[article][0] < weight:
+                    nominated[article] = weight, reason
 
     def score_of(self, article: int) -> float:
         return self.scores[self.active.slot_of(article)]

@@ -1,9 +1,11 @@
 cimport cython
+from libc cimport math
+from edgerec.kernels.batch cimport Batch
 from edgerec.kernels.articles cimport ArticleColumns
 from edgerec.kernels.decay cimport Decay
 
-cdef Py_ssize_t _SCALES, _CLICKS, _BY_RATE, _BY_SHARE, _KINDS, _WIDTH, _APPEAL_SCALE
-cdef double _PRIOR_CLICKS
+cdef Py_ssize_t _SCALES, _CLICKS, _BY_RATE, _BY_SHARE, _KINDS, _WIDTH
+cdef float _PRIOR_CLICKS
 
 @cython.final
 cdef class TeaserCounts:
@@ -12,7 +14,7 @@ cdef class TeaserCounts:
     cdef public long long[::1] first_shown, last_shown
     cdef public double[::1] landmarks
     cdef list _decays
-    cdef double[::1] _weights
+    cdef double[::1] _weights, _factors
 
     @cython.locals(decay=Decay)
     cpdef void restored(self)
@@ -24,9 +26,8 @@ cdef class TeaserCounts:
     cpdef void merge(self, int old, int new)
     @cython.locals(decay=Decay)
     cpdef void read_at(self, long long now)
-    cpdef double ratio(self, int article, Py_ssize_t scale, bint by_share)
-    @cython.locals(kind=Py_ssize_t)
-    cpdef double expected(self, int article, Py_ssize_t scale, bint by_share)
+    @cython.locals(clicks=float, by_rate=float, by_share=float)
+    cdef void describe(self, int article, Batch batch, Py_ssize_t column)
     @cython.locals(decay=Decay)
     cdef void _weigh(self, long long time)
     cdef void _add(self, int article, Py_ssize_t kind, double amount)

@@ -1,11 +1,14 @@
 """How each article's teasers have done: clicks against expected clicks, at several time scales.
 
 Two expectations are kept. One is by the slot's usual click rate. The other shares out each click among the articles of
-its list, by their slots and their appeal so far, so it does not depend on how much a box or a reader clicks at all.
+its list, by their slots, so it does not depend on how much a box or a reader clicks at all.
 """
+
+import math
 
 from edgerec.domain.times import HOUR, MINUTE
 from edgerec.kernels.articles import ArticleColumns
+from edgerec.kernels.batch import Batch
 from edgerec.kernels.columns import Floats, Ints, grow, zeros
 from edgerec.kernels.decay import Decay
 
@@ -16,7 +19,6 @@ _CLICKS, _BY_RATE, _BY_SHARE, _KINDS = range(4)
 _WIDTH = _SCALES * _KINDS
 # A ratio is smoothed as if this many further clicks had come as expected.
 _PRIOR_CLICKS = 2.0
-_APPEAL_SCALE = 2
 
 
 class TeaserCounts:
@@ -31,8 +33,9 @@ class TeaserCounts:
         self.last_shown: Ints = zeros("q")
         self.landmarks: Floats = zeros("d", _SCALES)
         self._decays = [Decay(half_life) for half_life in HALF_LIVES.values()]
-        # By time scale: what a hit weighs, or what a sum is multiplied by, at the time last asked for.
+        # What a hit weighs on each time scale, and what each sum is multiplied by, at the time last asked for.
         self._weights: Floats = zeros("d", _SCALES)
+        self._factors: Floats = zeros("d", _WIDTH)
         self.restored()
 
     def restored(self) -> None:
@@ -54,9 +57,7 @@ class TeaserCounts:
 
     def click(self, articles: list[int], rates: list[float], chosen: int, time: int) -> None:
         """`chosen` is a place in the list."""
-        self.read_at(time)
-        draws = [rates[place] * self.ratio(articles[place], _APPEAL_SCALE, True) for place in range(len(articles))]
-        total = sum(draws)
+        total = sum(rates)
         self._weigh(time)
         for place in range(len(articles)):
             if self.knows(articles[place]):
@@ -74,24 +75,28 @@ class TeaserCounts:
                 self.sums[new * _WIDTH + place] += self.sums[old * _WIDTH + place]
 
     def read_at(self, now: int) -> None:
-        """Sets the time for `ratio` and `expected`."""
+        """Sets the time for `describe`."""
         for scale in range(_SCALES):
-            decay = self._decays[scale]
-            self._weights[scale] = decay.fading(scale, now)
+            decay, at = self._decays[scale], scale * _KINDS
+            fading = self._factors[at + _CLICKS] = decay.fading(scale, now)
+            # Expected clicks are scaled so that, over all articles, they equal the clicks.
+            clicks = self.sums[at + _CLICKS] * fading + _PRIOR_CLICKS
+            for kind in range(_BY_RATE, _KINDS):
+                self._factors[at + kind] = fading * clicks / (self.sums[at + kind] * fading + _PRIOR_CLICKS)
 
-    def ratio(self, article: int, scale: int, by_share: bool) -> float:
-        if not self.knows(article):
-            return 1.0
-        clicks = self.sums[article * _WIDTH + scale * _KINDS + _CLICKS] * self._weights[scale]
-        return (clicks + _PRIOR_CLICKS) / (self.expected(article, scale, by_share) + _PRIOR_CLICKS)
-
-    def expected(self, article: int, scale: int, by_share: bool) -> float:
-        """Scaled so that, over all articles, it equals the clicks."""
-        if not self.knows(article):
-            return 0.0
-        at, kind, fading = scale * _KINDS, _BY_SHARE if by_share else _BY_RATE, self._weights[scale]
-        level = (self.sums[at + _CLICKS] * fading + _PRIOR_CLICKS) / (self.sums[at + kind] * fading + _PRIOR_CLICKS)
-        return self.sums[article * _WIDTH + at + kind] * fading * level
+    def describe(self, article: int, batch: Batch, column: int) -> None:
+        """Writes three rows for each time scale: clicks over each expectation, and the root of 1 + the first."""
+        is_known = self.knows(article)
+        for scale in range(_SCALES):
+            at = scale * _KINDS
+            clicks = by_rate = by_share = 0.0
+            if is_known:
+                clicks = self.sums[article * _WIDTH + at + _CLICKS] * self._factors[at + _CLICKS]
+                by_rate = self.sums[article * _WIDTH + at + _BY_RATE] * self._factors[at + _BY_RATE]
+                by_share = self.sums[article * _WIDTH + at + _BY_SHARE] * self._factors[at + _BY_SHARE]
+            batch.inputs[at, column] = (clicks + _PRIOR_CLICKS) / (by_rate + _PRIOR_CLICKS)
+            batch.inputs[at + 1, column] = (clicks + _PRIOR_CLICKS) / (by_share + _PRIOR_CLICKS)
+            batch.inputs[at + 2, column] = math.sqrt(1 + by_rate)
 
     def _weigh(self, time: int) -> None:
         for scale in range(_SCALES):

@@ -15,10 +15,13 @@ from edgerec.domain.events import Click, Shown
 from edgerec.domain.settings import PublisherSettings
 from edgerec.domain.state import Kept, Stateful
 from edgerec.domain.times import HOUR, MINUTE
-from edgerec.features.position_bias.exposure import BANDS, Entries, Exposure, cell_of
+from edgerec.features.position_bias.exposure import BANDS, Entries, Exposure, cell_of, cells_of
 from edgerec.features.position_bias.fitting import Fit, Reals, distinct, fit, most_of
 from edgerec.kernels.keys import context_key
 from edgerec.kernels.ranking import Ranking
+from edgerec.kernels.trends import add_to_scores, trend
+
+__all__ = ["PositionBias", "trend", "trend_interval"]
 
 # A fit is due once the lists shown, or the clicks, have grown by this share; or after this time and
 # number of events. Either way its cost is spread over many events.
@@ -27,11 +30,7 @@ REFIT_AFTER, REFIT_EVENTS = 5 * MINUTE, 200
 ALL_DEVICES = ""
 # Pairs of device and article that a fit scores.
 MAX_SCORES = 4000
-
-
-def trend(clicks: float, expected: float, k: float) -> float:
-    """0.1 is 10 % more than an average article would get."""
-    return (clicks + k) / (expected + k) - 1 if expected + k else 0.0
+UNKNOWN_RATE = 0.03
 
 
 def trend_interval(clicks: float, expected: float, k: float) -> list[float] | None:
@@ -63,8 +62,11 @@ class PositionBias(Stateful):
         self._settings, self._catalogue = settings, catalogue
         # By the device's key.
         self._rankings: dict[int, Ranking] = {}
+        # By placement and length of list, until the next fit.
+        self._rates: dict[tuple[int, int], list[float]] = {}
 
     def restored(self) -> None:
+        self._rates = {}
         for ranking in self._rankings.values():
             ranking.keep_best(0)
         self._rankings, numbers, k = {}, self._catalogue.numbers, self.k_of(self.fit)
@@ -80,10 +82,10 @@ class PositionBias(Stateful):
     def first_hour(self, now: int) -> int:
         return (now - self._settings.trend_window) // HOUR
 
-    def on_shown(self, shown: Shown) -> None:
+    def on_shown(self, shown: Shown, articles: list[int]) -> None:
         placement = self.exposure.placement(shown.widget, shown.device, shown.time)
-        for position, article in enumerate(shown.articles, start=1):
-            self._add(article, cell_of(placement, position), shown.time, 1, 0)
+        cells, rates = cells_of(placement, len(articles)), self._rates_of(placement, len(articles))
+        self._add(list(shown.articles), articles, cells, rates, shown.time, is_click=False)
         self._refit_if_due(shown.time)
 
     def on_click(self, click: Click) -> None:
@@ -92,7 +94,9 @@ class PositionBias(Stateful):
         if cell is None and click.position and self.exposure.hours:
             cell = cell_of(self.exposure.placement(click.widget, click.device, click.time), click.position)
         if cell is not None:
-            self._add(click.article, cell, click.time, 0, 1)
+            self._add(
+                [click.article], [self._catalogue.numbers[click.article]], [cell], [0.0], click.time, is_click=True
+            )
             self._refit_if_due(click.time)
 
     def merge(self, old: int, new: int) -> None:
@@ -119,9 +123,9 @@ class PositionBias(Stateful):
         return score[1] if score else 0
 
     def position_rates(self, shown: Shown) -> list[float]:
-        placement = self.exposure.number_of(shown.widget, shown.device)
-        cells = (cell_of(placement, position) for position in range(1, len(shown.articles) + 1))
-        return [self.fit.rates.get(cell) or self.fit.usual_rate or 1 for cell in cells]
+        """All alike, while nothing is known."""
+        rates = self._rates_of(self.exposure.number_of(shown.widget, shown.device), len(shown.articles))
+        return rates if self.fit.usual_rate else [UNKNOWN_RATE] * len(rates)
 
     def flags(self, entries: Entries) -> Reals:
         columns = self._catalogue.columns
@@ -136,22 +140,27 @@ class PositionBias(Stateful):
         widgets = np.unique([key[0] if key else "" for key in self.exposure.placements], return_inverse=True)[1]
         return fit(entries, self.flags(entries) if flags is None else flags, widgets, self.fit)
 
-    def _add(self, article: str, cell: int, time: int, shown: int, clicks: int) -> None:
-        if not self.exposure.add(article, cell, time, shown, clicks) or time // HOUR < self.first_hour(self.newest):
+    def _rates_of(self, placement: int, length: int) -> list[float]:
+        if (rates := self._rates.get((placement, length))) is None:
+            cells = cells_of(placement, length)
+            rates = self._rates[placement, length] = [self.fit.rates.get(cell, self.fit.usual_rate) for cell in cells]
+        return rates
+
+    def _add(
+        self, ids: list[str], articles: list[int], cells: list[int], rates: list[float], time: int, is_click: bool
+    ) -> None:
+        if refused := self.exposure.add(ids, cells, time, is_click):
+            kept = sorted({*range(len(ids))} - {*refused})
+            articles, rates = [articles[place] for place in kept], [rates[place] for place in kept]
+        if not articles or time // HOUR < self.first_hour(self.newest):
             return
-        self.unfitted[clicks] += 1
+        self.unfitted[is_click] += len(articles)
         fitted, k = self.fit, self.k_of(self.fit)
-        columns, number = self._catalogue.columns, self._catalogue.numbers[article]
-        expected = shown * fitted.rates.get(cell, fitted.usual_rate)
-        expected *= (fitted.premium if columns.premium(number) else 1) * (fitted.video if columns.video(number) else 1)
-        for device in {ALL_DEVICES, self.exposure.names(cell)[1]}:
+        for device in {ALL_DEVICES, self.exposure.names(cells[0])[1]}:
             if device not in self.scores:
-                self.scores[device], self._rankings[context_key(device)] = {}, Ranking(columns)
-            score = self.scores[device].get(article) or self.scores[device].setdefault(article, [0.0, 0.0])
-            score[0] += clicks
-            score[1] += expected
-            if score[1]:
-                self._rankings[context_key(device)].put(number, trend(score[0], score[1], k))
+                self.scores[device], self._rankings[context_key(device)] = {}, Ranking(self._catalogue.columns)
+            ranking = self._rankings[context_key(device)]
+            add_to_scores(self.scores[device], ranking, articles, rates, is_click, fitted.premium, fitted.video, k)
 
     def _refit_if_due(self, time: int) -> None:
         self.newest = max(self.newest, time)

@@ -6,6 +6,7 @@ A cell is a position in a placement, and a placement is a widget on a kind of de
 from array import array
 from bisect import bisect_right
 from dataclasses import dataclass
+from functools import lru_cache
 from itertools import chain
 
 import numpy as np
@@ -14,6 +15,7 @@ from numpy.typing import NDArray
 
 from edgerec.domain.state import Kept, Stateful
 from edgerec.domain.times import HOUR
+from edgerec.kernels.trends import count_entries
 
 HISTORY_HOURS = 24
 MAX_ENTRIES_PER_HOUR, MAX_ARTICLES_PER_HOUR = 20_000, 4000
@@ -25,6 +27,11 @@ Integers = NDArray[np.intp]
 
 def cell_of(placement: int, position: int) -> int:
     return placement * len(BANDS) + bisect_right(BANDS, position) - 1
+
+
+@lru_cache(maxsize=1024)
+def cells_of(placement: int, length: int) -> list[int]:
+    return [cell_of(placement, position) for position in range(1, length + 1)]
 
 
 class HourOfExposure(Struct):
@@ -42,28 +49,23 @@ class _Table:
 
     def __init__(self, hour: HourOfExposure) -> None:
         self._numbers: dict[str, int] = {}
-        self._count, self._rows = 0, array("q")
+        self._count, self.rows = 0, array("q")
         for entry in zip(hour.articles, hour.cells, hour.shown, hour.clicks, strict=True):
             self.append(*entry)
 
     def append(self, article: str, cell: int, shown: int, clicks: int) -> None:
-        self._rows.extend((self._number(article), cell, shown, clicks))
-
-    def count(self, entry: int, shown: int, clicks: int) -> None:
-        self._rows[4 * entry + 2] += shown
-        if clicks:
-            self._rows[4 * entry + 3] += clicks
+        self.rows.extend((self._number(article), cell, shown, clicks))
 
     def rename(self, old: str, new: str) -> list[int]:
         """Returns the entries that have changed."""
-        articles = np.asarray(self._rows)[::4]
+        articles = np.asarray(self.rows)[::4]
         entries = np.flatnonzero(articles == self._numbers.pop(old))
         articles[entries] = self._number(new)
         return list(entries.tolist())
 
     def columns(self, numbers: dict[str, int]) -> Integers:
         """With its articles numbered as given."""
-        columns, renumbered = np.array(self._rows, np.intp).reshape(-1, 4).T, np.zeros(self._count, np.intp)
+        columns, renumbered = np.array(self.rows, np.intp).reshape(-1, 4).T, np.zeros(self._count, np.intp)
         renumbered[list(self._numbers.values())] = list(map(numbers.__getitem__, self._numbers))
         columns[0] = renumbered[columns[0]]
         return columns
@@ -126,25 +128,22 @@ class Exposure(Stateful):
     def names(self, cell: int) -> tuple[str, str]:
         return self.placements[cell // len(BANDS)] or OTHER
 
-    def add(self, article: str, cell: int, time: int, shown: int, clicks: int) -> bool:
-        """Says whether the hour had room for it."""
-        hour = self._hour(time)
-        entries, table = hour.entry_of.get(article), self._tables.get(time // HOUR) or _Table(hour)
-        entry = entries.get(cell) if entries else None
-        if entry is not None:
-            hour.shown[entry] += shown
-            hour.clicks[entry] += clicks
-            table.count(entry, shown, clicks)
-            return True
-        if len(hour.cells) >= MAX_ENTRIES_PER_HOUR or (not entries and len(hour.entry_of) >= MAX_ARTICLES_PER_HOUR):
-            return False
-        hour.entry_of.setdefault(article, {})[cell] = len(hour.cells)
-        hour.articles.append(article)
-        hour.cells.append(cell)
-        hour.shown.append(shown)
-        hour.clicks.append(clicks)
-        table.append(article, cell, shown, clicks)
-        return True
+    def add(self, ids: list[str], cells: list[int], time: int, is_click: bool) -> list[int]:
+        """Counts a showing, or a click, of each article in its cell. Returns the places that there is no room for."""
+        hour, refused = self._hour(time), []
+        table, counts = self._tables.get(time // HOUR) or _Table(hour), hour.clicks if is_click else hour.shown
+        for place in count_entries(hour.entry_of, counts, table.rows, 2 + is_click, ids, cells):
+            article, cell, is_new = ids[place], cells[place], ids[place] not in hour.entry_of
+            if len(hour.cells) >= MAX_ENTRIES_PER_HOUR or (is_new and len(hour.entry_of) >= MAX_ARTICLES_PER_HOUR):
+                refused.append(place)
+                continue
+            hour.entry_of.setdefault(article, {}).setdefault(cell, len(hour.cells))
+            hour.articles.append(article)
+            hour.cells.append(cell)
+            hour.shown.append(int(not is_click))
+            hour.clicks.append(int(is_click))
+            table.append(article, cell, hour.shown[-1], hour.clicks[-1])
+        return refused
 
     def merge(self, old: str, new: str) -> None:
         for number, hour in self.hours.items():

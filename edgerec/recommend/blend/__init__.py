@@ -150,9 +150,8 @@ class Blend(Stateful):
         self._nominated.clear()
         if trends or similar or interests:
             onward_views = self._features.covisitation.readers[NEXT_SLOW.name].total
-            for article, weight, reason in nominations(content, trends, similar, interests or {}, onward_views):
-                self._retrieval.nominate(article, weight)
-                self._nominated[article] = max(self._nominated.get(article, (0, "")), (weight, reason))
+            for strengths, factor, power, reason in nominations(content, trends, similar, interests, onward_views):
+                self._retrieval.nominate(strengths, factor, power, reason, self._nominated)
 
 
 def _explained(picks: BestFirst, parts: Matrix, explanations: dict[int, dict[str, float]]) -> Iterator[Pick]:

@@ -23,6 +23,7 @@ HALF_WAY, NETWORK_HALF_WAY = 50, 15_000
 # Its say halves with each further day without a click.
 SAY_HALF_LIFE = DAY
 LEAST_SAY = 0.01
+SAMPLED_AFTER, SAMPLING = 2048, 4
 # Of the linear model's prior. The view model's score already holds its counts, so they need much evidence of their own.
 PRECISION, PRECISION_OF_COUNTS = 40, 4000
 # Each input, with the feature that `explain` counts it under.
@@ -51,9 +52,14 @@ class Learner(Stateful):
         self.weights[-1, :-1] = trust * self.weights[-1, :-1] + self.linear.weights
 
     def learn(self, batch: Batch, chosen: int, logit_offsets: list[float]) -> None:
-        self.network.learn(batch, chosen, self.linear.add(batch.input_array[:-1], chosen, logit_offsets))
-        if self.network.steps % STEPS_PER_UPDATE == 0:
+        steps = self.network.steps + 1
+        # By then one list changes little, so a sample will do for the costly parts.
+        sampling = SAMPLING if steps > SAMPLED_AFTER else 1
+        logits = self.linear.add(batch.input_array[:-1], chosen, logit_offsets, 0 if steps % sampling else sampling)
+        self.network.learn(batch, chosen, logits)
+        if steps % (STEPS_PER_UPDATE * sampling) == 0:
             self.linear.update()
+        if steps % STEPS_PER_UPDATE == 0:
             self.restored()
 
 

@@ -13,7 +13,7 @@ from edgerec.domain.state import Kept, Stateful
 from edgerec.kernels.rmsprop import Matrix
 
 # Evidence fades over about this many updates, so that the model follows a site that changes.
-REMEMBERED_UPDATES = 5000
+REMEMBERED_UPDATES = 1500
 
 
 class Linear(Stateful):
@@ -26,14 +26,15 @@ class Linear(Stateful):
         self.weights, self.gradient = np.array(weights, np.float64), np.zeros(len(weights))
         self.curvature, self._precisions = np.zeros((len(weights), len(weights))), np.diag(precisions)
 
-    def add(self, inputs: Matrix, chosen: int, logit_offsets: list[float]) -> list[float]:
-        """`inputs` has a column for each candidate. Returns their logits."""
+    def add(self, inputs: Matrix, chosen: int, logit_offsets: list[float], stands_for: int) -> list[float]:
+        """`inputs` has a column for each candidate. Returns their logits. Its curvature counts `stands_for` times."""
         logits = self.weights @ inputs + logit_offsets
         chances = np.exp(logits - logits.max())
         chances /= chances.sum()
         deviations = inputs - (inputs @ chances)[:, None]
         self.gradient += deviations[:, chosen]
-        self.curvature += (deviations * chances) @ deviations.T
+        if stands_for:
+            self.curvature += (deviations * (stands_for * chances)) @ deviations.T
         return list(logits.tolist())
 
     def update(self) -> None:
