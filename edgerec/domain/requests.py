@@ -79,7 +79,7 @@ class Offer(Struct, omit_defaults=True, gc=False):
 
 class LeftOut(Struct, gc=False):
     id: str
-    reason: Literal["blocked", "unrecommendable", "gone", "expired", "embargoed"]
+    reason: Literal["blocked", "unrecommendable", "gone", "expired", "embargoed", "repeated"]
 
 
 _id_of = attrgetter("id")

@@ -189,7 +189,7 @@ class Publisher(Stateful):
         """Two rows turn out to be one article. Rules follow by its names."""
         self.hours.merge(self.catalogue.ids[old], self.catalogue.ids[new])
         self.features.merge(old, new)
-        self.readers.columns.merge_articles(old, new)
+        self.readers.merge_articles(old, new)
         self.catalogue.merge(old, new)
 
     def evictions(self) -> dict[str, int]:
@@ -252,6 +252,8 @@ class Publisher(Stateful):
 
         reader = readers.see(view.reader, time, view.is_crowded)
         before = self._context_before(reader, article, view, view.region)
+        if self.blend.clicks.learns_at_views and view.reader and view.vote_weight:
+            self._learn_ahead_of_click(view.reader, article, before)
         visit = readers.visit(reader) if view.reader in self.experiments.participants else None
         referrer = readers.site_key(view.referrer) if reader else 0
         vote = self._views.record(article, before, referrer, view.vote_weight > 0)
@@ -264,6 +266,10 @@ class Publisher(Stateful):
                 self.blend.on_caused_view(article, before, vote)
             else:
                 self.blend.on_view(article, before, vote)
+
+    def _learn_ahead_of_click(self, reader: str, article: int, before: Context) -> None:
+        if listed := self.features.feedback.latest_with(reader, self.catalogue.ids[article]):
+            self.blend.on_view_ahead_of_click(article, before, listed)
 
     def _context_before(self, reader: int, article: int, event: View | Click, region: str | None) -> Context:
         """Where the reader stood before the event. A view of `article` does not go on from that same page."""
@@ -291,10 +297,9 @@ class Publisher(Stateful):
         if is_ours:
             features.feedback.on_our_click(click)
         # A repeat teaches too, or the model would never see that a reader goes back to an article.
-        if click.vote_weight and (clicked := features.feedback.on_click(click)):
-            # The view that it caused may have come first.
-            is_open = self.readers.columns.page_times[reader] > clicked.shown.time
-            self.blend.on_click(article, self._context_before(reader, article * is_open, click, None), clicked, is_ours)
+        find = self.catalogue.find
+        if click.vote_weight and (clicked := features.feedback.on_click(click, lambda name: find(name) == article)):
+            self.blend.on_click(article, self._context_before(reader, 0, click, None), clicked, is_ours)
         # Its showings count at any age, so its clicks must.
         if is_vote:
             features.position_bias.on_click(click)
@@ -325,7 +330,9 @@ class Publisher(Stateful):
 
     def _on_shown(self, shown: Shown) -> None:
         articles = [self.first_sights.see(id, shown.time, self.now) for id in shown.articles]
-        if self.catalogue.names.aliases:
+        if len(set(articles)) < len(articles):
+            articles = list(dict.fromkeys(articles))
+        if self.catalogue.names.aliases or len(articles) < len(shown.articles):
             shown = replace(shown, articles=tuple([self.catalogue.ids[article] for article in articles]))
         self.totals.add_traffic("shown", shown.time)
         ours = self.attributor.on_shown(shown)

@@ -1,7 +1,8 @@
 """The lists that have lately been shown, ours and the editors', and the views that clicks on ours cause."""
 
 from collections import OrderedDict
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
+from itertools import chain
 from typing import NamedTuple
 
 from msgspec import Struct
@@ -13,7 +14,7 @@ from edgerec.domain.times import DAY, MAX_SKEW, MINUTE
 from edgerec.kernels.hints import with_hint
 from edgerec.readers import VISIT_GAP
 
-MAX_REMEMBERED, LISTS_PER_READER = 20_000, 6
+MAX_REMEMBERED, LISTS_PER_READER = 20_000, 20
 # How soon after a click its view arrives.
 CLICK_TO_VIEW = 2 * MINUTE
 
@@ -64,17 +65,25 @@ class Feedback(Stateful):
         self.open_lists[key] = [OpenList(shown, before), *self.open_lists.pop(key, ())][:LISTS_PER_READER]
         self._trim_lists(shown.time - VISIT_GAP)
 
-    def on_click(self, click: Click) -> OpenList | None:
-        """Returns the latest list that it fits, unless that has had this click from this reader."""
-        for each in self.open_lists.get(_audience(click), ()):
+    def on_click(self, click: Click, is_it: Callable[[str], bool]) -> OpenList | None:
+        """Returns the latest list that it fits, unless that has had this click from this reader.
+
+        `is_it` says whether a name in a list is the clicked article's.
+        """
+        for each in chain(self.open_lists.get(_audience(click), ()), self.open_lists.get(click.request_id or "", ())):
             shown = each.shown
-            is_it = click.request_id == shown.request_id if click.request_id else click.widget in (None, shown.widget)
-            if is_it and click.article in shown.articles:
+            if click.request_id and click.request_id != shown.request_id:
+                continue
+            is_in_box = click.request_id or not (click.widget and shown.widget) or click.widget == shown.widget
+            if is_in_box and any(map(is_it, shown.articles)):
                 if click.reader and click.article in each.clicked:
                     return None
                 each.clicked += (click.article,) if click.reader else ()
                 return each
         return None
+
+    def latest_with(self, reader: str, article_id: str) -> OpenList | None:
+        return next((each for each in self.open_lists.get(reader, ()) if article_id in each.shown.articles), None)
 
     def on_our_click(self, click: Click) -> None:
         self.last_click = max(self.last_click, click.time)

@@ -4,7 +4,6 @@ from edgerec.kernels.picks cimport Pick
 from edgerec.kernels.retrieval cimport Retrieval, TableReader
 
 cdef float _LEAST_COUNT
-cdef str _POPULAR
 
 @cython.final
 @cython.no_gc
@@ -12,7 +11,7 @@ cdef class BestFirst:
     cdef Retrieval _retrieval
     cdef Batch _batch
     cdef Py_ssize_t _lifts
-    cdef str _page
+    cdef str _page, _usual
     cdef dict _nominated
     cdef readonly Py_ssize_t column
 

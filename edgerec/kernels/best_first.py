@@ -6,21 +6,27 @@ from edgerec.kernels.retrieval import Retrieval
 
 # Half a view, by now.
 _LEAST_COUNT = 0.5
-_POPULAR = "popular now"
 
 
 class BestFirst:
     """An iterator that sorts only as far as it is read. It uses up the batch's chances."""
 
     def __init__(
-        self, retrieval: Retrieval, batch: Batch, lifts: int, page: str, nominated: dict[int, tuple[float, str]]
+        self,
+        retrieval: Retrieval,
+        batch: Batch,
+        lifts: int,
+        page: str,
+        nominated: dict[int, tuple[float, str]],
+        usual: str,
     ) -> None:
         """`lifts` is the batch's first row of them, and `page` what reasons call the open article.
 
-        `nominated` has the weight and the reason of each article that a candidate source has added to.
+        `nominated` has the weight and the reason of each article that a candidate source has added to. `usual` is the
+        reason where nothing stands out.
         """
         self._retrieval, self._batch, self._lifts = retrieval, batch, lifts
-        self._page, self._nominated = page, nominated
+        self._page, self._nominated, self._usual = page, nominated, usual
         # That of the last pick.
         self.column = 0
 
@@ -49,4 +55,4 @@ class BestFirst:
         if reason:
             return reason.replace("{page}", self._page)
         weight, reason = self._nominated.get(article, (0.0, ""))
-        return reason if weight > self._retrieval.score_of(article) / 2 else _POPULAR
+        return reason if weight > self._retrieval.score_of(article) / 2 else self._usual

@@ -34,6 +34,10 @@ class RuleIndex:
     def blocks_unknown(self, key: int) -> bool:
         return self.blocked.has(key)
 
+    def own_factor(self, key: int) -> float:
+        """That of a rule on the article with this key, or 0."""
+        return self.factors.get(key, 0)
+
     def shelf_life(self, article: int) -> float:
         """Its own, or its category's, or that of its first label that has one. Below 0 if it has none."""
         key = self._articles.key_among(article, self.shelf_lives)

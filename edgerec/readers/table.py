@@ -144,6 +144,11 @@ class Readers(Stateful):
                 keys.put(label_key(label), weight)
         return keys
 
+    def merge_articles(self, old: int, new: int) -> None:
+        self.columns.merge_articles(old, new)
+        shown = np.asarray(self.impressions.articles)
+        shown[shown == old] = new
+
     def ids_of(self, reader_id: str) -> list[str]:
         """All the ids of the reader who has this one, the kept one first."""
         kept = self.kept_ids.get(reader_id, reader_id)

@@ -45,7 +45,7 @@ def blend(lookup: Lookup) -> Iterator[Pick]:
     page = lookup.sources.catalogue.descriptions[context.page].title or lookup.request.article or ""
     if lookup.given is not None:
         ranker.give(context, lookup.given)
-        yield from ranker.rank(context, page, lookup.explanations)
+        yield from ranker.rank(context, page, lookup.explanations, "ranked for this reader")
         return
     size = max(CANDIDATES, 2 * limit)
     # The second round is for a list whose candidates were mostly of one story, or over a cap.

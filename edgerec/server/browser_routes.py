@@ -75,7 +75,8 @@ async def page_rank(service: Service, request: web.BaseRequest, call: PageRank) 
     order = Order(None, list(asked.articles or ()))
     if client is not None:
         request_id, answer = await rank(service, name, _public(asked), client)
-        order = Order(request_id, [offer.given or offer.id for offer in answer.offers])
+        repeats = [each.id for each in answer.left_out if each.reason == "repeated"]
+        order = Order(request_id, [*(offer.given or offer.id for offer in answer.offers), *repeats])
     return reply(order, headers=cors_headers(service, request))
 
 

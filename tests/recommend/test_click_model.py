@@ -63,3 +63,27 @@ def test_impressions_are_bounded_merged_exported_and_erased():
     assert (len(counts), counts["399"], counts["300"], "0" in counts) == (256, 2, 1, False)
     site.send(Erasure, hash=reader_hash("news", "ann"))
     assert not any(site.state.readers.impressions.times)
+
+
+def test_a_view_that_comes_ahead_of_its_click_does_not_give_the_choice_away(site):
+    rng = random.Random(0)
+    for number, article in enumerate(ARTICLES):
+        site.publish(article, category=f"section {number}")
+    for reader in map(str, range(400)):
+        site.now += MINUTE
+        site.show(*(shown := rng.sample(ARTICLES, 8)), reader=reader)
+        site.view(chosen := rng.choice(shown), reader=reader)
+        site.click(chosen, reader=reader)
+    learner = site.state.blend.clicks.learner
+    assert learner.network.steps > 380
+    assert abs(learner.linear.weights[learner.network.input_names.index("category_habit")]) < 0.2
+
+
+def test_the_first_of_many_boxes_and_a_list_with_a_repeat_teach(site):
+    site.show("a", "b", "c", "a", reader="ann", widget="lead")
+    for box in range(10):
+        site.show("x", "y", reader="ann", widget=str(box))
+    site.click("b", reader="ann", widget="lead")
+    site.show("a", "b", request_id="before consent")
+    site.click("b", reader="bob", request_id="before consent")
+    assert site.state.blend.clicks.learner.network.steps == 2

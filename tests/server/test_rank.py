@@ -57,6 +57,8 @@ async def test_pins_and_burials_hold_and_bring_nothing_in(api):
     await rule(api, "pin", "d", slot=1)
     await rule(api, "bury", "b", factor=50)
     assert await order(api, "b", "new", "c", "d") == ["d", "new", "c", "b"]
+    await rule(api, "boost", "u3", factor=50)
+    assert await order(api, "u1", "u2", "u3", "c") == ["u3", "c", "u1", "u2"]
 
 
 async def test_five_hundred_are_taken_and_no_more(api):
@@ -86,4 +88,4 @@ async def test_a_page_gets_its_own_names_back(tmp_path):
     async with browsing(tmp_path) as pages:
         await pages.api.send(*[{"article": "a02"}] * 9)
         given = [f"{ORIGIN}/a01/", f"{ORIGIN}/a02?utm_source=front"]
-        assert (await pages.post("rank", {"articles": given}))["articles"] == given[::-1]
+        assert (await pages.post("rank", {"articles": [*given, "a01"]}))["articles"] == [*given[::-1], "a01"]

@@ -80,29 +80,40 @@ class Blend(Stateful):
 
     def on_click(self, chosen: int, context: Context, clicked: OpenList, is_ours: bool) -> None:
         """Learns from the choice among what was shown, with each position's advantage taken off."""
-        shown, rates = (
-            list(map(self._catalogue.find, clicked.shown.articles)),
-            self._features.position_bias.position_rates(clicked.shown),
-        )
-        if chosen not in shown:
-            return
-        place, is_a_choice = shown.index(chosen), 1 < len(shown) == len(set(shown))
-        teaches_clicks = is_a_choice and clicked.before is not None and self.clicks.takes_step(context.time)
+        shown, readers = list(map(self._catalogue.find, clicked.shown.articles)), self._readers.columns
+        is_viewed = readers.pages[context.reader] == chosen and readers.page_times[context.reader] >= clicked.shown.time
+        self.clicks.note_order(is_view_first=is_viewed)
         # The view that follows such a click is not learned from, so the click is.
-        teaches_views = (
-            is_a_choice and is_ours and self.budget.saved_steps >= 1 and all(map(self._active.slot_of, shown))
-        )
-        if teaches_clicks or teaches_views:
-            self.give(context, shown)
-            views, offsets = self._builder.build(context), list(map(log, rates))
-            if teaches_clicks:
-                self.model.score(views)
-                batch = self.clicks.features.build(views, context.reader, clicked.shown.time, clicked.before)
-                self.clicks.learn(batch, place, offsets)
-            if teaches_views:
-                self.budget.saved_steps -= 1
-                self.model.learn(views, place, offsets)
-        self._features.teasers.click(shown, rates, place, context.time)
+        teaches_views = is_ours and self.budget.saved_steps >= 1 and all(map(self._active.slot_of, shown))
+        # Once its view is counted, the inputs would give the choice away.
+        self._learn_choice(chosen, context, clicked, teaches_views, teaches_clicks=not is_viewed)
+        rates = self._features.position_bias.position_rates(clicked.shown)
+        self._features.teasers.click(shown, rates, shown.index(chosen), context.time)
+
+    def on_view_ahead_of_click(self, chosen: int, before: Context, clicked: OpenList) -> None:
+        self._learn_choice(chosen, before, clicked, teaches_views=False, teaches_clicks=True)
+
+    def _learn_choice(
+        self, chosen: int, context: Context, clicked: OpenList, teaches_views: bool, teaches_clicks: bool
+    ) -> None:
+        shown = list(map(self._catalogue.find, clicked.shown.articles))
+        if not 1 < len(shown) == len(set(shown)):
+            return
+        teaches_clicks = teaches_clicks and clicked.before is not None and self.clicks.takes_step(context.time)
+        if not (teaches_clicks or teaches_views):
+            return
+        self.give(context, shown)
+        views, place = self._builder.build(context), shown.index(chosen)
+        offsets = list(map(log, self._features.position_bias.position_rates(clicked.shown)))
+        if teaches_clicks:
+            self.model.score(views)
+            batch = self.clicks.features.build(views, context.reader, clicked.shown.time, clicked.before)
+            self.clicks.learn(batch, place, offsets)
+            # A further click on this list would find this one in its inputs.
+            clicked.before = None
+        if teaches_views:
+            self.budget.saved_steps -= 1
+            self.model.learn(views, place, offsets)
 
     def give(self, context: Context, articles: Iterable[int]) -> None:
         """Makes these the candidates for `rank`, in this order. They are distinct, but for 0, an unknown one."""
@@ -122,7 +133,13 @@ class Blend(Stateful):
             if views[article] and self._retrieval.count < count:
                 self._retrieval.admit(article)
 
-    def rank(self, context: Context, page: str, explanations: dict[int, dict[str, float]] | None) -> Iterator[Pick]:
+    def rank(
+        self,
+        context: Context,
+        page: str,
+        explanations: dict[int, dict[str, float]] | None,
+        usual_reason: str = "popular now",
+    ) -> Iterator[Pick]:
         """The candidates, best first, each with its chance of being chosen. Reasons call the open one `page`."""
         if not self._retrieval.count:
             return iter(())
@@ -135,7 +152,7 @@ class Blend(Stateful):
             batch.mix_in(by_clicks, say)
             if parts is not None:
                 parts += (contributions(learner.weights, by_clicks) - parts) * np.float32(say)
-        picks = BestFirst(self._retrieval, batch, self._builder.lifts, page, self._nominated)
+        picks = BestFirst(self._retrieval, batch, self._builder.lifts, page, self._nominated, usual_reason)
         return picks if explanations is None or parts is None else _explained(picks, parts, explanations)
 
     def _score_active(self, context: Context) -> None:

@@ -73,10 +73,13 @@ class ClickModel(Stateful):
     learner: Kept[Learner | None]
     last_click: Kept[int]
     saved_steps: Kept[float]
+    # The share of recent clicks that came after the view which they caused.
+    view_first: Kept[float]
 
     def __init__(self, features: ClickFeatures, learn_every: int) -> None:
         self.features, self._learn_every = features, learn_every
         self.learner, self.last_click, self.saved_steps = None, 0, MOST_SAVED_STEPS
+        self.view_first = 0.0
 
     def say(self, now: int) -> float:
         """Its share of a score, from 0 to 1."""
@@ -86,6 +89,14 @@ class ClickModel(Stateful):
         if now > self.last_click + DAY:
             share *= 0.5 ** ((now - self.last_click - DAY) / SAY_HALF_LIFE)
         return share if share >= LEAST_SAY else 0.0
+
+    @property
+    def learns_at_views(self) -> bool:
+        """Where views usually come first, the view of a listed article stands in for its click."""
+        return self.view_first > 0.3
+
+    def note_order(self, is_view_first: bool) -> None:
+        self.view_first += (is_view_first - self.view_first) / 20
 
     def takes_step(self, time: int) -> bool:
         """At most one in every `learn_every`, which bounds the cost at any rate of clicks."""
