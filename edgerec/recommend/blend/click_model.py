@@ -46,7 +46,9 @@ class Learner(Stateful):
     def restored(self) -> None:
         if len(self.linear.weights) != len(CLICK_INPUTS):
             self.linear = _new_linear()
-        trust = self.network.steps**2 / (self.network.steps**2 + NETWORK_HALF_WAY**2)
+        # As of the last update, so that a restart between two updates changes no score.
+        steps = self.network.steps - self.network.steps % STEPS_PER_UPDATE
+        trust = steps**2 / (steps**2 + NETWORK_HALF_WAY**2)
         self.weights[:] = self.network.average
         self.weights[:-1, -1] *= trust
         self.weights[-1, :-1] = trust * self.weights[-1, :-1] + self.linear.weights
