@@ -83,7 +83,7 @@
   };
   const report = (events, box) => {
     identify();
-    post("events", events.map((event) => ({ ...event, reader, device })), box);
+    return post("events", events.map((event) => ({ ...event, reader, device })), box);
   };
 
   // The reader. Storage holds a guest's id, or "" for a member, whose id is never stored.
@@ -172,6 +172,17 @@
     watch(box, box.ids, box.requestId, links);
   };
 
+  // Lists to reorder, which have a script of their own. Trusted Types allow `import`, but not a new tag.
+
+  let ranker;
+
+  const rank = async (box) => {
+    if (box.options.rank === undefined) return;
+    ranker ||= import(new URL("widget.rank.js", script.src)).catch(warn);
+    const fields = { ...fieldsOf(box), article: articleOf(box), reader, device };
+    (await ranker)?.rank(box, fields, { post, report, visited, watchMenu });
+  };
+
   // Drawing
 
   const element = (name, part, fields, ...children) => {
@@ -252,6 +263,8 @@
   };
   const ask = async (asked, wanted, isView, isMore) => {
     await merging;
+    // It sets the `ids` of the lists to reorder.
+    await ranker;
     const article = isView ? asked.article : articleOf(wanted[0]);
     const { previous, referrer } = asked, page = article === asked.article ? asked.page : undefined;
     const exclude = [...visited.slice(-21), ...boxes.flatMap((box) => box.ids)].slice(-1000);
@@ -276,7 +289,7 @@
     asked.isBusy = false;
   };
   const isDue = (box) => {
-    if (box.options.requestId || !placeOf(box) || !hasList(box)) return;
+    if (box.options.rank !== undefined || box.options.requestId || !placeOf(box) || !hasList(box)) return;
     if (box.place !== placeOf(box)) return true;
     if (box.view === view) return !box.isSeen && box.reader !== reader;
     // On an endless page, the boxes of earlier articles stay as they are.
@@ -417,6 +430,7 @@
     if (!boxes[0] || !follow(isLeaving)) return;
     boxes.forEach(dropOld);
     boxes.forEach(watchLinks);
+    boxes.forEach(rank);
     if (!view.isBusy) fillDue();
     return true;
   };

@@ -1,11 +1,11 @@
-"""The widget's two files."""
+"""The widget's files."""
 
-import gzip
 from functools import cache
 from importlib.resources import files
 
 from aiohttp import web
 from rjsmin import jsmin  # type: ignore[import-untyped]
+from zopfli.gzip import compress  # type: ignore[import-untyped]
 
 from edgerec.reports.calls import Call
 from edgerec.server.http import Route
@@ -26,6 +26,12 @@ class GetWidget(Call[str], frozen=True):
     ROUTE = "GET /widget.js"
 
 
+class GetWidgetRanker(Call[str], frozen=True):
+    """What the widget loads for a list that it is to reorder."""
+
+    ROUTE = "GET /widget.rank.js"
+
+
 class GetWidgetStyle(Call[str], frozen=True):
     """The widget's optional cards."""
 
@@ -36,7 +42,7 @@ async def get_file(service: Service, request: web.BaseRequest, call: Call[str]) 
     is_packed = "gzip" in request.headers.get("Accept-Encoding", "")
     return web.Response(
         body=_contents(call.path().lstrip("/"), is_packed),
-        content_type="text/javascript" if isinstance(call, GetWidget) else "text/css",
+        content_type="text/css" if isinstance(call, GetWidgetStyle) else "text/javascript",
         charset="utf-8",
         headers=_HEADERS | {"Content-Encoding": "gzip"} if is_packed else _HEADERS,
     )
@@ -47,7 +53,8 @@ def _contents(name: str, is_packed: bool) -> bytes:
     contents = files(__package__).joinpath(name).read_bytes()
     if name.endswith(".js"):
         contents = jsmin(contents)
-    return gzip.compress(contents, mtime=0) if is_packed else contents
+    # Zopfli's gzip is 2% smaller than zlib's, which keeps widget.js under 5 kB.
+    return compress(contents) if is_packed else contents
 
 
-ROUTES = (Route(GetWidget, get_file, "browser"), Route(GetWidgetStyle, get_file, "browser"))
+ROUTES = tuple(Route(call, get_file, "browser") for call in (GetWidget, GetWidgetRanker, GetWidgetStyle))
