@@ -80,17 +80,20 @@ async def release_waiting(service: Service) -> None:
 
 def _admit(service: Service, event: ReaderEvent, client: int) -> AnyEvent:
     name, engine = event.publisher, service.engine
+    # An id that we did not sign must not make the list count as ours.
+    if isinstance(event, (Click, Shown)) and not service.request_ids.read(name, event.request_id or ""):
+        event = replace(event, request_id=None)
     if isinstance(event, Shown):
-        event = replace(event, articles=tuple(engine.identify(name, each) for each in event.articles))
+        ids = tuple(engine.identify(name, each) for each in event.articles)
+        # A list that we ranked may hold links that are not articles.
+        known = tuple(id for id in ids if engine.has_article(name, id)) if event.request_id else ()
+        event = replace(event, articles=known or ids)
     articles = event.articles if isinstance(event, Shown) else [event.article] if hasattr(event, "article") else []
     unknown = next((quoted(id, 200) for id in articles if not engine.has_article(name, id)), None)
     if unknown or not service.admission.knows(name):
         raise BadInput("unknown article", f"{unknown or 'the article'} is not in the catalogue")
     if isinstance(event, (View, Click)) and not engine.has_article(name, event.previous or ""):
         event = replace(event, previous=None)
-    # An id that we did not sign must not make the list count as ours.
-    if isinstance(event, (Click, Shown)) and not service.request_ids.read(name, event.request_id or ""):
-        event = replace(event, request_id=None)
     readers = engine.publisher(name).readers
     is_new = bool(event.reader) and not (event.reader in readers.numbers or event.reader in readers.kept_ids)
     event = service.weights_of(name).weighed(event, client, is_new)

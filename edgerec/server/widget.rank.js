@@ -2,7 +2,6 @@
 
 // Both are within the server's limits. A batch of 16 kB also holds a click, and each event has the request id.
 const RANKED = { count: 500, bytes: 50000 }, SHOWN = { count: 200, bytes: 12000 };
-const RESENDS = 4;
 
 const firstOf = (names, { count, bytes }) =>
   names.slice(0, count).filter((name) => (bytes -= new TextEncoder().encode(JSON.stringify(name)).length + 1) >= 0);
@@ -37,19 +36,6 @@ const hide = (item, keepsRoom) => {
 
 // Showings and clicks
 
-// The server refuses a whole showing for its first unknown article, which it quotes. That one is left out. The last try
-// stops short of it, so that all the rest are known.
-const show = async (send, shown, clicks, resends = RESENDS) => {
-  const { rejected } = await send(shown, ...clicks);
-  const refusal = rejected?.find(({ index, kind }) => index === 0 && kind === "unknown article");
-  const unknown = shown.articles.findIndex((name) => refusal?.reason.slice(1).startsWith(quotedPart(name, refusal)));
-  if (unknown < 0 || !resends) return;
-  const articles = shown.articles.filter((_, index) => index < unknown || (index > unknown && resends > 1));
-  if (articles[0]) show(send, { ...shown, articles }, [], resends - 1);
-};
-// A long name is cut short. Any other is followed by its closing quotation mark.
-const quotedPart = (name, { reason }) => (name.length > 198 ? name.slice(0, 196) : name + reason[0]);
-
 const watch = (box, items, { widget, article: previous }, request_id, { report, visited, watchMenu }) => {
   const names = [...new Set(items.map(nameOf))], seen = new Set();
   let isShown;
@@ -57,7 +43,7 @@ const watch = (box, items, { widget, article: previous }, request_id, { report, 
   const sendAfterShown = (...clicks) => {
     if (isShown) return send(...clicks);
     isShown = true;
-    show(send, { type: "shown", articles: firstOf(names, SHOWN) }, clicks);
+    send({ type: "shown", articles: firstOf(names, SHOWN) }, ...clicks);
   };
   // Few readers see half of a long list.
   const check = () => !isShown && !document.hidden && seen.size >= Math.min(items.length / 2, 10) && sendAfterShown();

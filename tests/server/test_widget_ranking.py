@@ -157,7 +157,7 @@ async def test_a_bad_value_is_explained_and_leaves_the_list(visit):
     ("given", "reported"),
     [
         (["a1", "a", "a1x", "x" * 300, "a3", "a7"], ["a3", "a1", "a7"]),
-        (["a1", *"uvw", "a7", "x", "a8", "y"], ["a1", "a7"]),
+        (["a1", *"uvw", "a7", "x", "a8", "y"], ["a1", "a7", "a8"]),
     ],
 )
 async def test_unknown_articles_stay_in_the_list_and_are_left_out_of_the_showing(visit, given, reported):
@@ -167,7 +167,8 @@ async def test_unknown_articles_stay_in_the_list_and_are_left_out_of_the_showing
     order = [f"{visit.origin}/{name}" for name in sorted(given, key=lambda name: name != "a3")]
     await route.fulfill(response=response, json=reply | {"articles": order})
     assert sorted(await shown(visit)) == sorted(given)
-    assert names(visit, visit.events("shown")[-1]) == reported
+    hours = visit.news.features.position_bias.exposure.hours.values()
+    assert [id.rpartition("/")[2] for hour in hours for id in hour.entry_of] == reported
 
 
 @pytest.mark.parametrize(("length", "asked", "reported"), [(5, 500, 200), (197, 250, 60)])
