@@ -17,9 +17,9 @@ class DecayedCounter(Ranking):
 
     def __init__(self, articles: ArticleColumns, half_life: float, capacity: int) -> None:
         super().__init__(articles)
-        self.decay = Decay(half_life)
+        self.decay = Decay(float(half_life))
         # That of the stored scores, which differs from the decay's only in a snapshot from other settings.
-        self.half_life = half_life
+        self.half_life = self.decay.half_life
         self.newest = 0
         self._capacity = capacity
 

@@ -135,7 +135,8 @@ async def test_damaged_input_never_gives_a_500_or_changes_state(api, seed, caplo
         ("item_update", {"id": 1, "domainid": 2, "title": "&#x110000;", "created_at": "2014-01-01", "flag": 0}),
         ("error_notification", {"code": 1, "message": "m"}),
     ]
-    reads = [each.call.path().replace("{id}", "a") for each in ROUTES if each.access == "read"]
+    calls = [each.call for each in ROUTES if each.access == "read" and each.call.method() == "GET"]
+    reads = [call.path().replace("{id}", "a") for call in calls]
     statuses = set()
     for _ in range(400):
         await api.service.log.catch_up()
