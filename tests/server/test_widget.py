@@ -4,10 +4,9 @@ import gzip
 import json
 
 import pytest
-import pytest_asyncio
 from aiohttp import web
 from aiohttp.test_utils import TestServer
-from support.browser import ARTICLES, ROOT, USER_AGENT, Visit, chromium, snippet, visiting
+from support.browser import ARTICLES, ROOT, USER_AGENT, Visit, snippet
 from support.servers import serving, until
 
 # One browser serves the whole file, so all of it runs in one event loop.
@@ -16,18 +15,6 @@ pytestmark = pytest.mark.asyncio(loop_scope="module")
 CONSENT, LOADER, SPACE = 'data-consent="true"', 'data-limit="0"', '<div style="height: 3000px"></div>'
 ANN, BOB = "ann-Zk3vQ8pL0xW7mT2cR9yB4", "bob-H5nJ1sD6fG8aE3uV0iO7q"
 STUB = f"<script>{snippet('widget.md', '.consent ||=')}</script>"
-
-
-@pytest_asyncio.fixture(scope="module", loop_scope="module")
-async def browser():
-    async with chromium() as launched:
-        yield launched
-
-
-@pytest_asyncio.fixture(loop_scope="module")
-async def visit(browser, tmp_path):
-    async with visiting(browser, tmp_path) as started:
-        yield started
 
 
 def stored(page):

@@ -4,7 +4,7 @@ import asyncio
 
 import pytest
 import pytest_asyncio
-from support.browser import ARTICLES, Visit, chromium, snippet, visiting
+from support.browser import ARTICLES, Visit, snippet
 from support.servers import until
 
 pytestmark = pytest.mark.asyncio(loop_scope="module")
@@ -14,18 +14,11 @@ VISIBLE = """[...document.querySelector('[data-rank]').children]
     .filter((item) => item.checkVisibility({ visibilityProperty: true })).map((item) => item.title)"""
 
 
-@pytest_asyncio.fixture(scope="module", loop_scope="module")
-async def browser():
-    async with chromium() as launched:
-        yield launched
-
-
 @pytest_asyncio.fixture(loop_scope="module")
-async def visit(browser, tmp_path):
+async def visit(visit):
     """The most popular are a3, a2 and a1, in that order."""
-    async with visiting(browser, tmp_path) as started:
-        await started.api.send(*({"article": f"a{n}", "reader": f"r{n}-{k}"} for n in (1, 2, 3) for k in range(4 * n)))
-        yield started
+    await visit.api.send(*({"article": f"a{n}", "reader": f"r{n}-{k}"} for n in (1, 2, 3) for k in range(4 * n)))
+    return visit
 
 
 def item(name, attributes=""):

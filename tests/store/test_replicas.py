@@ -11,7 +11,7 @@ import pytest
 from aiohttp import web
 from aiohttp.test_utils import TestServer
 from nats.js.api import ObjectMeta
-from support.cluster import Cluster, level, replicas, views
+from support.cluster import Cluster, level, views
 from support.failover import run_failover
 from support.kit import FOLDERS, T0
 from support.messages import RSS, message, recommended
@@ -26,18 +26,6 @@ from edgerec.formats.config import load_config
 from edgerec.store.shared import broker as brokers
 from edgerec.store.shared import freshness, writer
 from edgerec.store.snapshots import list_snapshots
-
-
-@pytest.fixture
-def cluster(tmp_path):
-    with Cluster(tmp_path) as started:
-        yield started
-
-
-@pytest.fixture
-async def replica(cluster, tmp_path):
-    async with replicas(cluster, tmp_path) as start:
-        yield start
 
 
 async def test_events_rules_and_credit_reach_every_replica(replica, cluster):

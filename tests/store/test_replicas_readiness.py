@@ -5,7 +5,7 @@ from time import monotonic
 
 import pytest
 from nats.js import api
-from support.cluster import Cluster, cable, erase, level, replicas, views
+from support.cluster import cable, erase, level, replicas, views
 from support.servers import until
 
 from edgerec.domain.clock import wall_time
@@ -14,18 +14,6 @@ from edgerec.domain.settings import Config
 from edgerec.store.shared import freshness, peers
 from edgerec.store.shared.broker import seconds_since_quorum
 from edgerec.store.shared.peers import News, Peers
-
-
-@pytest.fixture
-def cluster(tmp_path):
-    with Cluster(tmp_path) as started:
-        yield started
-
-
-@pytest.fixture
-async def replica(cluster, tmp_path):
-    async with replicas(cluster, tmp_path) as start:
-        yield start
 
 
 @pytest.fixture

@@ -6,7 +6,7 @@ from base64 import urlsafe_b64encode
 
 import pytest
 from nats.js.api import ObjectMeta
-from support.cluster import Cluster, erase, level, replicas, views
+from support.cluster import erase, level, views
 from support.servers import becomes, serving, until
 
 from edgerec.store.shared import bucket, checkpointer, compaction, inventory, snapshot_store
@@ -14,18 +14,6 @@ from edgerec.store.shared.bucket import Bucket
 
 FEW = {"defaults": {"max_readers": 10}}
 NEWS, SPORT = {"publishers": ["news"]}, {"publishers": ["sport"]}
-
-
-@pytest.fixture
-def cluster(tmp_path):
-    with Cluster(tmp_path) as started:
-        yield started
-
-
-@pytest.fixture
-async def replica(cluster, tmp_path):
-    async with replicas(cluster, tmp_path) as start:
-        yield start
 
 
 @pytest.fixture
