@@ -6,17 +6,16 @@ atomic, so a checkpoint may be killed at any moment.
 
 import os
 import shutil
-import zlib
-from contextlib import suppress
 from itertools import pairwise
 from pathlib import Path
 
 from edgerec.domain.clock import wall_time
 from edgerec.domain.times import DAY, MAX_SKEW, SECOND
 from edgerec.engine import Engine
-from edgerec.store.folder import DataFolder, replacing, sync_path
+from edgerec.store.expiry import drop_answers, drop_past_fair_share, size_of
+from edgerec.store.folder import DataFolder, sync_path
 from edgerec.store.scrubbing import scrub
-from edgerec.store.segments import Segment, is_answer, list_segments, repacking
+from edgerec.store.segments import list_segments, repacking
 from edgerec.store.snapshots import list_snapshots, write_snapshot
 
 SNAPSHOTS_KEPT = 2
@@ -73,26 +72,15 @@ def _expire(folder: DataFolder, engine: Engine) -> None:
     needed_from = snapshots[-SNAPSHOTS_KEPT].position + 1 if len(snapshots) >= SNAPSHOTS_KEPT else 1
     segments = list_segments(folder.journal)
     spare = [segment for segment, following in pairwise(segments) if following.first <= needed_from]
-    excess = sum(segment.path.stat().st_size for segment in segments) - settings.journal_bytes
+    while spare and _age(spare[0].path) >= settings.journal_age and not engine.is_clock_in_doubt():
+        segments.remove(spare[0])
+        spare.pop(0).path.unlink()
 
     # Our own answers go first, so that they never push readers' events off the disk.
-    marker = folder.journal / ".thinned"
-    thinned = int(marker.read_text()) if marker.exists() else 0
-    for segment in spare:
-        if excess > 0 and segment.is_packed and segment.first > thinned:
-            excess -= _drop_answers(segment)
-            with replacing(marker) as file:
-                file.write(b"%d" % segment.first)
-    for segment in spare:
-        if excess <= 0 and (_age(segment.path) < settings.journal_age or engine.is_clock_in_doubt()):
-            break
-        excess -= segment.path.stat().st_size
-        segment.path.unlink()
-
-
-def _drop_answers(segment: Segment) -> int:
-    """Returns the bytes saved. A segment that cannot be rewritten is left as it is."""
-    size = segment.path.stat().st_size
-    with suppress(OSError, EOFError, zlib.error), segment.open() as lines, repacking(segment) as packed:
-        packed.write(b"".join([line for line in lines if not is_answer(line)]))
-    return size - segment.path.stat().st_size
+    excess = drop_answers(folder.journal, spare, sum(map(size_of, segments)) - settings.journal_bytes)
+    if excess > 0 and len(engine.publishers) > 1:
+        drop_past_fair_share(folder.journal, segments, spare, settings.journal_bytes)
+        return
+    while spare and excess > 0:
+        excess -= size_of(spare[0])
+        spare.pop(0).path.unlink()

@@ -13,10 +13,11 @@ from urllib.parse import urlencode
 import msgspec
 import numpy as np
 import pytest
+from msgspec.structs import replace
 from support.kit import FOLDERS, random_traffic, report
 
 from edgerec.domain.errors import UserError
-from edgerec.domain.events import as_served
+from edgerec.domain.events import View, as_served
 from edgerec.domain.requests import Request
 from edgerec.domain.settings import Limits
 from edgerec.engine import FORMAT, Engine
@@ -33,7 +34,7 @@ from edgerec.store.checkpoint import checkpoint
 from edgerec.store.folder import DataFolder
 from edgerec.store.journal import Journal
 from edgerec.store.recovery import recover
-from edgerec.store.segments import encode_lines, list_segments
+from edgerec.store.segments import decode_line, encode_lines, list_segments
 from edgerec.store.snapshots import list_snapshots
 from edgerec.text import MIN_SIMILARITY
 
@@ -154,6 +155,33 @@ def test_answers_leave_a_full_journal_before_any_event_does(tmp_path):
     segments = list_segments(tmp_path / "journal")
     assert sum(segment.path.stat().st_size for segment in segments) <= 30_000
     assert b'"seq":1,' in gzip.decompress(segments[0].path.read_bytes())
+
+
+def test_a_publisher_that_fills_the_journal_loses_only_its_own_oldest_events(tmp_path):
+    rng, events = random.Random(0), []
+    for each in EVENTS[:300]:
+        events += [each, View(publisher='loud "one"', time=each.time, article="a", referrer=rng.randbytes(400).hex())]
+    for part in (events[:300], events[300:560], events[560:580], events[580:]):
+        run(tmp_path, part, checkpoints=True, engine=engine_with({"journal_bytes": 60_000}))
+    segments, kept = list_segments(tmp_path / "journal"), []
+    for segment in segments:
+        with segment.open() as lines:
+            kept += map(decode_line, lines)
+    assert sum(segment.path.stat().st_size for segment in segments) <= 60_000
+    assert [each for each in kept if each.publisher == "news"] == EVENTS[:300]
+    loud = [each for each in kept if each.publisher != "news"]
+    assert (len(loud) > 40, loud) == (True, events[1::2][-len(loud) :])
+    flip_a_byte(list_snapshots(tmp_path / "snapshots")[-1].path)
+    assert picture(run(tmp_path, [])) == unbroken(EVENTS[:300])
+
+
+def test_equal_publishers_share_a_full_journal(tmp_path):
+    events = [replace(each, publisher=name) for each in EVENTS[:300] for name in ("news", "other")]
+    for part in (events[:560], events[560:580], events[580:]):
+        run(tmp_path, part, checkpoints=True, engine=engine_with({"journal_bytes": 12_000}))
+    segments = list_segments(tmp_path / "journal")
+    assert 8000 < sum(segment.path.stat().st_size for segment in segments) <= 12_000
+    assert segments[0].first > 1
 
 
 def test_a_changed_config_opens_old_data_whole(data):
