@@ -262,4 +262,5 @@ def erase(
     """Erase a reader from memory, the journal and the snapshots."""
     reply = newsroom.call(DeleteReader(publisher=newsroom.publisher, id=reader, wait=wait))
     known = "" if reply.was_in_memory else " (Memory held no such reader.)"
-    newsroom.say(reply, f"Erased from memory{' and from the disk' if wait else '; the disk follows'}.{known}")
+    but = f", except for {reply.remains_in}" if reply.remains_in else ""
+    newsroom.say(reply, f"Erased from memory{' and from the disk' if wait else '; the disk follows'}{but}.{known}")

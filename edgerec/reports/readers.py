@@ -136,6 +136,8 @@ class ErasureReceipt(Reply):
     erased: bool
     was_in_memory: bool
     off_disk: bool
+    # With `wait`: where the broker may still hold the reader, although all that can be removed is gone.
+    remains_in: str | None = None
 
 
 class DeleteReader(PublisherCall[ErasureReceipt], frozen=True, kw_only=True):

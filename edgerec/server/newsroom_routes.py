@@ -47,7 +47,9 @@ async def delete_reader(
     if call.wait and (failure := await service.log.scrubbed()):
         error = f"erased from memory, but not yet from the disk, which is tried again: {failure}"
         return reply(Refusal(error), 503, {"Retry-After": "10"})
-    return ErasureReceipt(erased=True, was_in_memory=was_in_memory, off_disk=call.wait)
+    remains_in = service.log.out_of_reach() if call.wait else None
+    off_disk = call.wait and not remains_in
+    return ErasureReceipt(erased=True, was_in_memory=was_in_memory, off_disk=off_disk, remains_in=remains_in)
 
 
 ROUTES = (

@@ -38,6 +38,9 @@ class LocalLog(Recorder):
     async def scrubbed(self) -> str | None:
         return await self._checkpointer.scrubbed()
 
+    def out_of_reach(self) -> str | None:
+        return None
+
     async def close(self) -> None:
         await super().close()
         await self._checkpointer.close()

@@ -48,4 +48,7 @@ class Log(Protocol):
     async def scrubbed(self) -> str | None:
         """Waits until every erasure so far is out of storage. Returns why not, if that fails."""
 
+    def out_of_reach(self) -> str | None:
+        """Where storage may keep an erased reader even then, in words."""
+
     async def close(self) -> None: ...

@@ -101,3 +101,18 @@ async def test_any_password_or_token(tmp_path, authorization, given):
             url = cluster.url.replace("//", f"//{given}@")
             one = await replica("one", {"url": f"{url},{url}"})
             await one.send({"article": "a"})
+
+
+@pytest.mark.parametrize(("size", "stream", "place"), [(3, None, "Raft logs"), (1, {"deny_delete": True}, "denies")])
+async def test_an_erasure_names_what_it_cannot_reach(tmp_path, size, stream, place):
+    with Cluster(tmp_path, size) as cluster:
+        if stream:
+            async with cluster.jetstream() as context:
+                await context.add_stream(name="edgerec", **stream)
+        async with replicas(cluster, tmp_path) as replica:
+            one = await replica("one")
+            await one.send({"article": "a", "reader": "ann-4f9c"})
+            status, reply = await erase(one, "ann-4f9c")
+            assert (status, reply["off_disk"], place in reply["remains_in"]) == (200, False, True)
+            # NATS keeps Raft logs in the system account's folder.
+            assert stream or all("$SYS" in path.parts for path in cluster.files_with(b"ann-4f9c"))

@@ -27,6 +27,7 @@ from edgerec.store.shared.follower import Follower
 from edgerec.store.shared.old_folder import OldFolder
 from edgerec.store.shared.peers import GREETING_SECONDS, News, Peers
 from edgerec.store.shared.snapshot_store import SnapshotStore
+from edgerec.store.shared.streams import out_of_reach
 from edgerec.store.shared.writer import IN_DOUBT, RETRY_SECONDS, Writer
 
 log = logging.getLogger(__name__)
@@ -115,6 +116,9 @@ class SharedLog:
 
     async def scrubbed(self) -> str | None:
         return await self._checkpointer.scrubbed()
+
+    def out_of_reach(self) -> str | None:
+        return out_of_reach(self._broker.stream, self._store.bucket.stream)
 
     async def close(self) -> None:
         await cancel([self._checkpointing])

@@ -55,6 +55,8 @@ class Bucket:
     def __init__(self, broker: Broker) -> None:
         self._broker, self._stream = broker, bucket_stream(broker.name)
         self._chunks, self._entries = f"$O.{broker.name}.C.", f"$O.{broker.name}.M."
+        # As it was at the last listing.
+        self.stream = api.StreamConfig()
 
     async def listing(self) -> Listing:
         """Also removes the tombstones that `nats object rm` and release 0.1.0 leave."""
@@ -80,6 +82,7 @@ class Bucket:
         info = await self._broker.patient.stream_info(self._stream, f"{self._chunks}>")
         if seconds_since_quorum(info) > LEADER_SECONDS:
             raise TimeoutError
+        self.stream = info.config
         counts = {subject.removeprefix(self._chunks): count for subject, count in (info.state.subjects or {}).items()}
         return Listing([entry for _, entry in live], counts)
 

@@ -47,6 +47,17 @@ def subjects_of(stream: api.StreamConfig) -> tuple[str, str]:
     )
 
 
+def out_of_reach(*streams: api.StreamConfig) -> str | None:
+    """Where the broker keeps removed messages that no client can read or overwrite."""
+    places = []
+    if any((each.num_replicas or 1) > 1 for each in streams):
+        # See `compactInterval` in nats-server's jetstream_cluster.go.
+        places.append("the NATS cluster's Raft logs, which each running node compacts within about three minutes")
+    if any(each.deny_delete for each in streams):
+        places.append("a file of a NATS stream that denies deleting, until the file's later messages expire")
+    return "; and ".join(places) or None
+
+
 async def set_up(context: JetStreamContext, config: Config) -> api.StreamConfig:
     """Returns the log's stream."""
     name = config.log.name
