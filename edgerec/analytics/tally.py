@@ -9,7 +9,7 @@ from msgspec import Struct
 
 TOP = 6
 # Further articles of one hour count in its total only.
-MAX_ARTICLES = 20_000
+MAX_ARTICLES, MAX_ID_BYTES = 20_000, 3 * 2**20
 Number = TypeVar("Number", int, float)
 
 
@@ -26,15 +26,19 @@ class Tally(Struct, omit_defaults=True):
     settled_forecast: tuple[str, ...] | None = None
     # Holds until the next count.
     cached: Summary | None = None
+    id_bytes: int = 0
 
     def add(self, article: str, weight: float) -> None:
         self.total += 1
         self.cached = None
         count = self.counts.get(article, 0)
-        if count or len(self.counts) < MAX_ARTICLES:
-            self.counts[article] = count + 1
-            if self.settled_forecast is None:
-                self.momentum[article] = self.momentum.get(article, 0) + weight
+        if not count:
+            if len(self.counts) >= MAX_ARTICLES or self.id_bytes >= MAX_ID_BYTES:
+                return
+            self.id_bytes += len(article.encode(errors="replace"))
+        self.counts[article] = count + 1
+        if self.settled_forecast is None:
+            self.momentum[article] = self.momentum.get(article, 0) + weight
 
     def merge(self, old: str, new: str) -> None:
         self.counts[new] = self.counts.get(new, 0) + self.counts.pop(old)

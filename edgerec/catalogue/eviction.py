@@ -92,10 +92,13 @@ class Eviction:
                 return
             yield held.oldest()
 
-    def overflow(self) -> Iterator[int]:
+    def overflow(self, evicted: int) -> Iterator[int]:
         """Those to forget after an eviction. A tier has the room that those which outlast it leave."""
         rows = REMEMBERED_PER_ARTICLE * self._settings.max_articles
         room = REMEMBERED_SHARE * self._settings.max_article_bytes
+        # So many have had to stay that its turn would be long in coming.
+        if any(tier.bytes > 2 * room and tier.order.has(evicted) for tier in (self._described, self._bare)):
+            yield evicted
         for tier in (self._withdrawn, self._described, self._bare):
             # Twice, to make up for those that had to stay.
             for _ in range(2):

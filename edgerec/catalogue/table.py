@@ -29,7 +29,7 @@ from edgerec.kernels.lru import LruOrder
 REMEMBER_FOR = 90 * DAY
 # The journal has the whole text; memory holds the lead.
 LEAD_LENGTH = 2000
-_LARGE_BYTES = 2000
+_LARGE_BYTES, _LONG_ID_BYTES = 2000, 500
 _EVICTED = ("title", "summary", "author", "text", "url", "image", "page_title")
 # What survives ORP's round trip through a 64-bit integer.
 _is_orp_id = re.compile(r"[1-9][0-9]{0,17}").fullmatch
@@ -298,7 +298,7 @@ class Catalogue(Stateful):
             self.columns.is_drawable[article] = False
             self.remember(article)
             self.evictions += 1
-            for oldest in self.eviction.overflow():
+            for oldest in self.eviction.overflow(article):
                 self._forget(oldest)
 
     def remember(self, article: int) -> None:
@@ -348,16 +348,24 @@ class Catalogue(Stateful):
     def _forget(self, article: int) -> None:
         if self.columns.references[article]:
             if self.columns.sizes[article] > _LARGE_BYTES:
-                # Its row must stay, but not its text.
-                self.edit(article, tags=(), labels=(), tag_keys=b"")
-                self.names.pop(article)
-                self._measure(article)
+                self._empty(article)
             self.remember(article)
             return
         self.eviction.release(article)
         self._unname(article)
         self.columns.clear(article)
         self.free_numbers.append(article)
+
+    def _empty(self, article: int) -> None:
+        """Its row must stay while a history or a counter names it, but not its text, nor a long id."""
+        self.edit(article, tags=(), labels=(), tag_keys=b"", source=None, language=None)
+        self._set_category(article, None, is_guessed=False)
+        self.names.pop(article)
+        stand_in = f"(forgotten {article})"
+        if len(self.ids[article].encode(errors="replace")) > _LONG_ID_BYTES and stand_in not in self.numbers:
+            self.numbers[stand_in] = self.numbers.pop(self.ids[article])
+            self.ids[article] = stand_in
+        self._measure(article)
 
     def _set_category(self, article: int, category: str | None, is_guessed: bool) -> None:
         self.edit(article, category=category, category_is_guessed=is_guessed)

@@ -82,6 +82,7 @@ class Limits(Section, frozen=True):
     limit: Count = 100
     publishers: Count = 1000
     rules: Count = 10_000
+    rule_bytes: Count = 2**15
 
 
 class Topic(Section, frozen=True):
@@ -161,6 +162,7 @@ class PublisherSettings(Section, frozen=True):
     history_length: Count = 200
     reader_lifetime: Span = Span(14 * DAY)
     max_readers: Count = 1_000_000
+    max_reader_bytes: Count = 2**30
     max_articles: Count = 100_000
     max_article_bytes: Count = 2**30
     max_event_ids: Count = 200_000

@@ -5,6 +5,8 @@ from collections.abc import Mapping
 from datetime import UTC, datetime, time, timedelta, tzinfo
 from typing import Any
 
+import msgspec
+
 from edgerec.domain.errors import BadInput, quoted
 from edgerec.domain.rules import Rule
 from edgerec.domain.settings import Limits
@@ -46,6 +48,8 @@ def parse_rule(given: Mapping[str, object], rule_id: str, now: int, limits: Limi
     if fields.get("id", "") == "":
         fields["id"] = rule_id
     rule = validator(Rule, limits).parse(defaults | fields)
+    if len(msgspec.json.encode(rule)) > limits.rule_bytes:
+        raise values.over_limit("the size of the rule", "rule_bytes", limits)
     needed = _WIDGET_LIMITS if kind == "widget" else [name for name in _TARGETS if name in own]
     count = sum(getattr(rule, name) is not None for name in needed)
     if not count or (count > 1 and kind != "widget"):

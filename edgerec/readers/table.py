@@ -1,6 +1,7 @@
-"""One publisher's readers. The one longest away leaves past `max_readers`, or after `reader_lifetime`.
+"""One publisher's readers. The one longest away leaves after `reader_lifetime`, or to make room.
 
-Those who have come only from crowded addresses leave first, so that one script's made-up ids displace each other.
+The bounds are `max_readers` and `max_reader_bytes`. Those who have come only from crowded addresses leave first, so
+that one script's made-up ids displace each other.
 """
 
 from array import array
@@ -29,7 +30,10 @@ CROWD_SHARE = 0.1
 _INTEREST_BYTES = 100
 # Bounds the pause when many expire at once, as after a long silence.
 EXPIRED_AT_ONCE = 1000
+_EVICTED_FOR_BYTES = 32
 _SPARE_SITES = 1000
+# No host's name is longer.
+_SITE_BYTES = 253
 
 
 class Visit(NamedTuple):
@@ -77,6 +81,7 @@ class Readers(Stateful):
         # By alias.
         self.kept_ids: dict[Any, str] = {id: self.ids[each] for each, ids in self.aliases.items() for id in ids}
         self.interest_bytes = sum(map(_bytes_of, self.interests.values()))
+        self.id_bytes = _size(self.ids) + _size(self.kept_ids)
         self._most_sites = 2 * len(self.sites) + _SPARE_SITES
 
     def __len__(self) -> int:
@@ -87,14 +92,15 @@ class Readers(Stateful):
 
     def see(self, reader_id: str | None, time: int, is_crowded: bool = False) -> int:
         """The number of the reader that an event names, added if they are new."""
+        if self.id_bytes + self.interest_bytes > self._settings.max_reader_bytes:
+            self._evict_for_bytes()
         reader = self.numbers.get(reader_id)
         if reader is None:
             if not reader_id:
                 return 0
             while len(self.numbers) >= self._settings.max_readers:
-                crowd, order = self.columns.crowd, self.columns.order
-                is_crowds_turn = crowd.size >= CROWD_SHARE * self._settings.max_readers or not order.size
-                self._evict((crowd if is_crowds_turn else order).oldest())
+                self._evict_one()
+            self.id_bytes += len(reader_id.encode(errors="replace"))
             if self.free_numbers:
                 reader = self.free_numbers.pop()
                 self.ids[reader] = reader_id
@@ -113,7 +119,7 @@ class Readers(Stateful):
         if key not in self.sites and referrer:
             if len(self.sites) >= self._most_sites:
                 self._drop_unused_sites()
-            self.sites[key] = referrer_site(referrer)
+            self.sites[key] = referrer_site(referrer).encode(errors="replace")[:_SITE_BYTES].decode(errors="ignore")
         return key
 
     def visit(self, reader: int) -> Visit:
@@ -175,6 +181,7 @@ class Readers(Stateful):
             self._remove(old)
         self.kept_ids |= dict.fromkeys(names, kept)
         self.aliases.setdefault(new, []).extend(names)
+        self.id_bytes += _size(names)
 
     def forget(self, reader_id: str) -> None:
         if reader := self.numbers.get(reader_id):
@@ -199,11 +206,22 @@ class Readers(Stateful):
         self.is_expiring = not room
         return self.is_expiring
 
+    def _evict_for_bytes(self) -> None:
+        for _ in range(min(len(self.numbers), _EVICTED_FOR_BYTES)):
+            if self.id_bytes + self.interest_bytes > self._settings.max_reader_bytes:
+                self._evict_one()
+
+    def _evict_one(self) -> None:
+        crowd, order = self.columns.crowd, self.columns.order
+        is_crowds_turn = crowd.size >= CROWD_SHARE * len(self.numbers) or not order.size
+        self._evict((crowd if is_crowds_turn else order).oldest())
+
     def _evict(self, reader: int) -> None:
         self._remove(reader)
         self.evictions += 1
 
     def _remove(self, reader: int) -> None:
+        self.id_bytes -= _size([self.ids[reader], *self.aliases.get(reader, ())])
         del self.numbers[self.ids[reader]]
         self.ids[reader], self.hints[reader] = "", 0
         for alias in self.aliases.pop(reader, ()):
@@ -225,4 +243,8 @@ class Readers(Stateful):
 
 
 def _bytes_of(interests: dict[str, float]) -> int:
-    return _INTEREST_BYTES * len(interests) + sum(map(len, interests))
+    return _INTEREST_BYTES * len(interests) + _size(interests)
+
+
+def _size(texts: Iterable[str]) -> int:
+    return len("".join(texts).encode(errors="replace"))
