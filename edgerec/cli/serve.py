@@ -62,7 +62,7 @@ def serve(
 
 async def _serve(config: Config, skip_damaged: bool) -> None:
     async with running(config, skip_damaged) as server:
-        collector = asyncio.create_task(keep_pauses_short())
+        collector = asyncio.create_task(keep_pauses_short(lambda: server.service.vitals.is_short_of_time))
         stop = asyncio.Event()
         for number in (signal.SIGTERM, signal.SIGINT):
             asyncio.get_running_loop().add_signal_handler(number, stop.set)

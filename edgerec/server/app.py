@@ -106,11 +106,6 @@ def _guarded(
     def cors_headers(request: web.BaseRequest) -> dict[str, str]:
         return browser_routes.cors_headers(service, request) if route.access == "browser" else {}
 
-    def answer_in_time(handler: Gathered[Any], query: str, arrived: float) -> bytes:
-        if load.is_shedding and load.is_too_late(arrived):
-            raise Overloaded
-        return encode(handler.answer(service, parse(query)))
-
     async def handle(request: web.BaseRequest, from_path: Mapping[str, str]) -> web.StreamResponse:
         connection: Connection = request.protocol  # type: ignore[assignment]
         arrived, is_pipelined = connection.arrival()
@@ -118,13 +113,13 @@ def _guarded(
         try:
             if lane_name := check_access(service, route.access, request, from_path):
                 current_lane.set(lane := load.lanes[lane_name])
-            if kind:
-                load.begin(connection, lane, kind, arrived, is_pipelined)
+            if kind and (room := load.begin(connection, lane, kind, arrived, is_pipelined)):
+                await room
             if not service.is_ready and route.access not in ("open", "token"):
                 raise Unavailable("this replica has not caught up with the shared log; nothing was stored")
             query = request.rel_url.raw_query_string
             if isinstance(handler, Gathered):
-                body = await service.together(lambda: answer_in_time(handler, query, arrived))
+                body = await service.together(lambda: encode(handler.answer(service, parse(query))))
                 is_served = True
                 return json_reply(request, body)
             answer = await handler(

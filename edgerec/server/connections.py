@@ -53,6 +53,7 @@ class Connection(web.RequestHandler):
             arrived = now = perf_counter()
             if now > (load := self._load).overdue_at:
                 load.on_overdue(now)
+                load.backlog += 1
                 arrived = load.overdue_at
             # What is there as soon as a full pipeline is read again has been waiting in the socket.
             if arrived - self._resumed_at < TICK_SECONDS:
@@ -181,6 +182,7 @@ class Listener:
             else:
                 self._opening.add(task := self._loop.create_task(self._open(client)))
                 task.add_done_callback(self._opening.discard)
+        self._load.backlog += ACCEPTED_AT_ONCE
 
     async def _open(self, client: socket.socket) -> None:
         try:

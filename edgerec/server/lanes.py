@@ -4,7 +4,7 @@ Each publisher's keys have a lane, and so have its pages. The API token has anot
 """
 
 import asyncio
-from collections import defaultdict
+from collections import OrderedDict, defaultdict
 from contextvars import ContextVar
 
 from edgerec.domain.clock import Turn
@@ -12,9 +12,13 @@ from edgerec.domain.clock import Turn
 
 class Lane:
     def __init__(self) -> None:
-        # By kind of request.
-        self.under_way = defaultdict[str, int](int)
+        # By kind of request, then by connection, oldest first: when each arrived, and what it waits on for room.
+        self.begun = defaultdict[str, dict[object, float]](dict)
+        self.waiting = defaultdict[str, OrderedDict[object, asyncio.Future[None]]](OrderedDict)
         self.expected = 0
+        # A fading count of its requests while the server sheds.
+        self.asked = 0
+        self.events_only_until = 0.0
         self.body_bytes = 0
         self.turns = asyncio.Lock()
 

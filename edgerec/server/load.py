@@ -1,7 +1,8 @@
 """Decides when the server is past its capacity, and which requests it then refuses.
 
-It is past capacity once many requests have waited long, no pause explains that, and the queue is not draining. It then
-lets in only as many as it can answer soon, until it has had no cause to refuse one for a while.
+It works on a bounded number of each lane's requests, and the others wait unbegun. It is past capacity once many have
+waited long, no pause explains that, and the queue is not draining. It then refuses those that wait, and lets in only as
+many as it can answer soon, until it has had no cause to refuse one for a while.
 """
 
 import asyncio
@@ -25,16 +26,32 @@ LATE_SECONDS, CONFIRM_SECONDS, CALM_SECONDS = 0.02, 0.02, 0.5
 DRAINING, GROWING = 0.9, 1.25
 # A loop that works less than this share of the time is waiting for storage or for a client.
 LEAST_BUSY = 0.2
-# Lookups are refused when this many requests are under way, so 64 clients that await their replies never are.
+# No queue of up to this many is an overload, so 64 clients that await their replies never are one.
 MOST_UNDER_WAY = 80
-# Others are refused only when this many of their own kind are.
+# How many of a lane's requests of one kind are begun at once.
 MOST_OF_A_KIND = 100
-# How long a pipelined request may have waited in its connection.
-LOOKUP_PATIENCE, OTHER_PATIENCE = 0.01, 0.03
+# A lane's lookups are refused for this long after one of its events was.
+EVENTS_FIRST_SECONDS = 0.05
+# A request takes several rounds of the loop. It is refused while a round brings this many that were left unread.
+LOOKUP_BACKLOG, OTHER_BACKLOG = 128, 256
 
 
 class Overloaded(Exception):
     """The request was not begun, and may be sent again."""
+
+
+class _Patience(NamedTuple):
+    """Past any of these, a request would not be answered soon."""
+
+    under_way: int
+    # How long it has waited in its pipeline, and the age of its lane's oldest request of that kind.
+    pipelined_seconds: float
+    oldest_seconds: float
+    # A request takes several rounds of the loop, and a round takes as long as there are requests to read.
+    backlog: int
+
+
+_FOR_LOOKUPS, _FOR_OTHERS = _Patience(MOST_UNDER_WAY, 0.01, 0.01, 128), _Patience(MOST_OF_A_KIND, 0.02, 0.014, 256)
 
 
 class _Queue(NamedTuple):
@@ -61,7 +78,9 @@ class Load:
         self._late: _Queue | None = None
         # The lanes that have asked of late, and how many requests have passed `refuses_early` but not yet begun.
         self._asking: set[Lane] = set()
-        self._expected = 0
+        self._expected = self._asked = 0
+        # How many requests were found waiting in their sockets, since the last tick and in the one before.
+        self.backlog = self._backlog_before = 0
 
     @property
     def lane(self) -> Lane:
@@ -71,8 +90,10 @@ class Load:
     def turn(self) -> LaneTurn:
         return LaneTurn(self.lane)
 
-    def begin(self, connection: object, lane: Lane, kind: Kind, arrived: float, is_pipelined: bool) -> None:
-        """Raises if it is refused. Otherwise `end` must follow."""
+    def begin(
+        self, connection: object, lane: Lane, kind: Kind, arrived: float, is_pipelined: bool
+    ) -> "asyncio.Future[None] | None":
+        """Raises if it is refused. Otherwise `end` must follow. A future says when to go on, or raises too."""
         now = perf_counter()
         if now > self.overdue_at:
             self.on_overdue(now)
@@ -85,44 +106,67 @@ class Load:
             if self.refuses(lane, kind, now - arrived if is_pipelined else 0):
                 raise Overloaded
         self.under_way[connection] = arrived, lane, kind
-        lane.under_way[kind] += 1
+        if len(begun := lane.begun[kind]) < MOST_OF_A_KIND:
+            begun[connection] = arrived
+            return None
+        room = lane.waiting[kind][connection] = asyncio.get_running_loop().create_future()
+        return room
 
     def end(self, connection: object) -> Kind | None:
-        if not (begun := self.under_way.pop(connection, None)):
+        if not (entry := self.under_way.pop(connection, None)):
             return None
-        _, lane, kind = begun
-        lane.under_way[kind] -= 1
+        _, lane, kind = entry
+        begun = lane.begun[kind]
+        begun.pop(connection, None)
+        if waiting := lane.waiting[kind]:
+            waiting.pop(connection, None)
+            while waiting and len(begun) < MOST_OF_A_KIND:
+                other, room = waiting.popitem(last=False)
+                if not room.cancelled():
+                    begun[other] = self.under_way[other][0]
+                    room.set_result(None)
         return kind
 
-    def begin_again(self, connection: object, kind: Kind) -> None:
+    async def begin_again(self, connection: object, kind: Kind) -> None:
         """For a request whose body shows it to be of another kind."""
         arrived, lane, _ = self.under_way[connection]
         self.end(connection)
-        self.begin(connection, lane, kind, arrived, is_pipelined=False)
+        if room := self.begin(connection, lane, kind, arrived, is_pipelined=False):
+            await room
 
     @contextmanager
     def waiting_for_client(self, connection: object) -> Iterator[None]:
         """A body that comes slowly is no sign of load."""
-        begun = self.under_way.get(connection)
+        entry = self.under_way.get(connection)
         self.end(connection)
         yield
-        if begun:
-            self.under_way[connection] = perf_counter(), *begun[1:]
-            begun[1].under_way[begun[2]] += 1
+        if entry:
+            _, lane, kind = entry
+            now = lane.begun[kind][connection] = perf_counter()
+            self.under_way[connection] = now, lane, kind
 
     def refuses(self, lane: Lane, kind: Kind, pipelined_for: float = 0, counts_expected: bool = False) -> bool:
         """While shedding. A lane is refused only past an equal share, so one key's flood leaves the others be."""
         self._asking.add(lane)
-        total = len(self.under_way) + self._expected * counts_expected
+        lane.asked += 1
+        self._asked += 1
+        now, begun, lanes = perf_counter(), lane.begun[kind], len(self._asking)
         if kind == "lookup":
-            own, most, patience = sum(lane.under_way.values()), MOST_UNDER_WAY, LOOKUP_PATIENCE
-            own += lane.expected * counts_expected
+            patience, own = _FOR_LOOKUPS, sum(map(len, lane.begun.values())) + lane.expected * counts_expected
         else:
-            own, most, patience = lane.under_way[kind], MOST_OF_A_KIND, OTHER_PATIENCE + self._pause
-        if pipelined_for > patience or (total >= most and own * len(self._asking) >= most):
-            self._last_refused = perf_counter()
-            return True
-        return False
+            patience, own, pipelined_for = _FOR_OTHERS, len(begun), pipelined_for - self._pause
+        is_full = min(len(self.under_way) + self._expected * counts_expected, own * lanes) >= patience.under_way
+        is_slow = lane.asked * lanes >= self._asked and (
+            max(self.backlog, self._backlog_before) > patience.backlog
+            or now - next(iter(begun.values()), now) > patience.oldest_seconds
+            or (kind != "event" and now < lane.events_only_until)
+        )
+        if not (is_full or is_slow or pipelined_for > patience.pipelined_seconds):
+            return False
+        self._last_refused = now
+        if kind == "event":
+            lane.events_only_until = now + EVENTS_FIRST_SECONDS
+        return True
 
     def refuses_early(self, lane: Lane, kind: Kind, pipelined_for: float = 0) -> bool:
         """For a request that has only been read. Many are read before any begins, so those that pass are counted."""
@@ -132,10 +176,6 @@ class Load:
         self._expected += 1
         return False
 
-    def is_too_late(self, arrived: float) -> bool:
-        """Whether a lookup that was let in before the shedding began is to be refused after all."""
-        return len(self.under_way) > MOST_OF_A_KIND and perf_counter() - arrived > LATE_SECONDS
-
     async def tick(self) -> float:
         """Waits a moment, and judges the queue. Returns how late the loop was."""
         due = perf_counter() + TICK_SECONDS
@@ -143,7 +183,8 @@ class Load:
         await asyncio.sleep(TICK_SECONDS)
         now = perf_counter()
         self._judge(now)
-        self._forget_expected()
+        self._fade_counts()
+        self.backlog, self._backlog_before = 0, self.backlog
         if now - due > TICK_SECONDS:
             # What came during the pause may be read only in the next round.
             self._last_active = now
@@ -178,10 +219,19 @@ class Load:
             is_standing = is_pipelined or queue.size >= DRAINING * before.size
             self.is_shedding = is_standing and queue.cpu_time - before.cpu_time >= LEAST_BUSY * seconds
             self._late, self._last_refused = None if self.is_shedding else queue, queue.time
+            if self.is_shedding:
+                self._refuse_waiting()
 
-    def _forget_expected(self) -> None:
-        """Some never begin, as their client has gone or their token is wrong."""
+    def _refuse_waiting(self) -> None:
+        for lane in self.lanes.values():
+            for waiting in lane.waiting.values():
+                while waiting:
+                    if not (room := waiting.popitem()[1]).cancelled():
+                        room.set_exception(Overloaded())
+
+    def _fade_counts(self) -> None:
+        """Some that were expected never begin, as their client has gone or their token is wrong."""
         for lane in self._asking:
-            lane.expected = 0
-        self._asking = {lane for lane in self._asking if any(lane.under_way.values())}
-        self._expected = 0
+            lane.expected, lane.asked = 0, lane.asked * 3 // 4
+        self._asking = {lane for lane in self._asking if lane.asked or any(lane.begun.values())}
+        self._expected, self._asked = 0, sum(lane.asked for lane in self._asking)

@@ -69,7 +69,7 @@ async def post_message(service: Service, request: web.BaseRequest, call: PostMes
     if events is None:
         return OrpReply(status="ok")
     if events and isinstance(asked := events[0], Served):
-        service.vitals.load.begin_again(request.protocol, "lookup")
+        await service.vitals.load.begin_again(request.protocol, "lookup")
         service.admission.admit_publisher(asked.publisher)
         _, answer = await service.together(lambda: service.answer(asked.publisher, asked.request))
         return OrpReply(recs=orp.format_answer(answer))

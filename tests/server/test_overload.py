@@ -32,14 +32,15 @@ class Simulation:
         self.now, self.worked, self.queue, self.waits, self.refused = 1.0, 0.0, [], [], 0
         monkeypatch.setattr(load_module, "perf_counter", lambda: self.now)
         monkeypatch.setattr(load_module, "thread_time", lambda: self.worked)
-        self.load, self._sent = Load(), 0.0
+        self.load, self._sent, self._rooms = Load(), 0.0, {}
 
     def arrive(self, count):
         self._sent += count
         while self._sent >= 1:
             self._sent -= 1
             try:
-                self.load.begin(request := object(), self.load.lane, "lookup", self.now, False)
+                request = object()
+                self._rooms[request] = self.load.begin(request, self.load.lane, "lookup", self.now, False)
                 self.queue.append((request, self.now))
             except Overloaded:
                 self.refused += 1
@@ -55,23 +56,33 @@ class Simulation:
                 self.load.end(request)
                 self.waits.append(self.now - arrived)
             if step % 10 == 0:
-                self.load._judge(self.now)
+                self.judge()
+
+    def judge(self):
+        was_shedding = self.load.is_shedding
+        self.load._judge(self.now)
+        if self.load.is_shedding and not was_shedding:
+            for request, arrived in list(self.queue):
+                if (room := self._rooms[request]) and room.done() and room.exception():
+                    self.queue.remove((request, arrived))
+                    self.load.end(request)
+                    self.refused += 1
 
     def pause(self, milliseconds, rate):
         self.now += milliseconds / 1000
-        self.load._judge(self.now)
+        self.judge()
         self.arrive(milliseconds * rate)
 
 
 @pytest.fixture
-def simulation(monkeypatch):
+async def simulation(monkeypatch):
     return Simulation(monkeypatch)
 
 
-def test_twice_the_capacity_is_shed_and_the_shedding_ends_with_the_load(simulation):
+async def test_twice_the_capacity_is_shed_and_the_shedding_ends_with_the_load(simulation):
     simulation.run(5000, rate=40, cost=0.05)
     assert (len(simulation.waits), simulation.load.is_shedding) == (pytest.approx(100_000, rel=0.01), True)
-    assert max(simulation.waits[4000:]) < 0.005
+    assert (max(simulation.waits) < 0.05, max(simulation.waits[4000:]) < 0.005) == (True, True)
     simulation.run(100, clients=64, cost=0.05)
     refused = simulation.refused
     simulation.run(600, clients=64, cost=0.05)
@@ -79,33 +90,62 @@ def test_twice_the_capacity_is_shed_and_the_shedding_ends_with_the_load(simulati
 
 
 @pytest.mark.parametrize("cost", [0.05, 1, 20])
-def test_clients_that_await_their_replies_are_never_refused(simulation, cost):
+async def test_clients_that_await_their_replies_are_never_refused(simulation, cost):
     simulation.run(5000, clients=64, cost=cost)
     assert (simulation.refused, simulation.load.is_shedding) == (0, False)
 
 
 @pytest.mark.parametrize("pause", [30, 200, 2000])
 @pytest.mark.parametrize("rate", [2, 10, 19])
-def test_a_single_pause_refuses_nothing(simulation, pause, rate):
+async def test_a_single_pause_refuses_nothing(simulation, pause, rate):
     simulation.run(100, rate, cost=0.05)
     simulation.pause(pause, rate)
     simulation.run(3000, rate, cost=0.05)
     assert not simulation.refused
 
 
-def test_a_pause_does_not_hide_an_overload_that_follows(simulation):
+async def test_a_pause_does_not_hide_an_overload_that_follows(simulation):
     simulation.run(100, rate=1, cost=0.05)
     simulation.pause(200, rate=40)
     simulation.run(600, rate=40, cost=0.05)
     assert simulation.load.is_shedding
 
 
-def test_neither_a_burst_that_drains_nor_slow_storage_is_an_overload(simulation):
+async def test_neither_a_burst_that_drains_nor_slow_storage_is_an_overload(simulation):
     simulation.run(100, rate=1, cost=0.05)
     simulation.arrive(2000)
     simulation.run(500, rate=1, cost=0.05)
     simulation.run(500, clients=500, cost=0.2, works=False)
     assert not simulation.refused
+
+
+async def test_requests_past_a_lanes_room_wait_their_turn_and_hold_up_no_other_lane():
+    load = Load()
+    busy, quiet = load.lanes["busy"], load.lanes["quiet"]
+    *begun, gone, first, second = (load.begin(n, busy, "event", 0, False) for n in range(MOST_OF_A_KIND + 3))
+    assert not any([*begun, load.begin("a", quiet, "event", 0, False), load.begin("b", busy, "lookup", 0, False)])
+    gone.cancel()
+    load.end(0)
+    assert (first.done(), second.done()) == (True, False)
+    for connection in list(load.under_way):
+        load.end(connection)
+    assert not any([*busy.begun.values(), *busy.waiting.values()])
+
+
+@pytest.mark.parametrize("sign", ["an old request", "a backlog in the sockets", "a refused event"])
+async def test_while_shedding_each_sign_of_delay_refuses_the_busier_lane_alone(simulation, sign):
+    load = simulation.load
+    busy, quiet = load.lanes["busy"], load.lanes["quiet"]
+    load.is_shedding = True
+    for number in range(10):
+        load.begin(number, busy, "event" if sign == "a refused event" else "lookup", simulation.now, False)
+    assert not load.refuses(busy, "lookup")
+    if sign == "a backlog in the sockets":
+        load.backlog = 200
+    else:
+        simulation.now += 0.02
+    assert load.refuses(busy, "event") == (sign == "a refused event")
+    assert (load.refuses(busy, "lookup"), load.refuses(quiet, "lookup")) == (True, False)
 
 
 @contextmanager
