@@ -16,7 +16,7 @@ class Lane:
         self.begun = defaultdict[str, dict[object, float]](dict)
         self.waiting = defaultdict[str, OrderedDict[object, asyncio.Future[None]]](OrderedDict)
         self.expected = 0
-        # A fading count of its requests while the server sheds.
+        # While the server sheds, a fading count of its requests: about those of the last 40 ms.
         self.asked = 0
         self.events_only_until = 0.0
         self.body_bytes = 0

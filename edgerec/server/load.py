@@ -30,6 +30,9 @@ LEAST_BUSY = 0.2
 MOST_UNDER_WAY = 80
 # How many of a lane's requests of one kind are begun at once.
 MOST_OF_A_KIND = 100
+# In a flood, refusals take most of the time, so a lane is also refused while its oldest request is this old. A flood is
+# 5,000 requests a second: below that, slow storage or 64 clients that await their replies would keep the shedding on.
+OLDEST_SECONDS, FLOOD = 0.014, 200
 # A lane's lookups are refused for this long after one of its events was.
 EVENTS_FIRST_SECONDS = 0.05
 # A request takes several rounds of the loop. It is refused while a round brings this many that were left unread.
@@ -44,14 +47,14 @@ class _Patience(NamedTuple):
     """Past any of these, a request would not be answered soon."""
 
     under_way: int
-    # How long it has waited in its pipeline, and the age of its lane's oldest request of that kind.
     pipelined_seconds: float
-    oldest_seconds: float
     # A request takes several rounds of the loop, and a round takes as long as there are requests to read.
     backlog: int
+    # This many are let in however slow the loop is.
+    spared: int
 
 
-_FOR_LOOKUPS, _FOR_OTHERS = _Patience(MOST_UNDER_WAY, 0.01, 0.01, 128), _Patience(MOST_OF_A_KIND, 0.02, 0.014, 256)
+_FOR_LOOKUPS, _FOR_OTHERS = _Patience(MOST_UNDER_WAY, 0.01, 128, 0), _Patience(MOST_OF_A_KIND, 0.02, 256, 24)
 
 
 class _Queue(NamedTuple):
@@ -156,12 +159,13 @@ class Load:
         else:
             patience, own, pipelined_for = _FOR_OTHERS, len(begun), pipelined_for - self._pause
         is_full = min(len(self.under_way) + self._expected * counts_expected, own * lanes) >= patience.under_way
-        is_slow = lane.asked * lanes >= self._asked and (
+        is_slow = (
             max(self.backlog, self._backlog_before) > patience.backlog
-            or now - next(iter(begun.values()), now) > patience.oldest_seconds
+            or (lane.asked >= FLOOD and now - next(iter(begun.values()), now) > OLDEST_SECONDS)
             or (kind != "event" and now < lane.events_only_until)
         )
-        if not (is_full or is_slow or pipelined_for > patience.pipelined_seconds):
+        is_to_blame = lane.asked * lanes >= self._asked and own >= patience.spared
+        if not (is_full or (is_slow and is_to_blame) or pipelined_for > patience.pipelined_seconds):
             return False
         self._last_refused = now
         if kind == "event":

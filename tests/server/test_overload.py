@@ -17,7 +17,7 @@ from support.servers import serving, until
 from yarl import URL
 
 from edgerec.server import load as load_module
-from edgerec.server.load import MOST_OF_A_KIND, MOST_UNDER_WAY, Load, Overloaded
+from edgerec.server.load import FLOOD, MOST_OF_A_KIND, MOST_UNDER_WAY, Load, Overloaded
 
 VIEW = {"type": "view", "publisher": "news", "article": "a"}
 LOOKUP = "/v1/recommend?publisher=news"
@@ -57,6 +57,7 @@ class Simulation:
                 self.waits.append(self.now - arrived)
             if step % 10 == 0:
                 self.judge()
+                self.load._fade_counts()
 
     def judge(self):
         was_shedding = self.load.is_shedding
@@ -137,15 +138,22 @@ async def test_while_shedding_each_sign_of_delay_refuses_the_busier_lane_alone(s
     load = simulation.load
     busy, quiet = load.lanes["busy"], load.lanes["quiet"]
     load.is_shedding = True
-    for number in range(10):
+    for number in range(30):
         load.begin(number, busy, "event" if sign == "a refused event" else "lookup", simulation.now, False)
-    assert not load.refuses(busy, "lookup")
+    assert not any(load.refuses(busy, "lookup") for _ in range(FLOOD))
     if sign == "a backlog in the sockets":
         load.backlog = 200
     else:
         simulation.now += 0.02
     assert load.refuses(busy, "event") == (sign == "a refused event")
     assert (load.refuses(busy, "lookup"), load.refuses(quiet, "lookup")) == (True, False)
+
+
+async def test_slow_storage_does_not_keep_the_shedding_on_after_a_flood(simulation):
+    simulation.run(300, rate=40, cost=0.05)
+    assert simulation.load.is_shedding
+    simulation.run(1000, clients=40, cost=5, works=False)
+    assert not simulation.load.is_shedding
 
 
 @contextmanager
