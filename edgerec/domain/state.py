@@ -6,7 +6,6 @@ stops the load: renaming or dropping an attribute takes a migration, unless `MOV
 Indexes are not saved: `restored` builds them.
 """
 
-from array import array
 from collections import OrderedDict, deque
 from collections.abc import Collection
 from functools import cache
@@ -16,6 +15,7 @@ import msgspec
 import numpy as np
 
 from edgerec.domain.errors import UserError
+from edgerec.domain.memory import copied, is_column
 
 T = TypeVar("T")
 _KEPT = "kept"
@@ -47,7 +47,7 @@ def dump(value: Any) -> object:
         return {name: dump(getattr(value, name)) for name in kept}
     if isinstance(value, np.ndarray):
         return value.shape, value.tobytes()
-    if _is_column(value):
+    if is_column(value):
         return memoryview(value)
     if isinstance(value, OrderedDict):
         return dict(value.items())
@@ -84,10 +84,8 @@ def load_attribute(holder: Any, name: str, raw: msgspec.Raw) -> None:
     elif isinstance(current, np.ndarray):
         shape, cells = _decode(raw)
         setattr(holder, name, np.frombuffer(cells, current.dtype).reshape(shape).copy())
-    elif _is_column(current):
-        column = array(memoryview(current).format)
-        column.frombytes(_decode(raw, type=memoryview))
-        setattr(holder, name, column)
+    elif is_column(current):
+        setattr(holder, name, copied(_decode(raw, type=memoryview), memoryview(current).format))
     elif isinstance(current, deque):
         current.extend(_decode(raw, type=list[*kind.__args__]))  # type: ignore[valid-type]
     elif isinstance(current, OrderedDict):
@@ -118,8 +116,3 @@ def _kept_types_of(kind: type) -> dict[str, Any]:
         return dict.fromkeys(getattr(kind, "KEPT", ()), Any)
     hints = get_type_hints(kind, include_extras=True).items()
     return {name: hint.__origin__ for name, hint in hints if _KEPT in getattr(hint, "__metadata__", ())}
-
-
-def _is_column(value: object) -> bool:
-    """A compiled kernel shows its arrays as views of Cython's own."""
-    return isinstance(getattr(value, "base", value), array)

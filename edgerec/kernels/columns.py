@@ -4,6 +4,8 @@ from array import array
 from collections.abc import Iterable
 from typing import Any, TypeAlias
 
+from edgerec.domain.memory import lengthen
+
 Ints: TypeAlias = "array[int]"
 Floats: TypeAlias = "array[float]"
 
@@ -16,7 +18,4 @@ def grow(owner: object, names: Iterable[str], size: int) -> None:
     """Pads the owner's columns with zeros, to `size` and some more: little while copying is cheap, then a quarter."""
     spare = 4 + size // (32 if size < 8192 else 4)
     for name in names:
-        old = memoryview(getattr(owner, name))
-        new = zeros(old.format, max(size + spare, len(old)))
-        memoryview(new)[: len(old)] = old
-        setattr(owner, name, new)
+        lengthen(owner, name, size + spare)

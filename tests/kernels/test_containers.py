@@ -2,11 +2,14 @@
 
 import math
 import random
+import sys
+import weakref
 from array import array
 
 import pytest
 from support.kit import T0, article_columns, reloaded
 
+from edgerec.domain.memory import LARGE_BYTES
 from edgerec.domain.times import DAY, HOUR, MINUTE
 from edgerec.kernels import vectors
 from edgerec.kernels.keymap import KeyMap
@@ -100,3 +103,18 @@ def test_histories_and_vote_weights_match_dicts(seed):
     assert sorted(filter(None, readers.history_articles)) == held
     for table in (articles, reloaded(readers, ReaderColumns(article_columns(30), 10, 7)).articles):
         assert [table.references[article] for article in range(1, 31)] == list(map(held.count, range(1, 31)))
+
+
+def test_a_large_column_grows_in_place_and_keeps_its_cells(seed):
+    order, size = LruOrder(), LARGE_BYTES // 4 * (seed + 1)
+    for number in range(1, size):
+        order.touch(number)
+    order = reloaded(order, LruOrder())
+    pages = weakref.ref(getattr(order.newer, "base", order.newer).obj)
+    order.touch(2 * size)
+    assert pages() or sys.platform != "linux"
+    # With a view held, it is copied instead.
+    held = memoryview(order.newer)
+    order.touch(4 * size)
+    assert len(held) < 4 * size
+    assert list(order.members()) == [*range(1, size), 2 * size, 4 * size]
