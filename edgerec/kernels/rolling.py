@@ -12,6 +12,8 @@ _MOST_CELLS = 2**20
 # A window that is not among the last few asked for costs a pass over the cells.
 _MOST_WINDOWS = 8
 _LEAST_TO_COMPACT = 256
+# So many cells in a row are a block, which a window's edge passes over unread if it holds none of its minutes.
+_BLOCK = 256
 _MINUTE, _LONGEST_MINUTES = MINUTE, LONGEST_WINDOW // MINUTE
 
 
@@ -25,6 +27,13 @@ class WindowSums(Ranking):
     def __init__(self, articles: ArticleColumns, first_minute: int) -> None:
         super().__init__(articles, is_cache=True)
         self.first_minute = first_minute
+
+    def shift(self, article: int, amount: int) -> None:
+        total = self.score(article) + amount
+        if total:
+            self.put(article, total)
+        else:
+            self.discard(article)
 
 
 class RollingSums:
@@ -41,6 +50,9 @@ class RollingSums:
         self.cell_amounts: Ints = zeros("i")
         # By article.
         self.last_cells: Ints = zeros("i")
+        # By block.
+        self.least_minutes: Ints = zeros("i")
+        self.greatest_minutes: Ints = zeros("i")
         # By length. They follow from the cells, so asking changes no later answer.
         self._windows: dict[int, WindowSums] = {}
 
@@ -49,6 +61,7 @@ class RollingSums:
         for cell in range(1, self.size):
             self.last_cells[self.cell_articles[cell]] = cell
             self._articles.retain(self.cell_articles[cell])
+            self._note_minute(cell)
 
     def add(self, article: int, time: int, amount: int) -> None:
         if self.size >= self.compact_at:
@@ -57,13 +70,15 @@ class RollingSums:
         if self._windows:
             for window in self._windows.values():
                 if time // _MINUTE >= window.first_minute:
-                    window.put(article, window.score(article) + amount)
+                    window.shift(article, amount)
 
     def over(self, length: int, now: int) -> WindowSums:
         first = _rounded((now - length) // _MINUTE, length // _MINUTE)
         window = self._windows.pop(length, None)
-        if window is None or window.first_minute != first:
+        if window is None or window.first_minute > first:
             window = self._summed(first)
+        elif window.first_minute < first:
+            self._slide(window, first)
         if len(self._windows) >= _MOST_WINDOWS:
             del self._windows[next(iter(self._windows))]
         self._windows[length] = window
@@ -88,6 +103,7 @@ class RollingSums:
         for cell in range(1, self.size):
             if self.cell_minutes[cell] > latest:
                 self.cell_minutes[cell] -= minutes
+            self._note_minute(cell)
 
     def _append(self, article: int, minute: int, amount: int) -> None:
         cell = self.last_cells[article] if article < len(self.last_cells) else 0
@@ -100,6 +116,18 @@ class RollingSums:
         self.cell_articles[cell], self.cell_minutes[cell], self.cell_amounts[cell] = article, minute, amount
         self._articles.retain(article)
         self._set_last(article, cell)
+        self._note_minute(cell)
+
+    def _note_minute(self, cell: int) -> None:
+        """Cells are noted in order, so a block's first starts it anew."""
+        block, minute = (cell - 1) // _BLOCK, self.cell_minutes[cell]
+        if block >= len(self.least_minutes):
+            grow(self, ("least_minutes", "greatest_minutes"), block + 1)
+        is_first = (cell - 1) % _BLOCK == 0
+        if is_first or minute < self.least_minutes[block]:
+            self.least_minutes[block] = minute
+        if is_first or minute > self.greatest_minutes[block]:
+            self.greatest_minutes[block] = minute
 
     def _set_last(self, article: int, cell: int) -> None:
         if article >= len(self.last_cells):
@@ -119,6 +147,15 @@ class RollingSums:
                 # A window reaches up to ten minutes past its length, in the finer steps.
                 self._append(article, _rounded(minute, now - minute - 10), self.cell_amounts[cell])
         self.compact_at = self.size + self.size // 4 + _LEAST_TO_COMPACT
+
+    def _slide(self, window: WindowSums, first_minute: int) -> None:
+        """Takes off the cells that its edge has passed."""
+        for block in range((self.size + _BLOCK - 2) // _BLOCK):
+            if self.least_minutes[block] < first_minute and self.greatest_minutes[block] >= window.first_minute:
+                for cell in range(1 + block * _BLOCK, min(1 + (block + 1) * _BLOCK, self.size)):
+                    if window.first_minute <= self.cell_minutes[cell] < first_minute:
+                        window.shift(self.cell_articles[cell], -self.cell_amounts[cell])
+        window.first_minute = first_minute
 
     def _summed(self, first_minute: int) -> WindowSums:
         sums, window = zeros("d", len(self.last_cells)), WindowSums(self._articles, first_minute)

@@ -34,3 +34,18 @@ def test_every_window_has_the_sums_since_its_edge(seed):
                 expected[article] += amount * (time >= (now - length) // step * step)
             assert dict(sums.over(length, now).top(Mask(), 9, now)) == +expected
     assert sums.size < len(hits) * 0.7
+
+
+def test_a_window_slides_as_time_passes_and_holds_what_a_new_one_would():
+    rng, columns, now = random.Random(0), article_columns(300), T0
+    for article in range(1, 301):
+        columns.held.touch(article)
+    sums, slides = RollingSums(columns), 0
+    for _ in range(150):
+        for _ in range(60):
+            sums.add(rng.randint(1, 300), now - rng.choice([0, 0, 0, 20 * MINUTE]), rng.randint(0, 2))
+        before, now = sums.over(30 * MINUTE, now), now + MINUTE
+        slides += sums.over(30 * MINUTE, now) is before
+        fresh = reloaded(sums, RollingSums(columns)).over(30 * MINUTE, now)
+        assert before.top(Mask(), 300, now) == fresh.top(Mask(), 300, now)
+    assert slides == 150
