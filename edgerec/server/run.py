@@ -21,6 +21,7 @@ from edgerec.server.connections import Listener
 from edgerec.server.feed_poller import FeedPoller
 from edgerec.server.refusals import Refusals
 from edgerec.server.service import Service, Tokens
+from edgerec.server.widget_routes import compress_files
 from edgerec.store.folder import ORP_TOKEN_FILE, TOKEN_FILE, DataFolder
 from edgerec.store.local import LocalLog
 from edgerec.store.log import Log
@@ -70,6 +71,7 @@ async def running(config: Config, skip_damaged: bool = False) -> AsyncIterator[S
             *(poller.run() for poller in pollers),
         ]
         if service.has_browser_surface:
+            compress_files()
             jobs += service.pages.run(lambda: log.is_ready), keep_releasing(service), keep_saving_weights(service)
             stack.callback(service.weights.save)
             stack.push_async_callback(release_waiting, service)

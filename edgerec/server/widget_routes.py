@@ -41,17 +41,23 @@ class GetWidgetStyle(Call[str], frozen=True):
 async def get_file(service: Service, request: web.BaseRequest, call: Call[str]) -> web.Response:
     is_packed = "gzip" in request.headers.get("Accept-Encoding", "")
     return web.Response(
-        body=_contents(call.path().lstrip("/"), is_packed),
+        body=_contents(call.path(), is_packed),
         content_type="text/css" if isinstance(call, GetWidgetStyle) else "text/javascript",
         charset="utf-8",
         headers=_HEADERS | {"Content-Encoding": "gzip"} if is_packed else _HEADERS,
     )
 
 
+def compress_files() -> None:
+    """Zopfli would hold up lookups for 30 ms, so this is called before serving."""
+    for route in ROUTES:
+        _contents(route.call.path(), True)
+
+
 @cache
-def _contents(name: str, is_packed: bool) -> bytes:
-    contents = files(__package__).joinpath(name).read_bytes()
-    if name.endswith(".js"):
+def _contents(path: str, is_packed: bool) -> bytes:
+    contents = files(__package__).joinpath(path.lstrip("/")).read_bytes()
+    if path.endswith(".js"):
         contents = jsmin(contents)
     # Zopfli's gzip is 2% smaller than zlib's, which keeps widget.js under 5 kB.
     return compress(contents) if is_packed else contents
