@@ -3,6 +3,7 @@
 import asyncio
 import zlib
 from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
 from time import perf_counter
 
 from aiohttp import web
@@ -19,6 +20,9 @@ READ_AT_ONCE, INFLATED_AT_ONCE, DEFLATED_AT_ONCE = 2**17, 2**17, 2**12
 # One lane's requests may hold this many bodies of the greatest size.
 BODIES_PER_LANE = 16
 _COMPRESSIONS = ("gzip", "deflate", "br", "zstd")
+# From this size `bytes.join` lets other threads run. The page faults of an 8 MB body take it up to 20 ms.
+JOINED_IN_THREAD = 2**20
+_thread = ThreadPoolExecutor(1, thread_name_prefix="bodies")
 
 
 async def read_body(service: Service, request: web.BaseRequest, most_bytes: int | None = None) -> bytes:
@@ -35,7 +39,7 @@ async def read_body(service: Service, request: web.BaseRequest, most_bytes: int 
                 turn = service.vitals.load.turn()
                 # Its parsing is one step, which must not follow straight on another body's.
                 await turn.next()
-                body = b"".join(chunks)
+                body = await _joined(chunks)
                 if turn.is_over():
                     await turn.next()
                 return body
@@ -48,6 +52,12 @@ async def read_body(service: Service, request: web.BaseRequest, most_bytes: int 
         raise BadInput("bad body", "the body is cut off, or does not match its Content-Encoding") from None
     setting = "" if most_bytes else " (limits.body_bytes)"
     raise BadInput("over a limit", f"the body is over the limit of {most} bytes{setting}", 413)
+
+
+async def _joined(chunks: list[bytes]) -> bytes:
+    if sum(map(len, chunks)) < JOINED_IN_THREAD:
+        return b"".join(chunks)
+    return await asyncio.get_running_loop().run_in_executor(_thread, b"".join, chunks)
 
 
 async def _received(service: Service, request: web.BaseRequest, most: int) -> list[bytes]:
