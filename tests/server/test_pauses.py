@@ -2,13 +2,14 @@
 
 import asyncio
 import gc
+import sys
 import weakref
 
 import pytest
 from yarl import URL
 
 from edgerec.domain import clock
-from edgerec.server.garbage import collect_and_freeze
+from edgerec.server.garbage import collect_and_freeze, thaw_if_grown
 
 
 @pytest.mark.parametrize(("wait", "length"), [(0, 0.0002), (0.004, 0.001), (1, 0.005)])
@@ -41,5 +42,21 @@ async def test_a_body_that_is_cut_off_is_freed_though_it_was_frozen(api):
             await asyncio.sleep(0.01)
         await api.get("/v1/stats")
         assert [request() for request in reading] == [None]
+    finally:
+        gc.unfreeze()
+
+
+def test_a_frozen_cycle_is_freed_once_the_heap_has_grown():
+    def cycle():
+        pass
+
+    cycle.itself, alive = cycle, weakref.ref(cycle)
+    collect_and_freeze()
+    try:
+        del cycle
+        thaw_if_grown(sys.getallocatedblocks())
+        assert alive()
+        thaw_if_grown(sys.getallocatedblocks() // 2)
+        assert not alive()
     finally:
         gc.unfreeze()
