@@ -1,13 +1,18 @@
-"""What a web page says of itself, in JSON-LD (schema.org), Open Graph tags and its canonical link."""
+"""What a web page says of itself, in JSON-LD (schema.org), Open Graph tags and its canonical link.
+
+A page is read in a thread, and one call into C holds up every other thread until it returns. So the tree is walked in
+Python: a CSS selector can take 0.8 s on a large page.
+"""
 
 import json
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from datetime import tzinfo
+from itertools import islice
 from typing import Any, NamedTuple
 
-from selectolax.lexbor import LexborHTMLParser
+from selectolax.lexbor import LexborHTMLParser, LexborNode
 
 from edgerec.catalogue.addresses import is_home_page, without_tracking
 from edgerec.catalogue.names import is_same_name
@@ -17,11 +22,15 @@ from edgerec.domain.settings import Limits
 from edgerec.domain.times import LEAST_MILLISECONDS
 from edgerec.formats.dates import parse_date
 from edgerec.formats.feeds.entry import absolute
+from edgerec.kernels.json_scan import JsonScanner
 from edgerec.text import strip_html
 
 Node = dict[str, Any]
 MOST_TAGS, MOST_AUTHORS, MOST_PARAGRAPHS = 20, 5, 100
 SUMMARY_LENGTH, TEXT_LENGTH = 500, 20_000
+# Decoding so many values of JSON-LD takes about 3 ms. A script that would pass the bound is left out.
+MOST_VALUES = 20_000
+_TAGS_READ, MOST_OF_A_TAG = ("html", "title", "meta", "link", "script", "article", "p"), 5000
 _is_article_type = re.compile(r"(Article|BlogPosting|SocialMediaPosting|\bReport)$").search
 _is_page_type = re.compile(r"Page$").search
 _is_web_address = re.compile(r"https?://", re.I).match
@@ -42,14 +51,13 @@ class Page(NamedTuple):
 
 def parse_page(html: bytes | str, url: str, publisher: str, zone: tzinfo, limits: Limits) -> Page | None:
     """None unless it says that it is an article. A field that cannot be read is left out."""
-    tree = LexborHTMLParser(html, encoding=True, scripting=True)
-    tags, nodes = _meta_tags(tree), list(_json_ld(tree))
+    elements = _elements(LexborHTMLParser(html, encoding=True, scripting=True))
+    tags, nodes = _meta_tags(elements["meta"]), list(_json_ld(elements["script"]))
 
     def tag(*names: str) -> str | None:
         return next((tags[name][0] for name in names if name in tags), None)
 
-    link = tree.css_first('link[rel~="canonical" i][href]')
-    canonical = _absolute((link and link.attributes["href"]) or tag("og:url"), url, limits.id_length)
+    canonical = _absolute(_canonical_link(elements["link"]) or tag("og:url"), url, limits.id_length)
     node = _article_node(nodes, url, canonical)
     if is_home_page(url) or not (node or _is_tagged_as_article(tag("og:type"), tag(*_DATE_TAGS), nodes)):
         return None
@@ -58,17 +66,21 @@ def parse_page(html: bytes | str, url: str, publisher: str, zone: tzinfo, limits
     def stated(key: str, inner: str = "name") -> list[str]:
         return list(_strings(node.get(key), inner, by_id))
 
-    title = _first(*stated("headline"), _without_site(tag("og:title") or _text_of(tree, "title"), tag("og:site_name")))
+    page_title = tag("og:title") or next((each.text() for each in elements["title"]), None)
+    title = _first(*stated("headline"), _without_site(page_title, tag("og:site_name")))
     if not title:
         return None
     summary = _first(*stated("description"), tag("og:description", "description"))
-    paragraphs = (each.text() for each in tree.css("article p")[:MOST_PARAGRAPHS])
+    paragraphs = _texts(_paragraphs_in(elements["article"]))
     text = "\n".join(stated("articleBody") or paragraphs)[: min(TEXT_LENGTH, limits.text_length)]
     keywords = stated("keywords") or tags.get("article:tag") or tags.get("news_keywords") or []
     keywords = keywords[0].split(",") if len(keywords) == 1 else keywords
     authors = stated("author") or [*tags.get("author", ()), *tags.get("article:author", ())]
     authors = list(dict.fromkeys(name for name in authors if not _is_web_address(name)))
-    root, is_free = tree.css_first("html"), str(node.get("isAccessibleForFree", "")).lower().rpartition("/")[2]
+    root, is_free = (
+        next(iter(elements["html"]), None),
+        str(node.get("isAccessibleForFree", "")).lower().rpartition("/")[2],
+    )
     language = _first(
         *stated("inLanguage", "alternateName"), root.attributes.get("lang") if root else None, tag("og:locale")
     )
@@ -96,28 +108,67 @@ def parse_page(html: bytes | str, url: str, publisher: str, zone: tzinfo, limits
         gone=False,
     )
     canonical = canonical and without_tracking(canonical)
-    body = text or " ".join(each.text() for each in tree.css("p")[:MOST_PARAGRAPHS])
+    body = text or " ".join(_texts(elements["p"]))
     # With no date and no text, pages that share a headline are alike only under one path.
     content = hash((title, published, summary, update.image, body[:1000], published or body or url.partition("?")[0]))
     return Page(update, None if is_home_page(canonical or "") else canonical, content)
 
 
-def _meta_tags(tree: LexborHTMLParser) -> dict[str, list[str]]:
+def _elements(tree: LexborHTMLParser) -> dict[str | None, list[LexborNode]]:
+    """Those that are read, by tag, in the page's order."""
+    found: dict[str | None, list[LexborNode]] = {tag: [] for tag in _TAGS_READ}
+    for element in tree.root.traverse() if tree.root else ():
+        if (own := found.get(element.tag)) is not None and len(own) < MOST_OF_A_TAG:
+            own.append(element)
+    return found
+
+
+def _paragraphs_in(articles: list[LexborNode]) -> Iterator[LexborNode]:
+    seen = set[int]()
+    for article in articles:
+        for element in article.traverse() if article.mem_id not in seen else ():
+            if element.tag == "p":
+                yield element
+            elif element.tag == "article":
+                seen.add(element.mem_id)
+
+
+def _texts(paragraphs: Iterable[LexborNode]) -> Iterator[str]:
+    return (each.text()[:TEXT_LENGTH] for each in islice(paragraphs, MOST_PARAGRAPHS))
+
+
+def _canonical_link(links: list[LexborNode]) -> str | None:
+    for given in (link.attributes for link in links):
+        if "canonical" in (given.get("rel") or "").lower().split() and "href" in given:
+            return given["href"]
+    return None
+
+
+def _meta_tags(metas: list[LexborNode]) -> dict[str, list[str]]:
     tags: dict[str, list[str]] = {}
-    for meta in tree.css("meta[content]"):
+    for meta in metas:
         given = meta.attributes
-        name, content = given.get("property") or given.get("name") or given.get("itemprop"), given["content"]
+        name, content = given.get("property") or given.get("name") or given.get("itemprop"), given.get("content")
         if name and content and content.strip():
             tags.setdefault(name.strip().lower(), []).append(content.strip())
     return tags
 
 
-def _json_ld(tree: LexborHTMLParser) -> Iterator[Node]:
+def _json_ld(scripts: list[LexborNode]) -> Iterator[Node]:
     """The top-level things, a graph's members, and what each is mainly about."""
-    for script in tree.css('script[type^="application/ld+json" i]'):
+    room = MOST_VALUES
+    for script in scripts:
+        if not (script.attributes.get("type") or "").lower().startswith("application/ld+json"):
+            continue
+        text = script.text()
+        scanner = JsonScanner(data := text.encode())
+        scanner.scan(len(data), False)
+        if scanner.values > room:
+            continue
+        room -= scanner.values
         # Templates leave line breaks inside strings, which only this parser allows.
         with suppress(ValueError, RecursionError):
-            for top in _nodes(json.loads(script.text(), strict=False)):
+            for top in _nodes(json.loads(text, strict=False)):
                 for node in (top, *_nodes(top.get("@graph"))):
                     yield node
                     if isinstance(node.get("mainEntity"), dict):
@@ -161,11 +212,6 @@ def _first(*texts: str | None) -> str | None:
 
 def _short(text: str | None, limits: Limits) -> str | None:
     return text if text and len(text) <= limits.id_length else None
-
-
-def _text_of(tree: LexborHTMLParser, selector: str) -> str | None:
-    found = tree.css_first(selector)
-    return found.text() if found else None
 
 
 def _without_site(title: str | None, site: str | None) -> str | None:

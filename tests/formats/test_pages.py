@@ -7,7 +7,7 @@ import pytest
 
 from edgerec.domain.settings import Limits
 from edgerec.domain.times import parse_time
-from edgerec.formats.pages import parse_page
+from edgerec.formats.pages import MOST_VALUES, parse_page
 
 URL = "https://news.example/dam"
 
@@ -86,3 +86,13 @@ def test_a_mistyped_property_loses_only_itself(value):
 def test_the_pages_own_charset():
     html = '<meta charset="windows-1251"><meta property="og:type" content="article"><title>Плотина</title>'
     assert parse_page(html.encode("cp1251"), URL, "news", ZoneInfo("UTC"), Limits()).update.title == "Плотина"
+
+
+def test_nested_articles_give_each_paragraph_once():
+    body = "<p>Menu</p><article><p>One<article><p>Two</article></article><p>Advert</p><article><p>Three</article>"
+    assert read({"@type": "Article", "headline": "Dam"}, body=body).update.text == "One\nTwo\nThree"
+
+
+def test_json_ld_of_too_many_values_is_left_out():
+    huge = {"@type": "Article", "headline": "Huge", "x": [1] * MOST_VALUES}
+    assert read(huge, {"@type": "Article", "headline": "Dam"}).update.title == "Dam"
