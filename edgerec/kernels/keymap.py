@@ -1,5 +1,6 @@
 """A hash table from keys to numbers, by linear probing."""
 
+from edgerec.domain.memory import copied
 from edgerec.kernels.columns import Floats, Ints, zeros
 
 # Most maps stay empty, so all start on this one cell, which is never written.
@@ -49,6 +50,13 @@ class KeyMap:
                 gap = cell
             cell = (cell + 1) & wrap
         self.keys[gap] = 0
+
+    def copy(self) -> "KeyMap":
+        other = KeyMap()
+        if self.size:
+            other.size = self.size
+            other.keys, other.values = copied(memoryview(self.keys), "q"), copied(memoryview(self.values), "d")
+        return other
 
     def clear(self) -> None:
         if self.size:

@@ -4,6 +4,11 @@ from edgerec.kernels.articles import ArticleColumns, Mask
 from edgerec.kernels.columns import Ints, zeros
 from edgerec.kernels.keymap import KeyMap
 
+_FIELDS = (
+    *("blocked", "blocked_by_label", "factors", "factors_by_label", "boosted", "shelf_lives"),
+    *("sections", "not_sections", "min_views"),
+)
+
 
 class RuleIndex:
     """Maps "by label" take the keys of sections and of labels alike."""
@@ -19,6 +24,13 @@ class RuleIndex:
         # A widget's limits.
         self.sections, self.not_sections = KeyMap(), KeyMap()
         self.min_views = 0
+
+    def copy(self) -> "RuleIndex":
+        """It shares this one's maps."""
+        other = RuleIndex(self._articles)
+        for name in _FIELDS:
+            setattr(other, name, getattr(self, name))
+        return other
 
     def blocking_key(self, article: int) -> int:
         """The key under which it is blocked, or 0."""

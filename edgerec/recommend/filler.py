@@ -18,8 +18,8 @@ def filler(lookup: Lookup, depth: int) -> Iterator[Pick]:
         yield _filler(article, "recently published")
     for article, _ in popularity.onward.top(mask, lookup.settings.still_read, lookup.now):
         yield _filler(article, "still being read")
-    for rule in lookup.rules.shelf_lives:
-        for article in filter(mask.allows, _within_life(lookup, rule)):
+    for entry in lookup.rules.shelf_lives:
+        for article in filter(mask.allows, _within_life(lookup, entry.rule)):
             yield _filler(article, "within its shelf life")
 
 

@@ -15,7 +15,6 @@ from edgerec.kernels.picks import Pick
 from edgerec.kernels.slate import Slate, fingerprints
 from edgerec.recommend.boosts import UNRANKED
 from edgerec.recommend.lookup import Lookup
-from edgerec.recommend.rules import target_key
 from edgerec.recommend.strategies import Strategy
 
 _REASONS: dict[int, Any] = {each.value: each.name.lower() for each in Exclusion}
@@ -97,8 +96,8 @@ def _boosted(lookup: Lookup, listed: list[Given]) -> list[Given]:
 
 def _pinned(lookup: Lookup, listed: list[Given]) -> list[Given]:
     others, pins = {each.key: each for each in listed}, dict[int, Given]()
-    for slot, rules in lookup.rules.pins.items():
-        if key := next(filter(others.__contains__, map(target_key, rules)), 0):
+    for slot, entries in lookup.rules.pins.items():
+        if key := next(filter(others.__contains__, (entry.key for entry in entries)), 0):
             pin = pins[slot] = others.pop(key)
             pin.pick = Pick(pin.article, 0.0, "pinned by an editor", "pin")
     listed = list(others.values())

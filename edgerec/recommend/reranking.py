@@ -67,11 +67,11 @@ class Reranking:
 
     def _pins(self) -> dict[int, Pick]:
         lookup, pins = self.lookup, dict[int, Pick]()
-        for slot, rules in lookup.rules.pins.items():
+        for slot, entries in lookup.rules.pins.items():
             if slot > lookup.request.limit:
                 break
-            for rule in rules:
-                article = self._catalogue.numbers.get(rule.article or "", 0)
+            for entry in entries:
+                article = self._catalogue.numbers.get(entry.rule.article or "", 0)
                 if lookup.eligibility.allows_pin(article):
                     lookup.eligibility.exclude(self._catalogue.columns.keys[article])
                     self.slate.count_in(article)

@@ -1,13 +1,12 @@
-"""The newsroom's rules, their history, and an index of those in force.
+"""The newsroom's rules and their history.
 
-The index is built once for each stretch of time in which no rule starts or ends, so a lookup pays
-for a few dict probes however many rules there are.
+An index of those in force is built once for each stretch of time in which no rule starts or ends. A widget's index adds
+its own rules to the general one.
 """
 
-import math
-from array import array
-from collections import deque
+from collections import Counter, deque
 from collections.abc import Callable, Container, Iterable
+from itertools import count
 
 from msgspec import Struct
 from msgspec.structs import replace
@@ -20,11 +19,12 @@ from edgerec.domain.times import DAY
 from edgerec.kernels.articles import ArticleColumns
 from edgerec.kernels.keymap import KeyMap
 from edgerec.kernels.keys import key_of, label_key, section_key
-from edgerec.kernels.rules import RuleIndex
+from edgerec.recommend.in_force import Entry, InForce
 
 HISTORY = 2000
 # A rule that has ended is kept this long, then lives on only in the history.
 KEPT_AFTER_END = DAY
+SWEPT_AT_ONCE = 500
 
 
 class HistoryEntry(Struct, array_like=True):
@@ -39,71 +39,6 @@ def target_key(rule: Rule) -> int:
     return key_of(rule.article) or section_key(rule.category) or label_key(rule.tag)
 
 
-class InForce:
-    """The rules for one widget at one time. Of two that disagree, the one added later wins."""
-
-    def __init__(self, articles: ArticleColumns, rules: list[tuple[int, Rule]]) -> None:
-        """Each rule comes with its target's key."""
-        self.index = RuleIndex(articles)
-        self.blocks: dict[int, Rule] = {}
-        # By slot, the latest first.
-        self.pins: dict[int, list[Rule]] = {}
-        self.shelf_lives: list[Rule] = []
-        # The keys of the only categories that the widget takes.
-        self.sections: list[int] = []
-        self.max_premium: int | None = None
-        self.min_count = 0
-        self._factors: dict[int, float] = {}
-        self._label_factors: dict[int, float] = {}
-        # A widget's own limits stand above general ones.
-        for key, rule in sorted(rules, key=lambda each: each[1].kind == "widget" and bool(each[1].widget)):
-            self._add(key, rule)
-        self.pins = dict(sorted(self.pins.items()))
-        self.has_factors = bool(self._factors or self._label_factors)
-        self.greatest_label_factor = max([1, *self._label_factors.values()])
-        self.greatest_factor = max([self.greatest_label_factor, *self._factors.values()])
-        by_factor = sorted(self._factors, key=self._factors.__getitem__, reverse=True)
-        self.index.boosted = array("q", [key for key in by_factor if self._factors[key] > 1])
-
-    def _add(self, key: int, rule: Rule) -> None:
-        index = self.index
-        match rule.kind:
-            case "block":
-                self.blocks[key] = rule
-                (index.blocked if rule.article else index.blocked_by_label).put(key, 1)
-            case "pin":
-                self.pins.setdefault(rule.slot or 1, []).insert(0, rule)
-            case "boost" | "bury":
-                factor = (rule.factor or 1) ** (1 if rule.kind == "boost" else -1)
-                (self._factors if rule.article else self._label_factors)[key] = factor
-                (index.factors if rule.article else index.factors_by_label).put(key, factor)
-            case "shelf-life":
-                self.shelf_lives.append(rule)
-                index.shelf_lives.put(key, rule.life or 0)
-            case "widget":
-                self._add_limits(rule)
-
-    def _add_limits(self, rule: Rule) -> None:
-        if rule.categories is not None:
-            self.sections = list(dict.fromkeys(map(section_key, rule.categories)))
-            self.index.sections = _key_set(self.sections)
-        if rule.not_categories is not None:
-            self.index.not_sections = _key_set(map(section_key, rule.not_categories))
-        if rule.max_premium is not None:
-            self.max_premium = rule.max_premium
-        if rule.min_count is not None:
-            self.min_count = rule.min_count
-        if rule.min_views is not None:
-            self.index.min_views = rule.min_views
-
-
-def _key_set(keys: Iterable[int]) -> KeyMap:
-    held = KeyMap()
-    for key in filter(None, keys):
-        held.put(key, 1)
-    return held
-
-
 class Rules(Stateful):
     # In the order in which they were made.
     by_id: Kept[dict[str, Rule]]
@@ -113,18 +48,20 @@ class Rules(Stateful):
         self.by_id, self.history = {}, deque(maxlen=HISTORY)
         # The keys of the articles, categories and tags that may be ranked past `max_age`.
         self.long_lived = KeyMap()
-        self._articles, self._none = articles, InForce(articles, [])
+        self._none = InForce(articles)
         self.restored()
 
     def restored(self) -> None:
-        # The ids of articles that must not be evicted.
-        self.pinned: set[str | None] = set()
+        # The ids of articles that must not be evicted, and how many rules pin each.
+        self.pinned = Counter[str | None]()
         self.long_lived.clear()
-        self._keyed: list[tuple[int, Rule]] = []
-        self._widgets: set[str | None] = set()
-        self._name_keys: set[int] = set()
-        # By widget: from when and until when it holds, and the index.
-        self._in_force: dict[str | None, tuple[float, float, InForce]] = {}
+        self._orders = count()
+        # By id, in order: all of them, and those of each widget that have a target or need none.
+        self._entries: dict[str, Entry] = {}
+        self._by_widget: dict[str | None, dict[str, Entry]] = {}
+        # Rules' ids, by the keys of their articles' names.
+        self._by_name: dict[int, list[str]] = {}
+        self._in_force: dict[str | None, InForce] = {}
         for rule in self.by_id.values():
             self._note(rule)
 
@@ -133,31 +70,30 @@ class Rules(Stateful):
 
     def on(self, keys: Container[int]) -> list[Rule]:
         """The rules on any of these targets."""
-        return [rule for key, rule in self._keyed if key and key in keys]
+        return [entry.rule for entry in self._entries.values() if entry.key and entry.key in keys]
 
     def follow(self, changed: list[int], identify: Callable[[str], str]) -> None:
         """Rules on a name that has come to mean an article take that article's id. `changed` are the names' keys."""
-        if self._name_keys.isdisjoint(changed):
-            return
-        ids = {rule.id: identify(rule.article) for rule in self.by_id.values() if rule.article}
-        if moved := {id: replace(self.by_id[id], article=ids[id]) for id in ids if ids[id] != self.by_id[id].article}:
-            self.by_id |= moved
-            self.restored()
+        for id in dict.fromkeys(id for key in changed for id in self._by_name.get(key, ())):
+            rule = self.by_id[id]
+            if rule.article and (article := identify(rule.article)) != rule.article:
+                self._unindex(self._entries[id])
+                self.by_id[id] = replace(rule, article=article)
+                self._note(self.by_id[id])
 
     def apply(self, change: RuleChange) -> None:
         if change.rule and not self.knows(change.rule.id):
             self.by_id[change.rule.id] = change.rule
             self.history.append(HistoryEntry(change.time, "added", change.rule.author, change.rule))
             self._note(change.rule)
-        elif removed := self.by_id.pop(change.removes or "", None):
+        elif removed := self.by_id.get(change.removes or ""):
             self.history.append(HistoryEntry(change.time, "removed", change.author, removed))
-            self.restored()
+            self._remove(removed)
 
     def sweep(self, now: int) -> None:
-        if ended := [id for id, rule in self.by_id.items() if rule.end and rule.end < now - KEPT_AFTER_END]:
-            for id in ended:
-                del self.by_id[id]
-            self.restored()
+        ended = [rule for rule in self.by_id.values() if rule.end and rule.end < now - KEPT_AFTER_END]
+        for rule in ended[:SWEPT_AT_ONCE]:
+            self._remove(rule)
 
     def revive(self, now: int) -> None:
         """Brings back from the history those that ran out by a time which has been taken back."""
@@ -170,26 +106,53 @@ class Rules(Stateful):
     def in_force(self, widget: str | None, now: int) -> InForce:
         if not self.by_id:
             return self._none
-        widget = widget if widget in self._widgets else None
-        since, until, rules = self._in_force.get(widget) or (0, 0, self._none)
-        if not since <= now < until:
-            own = [each for each in self._keyed if each[1].widget in (None, widget)]
-            edges = [edge for _, rule in own for edge in (rule.start, rule.end) if edge is not None]
-            since = max([-math.inf, *(edge for edge in edges if edge <= now)])
-            until = min([math.inf, *(edge for edge in edges if edge > now)])
-            rules = InForce(self._articles, [each for each in own if each[1].is_in_force(now)])
-            self._in_force[widget] = since, until, rules
+        widget = widget if widget in self._by_widget else None
+        rules = self._in_force.get(widget)
+        if rules is None or not rules.since <= now < rules.until:
+            general = self._none if widget is None else self.in_force(None, now)
+            rules = self._in_force[widget] = general.with_rules(self._by_widget.get(widget, {}).values(), now)
         return rules
 
     def _note(self, rule: Rule) -> None:
-        key = target_key(rule)
-        if key or rule.kind == "widget":
-            self._keyed.append((key, rule))
-        self._widgets.add(rule.widget)
+        """A known rule keeps its place."""
+        known = self._entries.get(rule.id)
+        entry = self._entries[rule.id] = Entry(rule, known.order if known else next(self._orders), target_key(rule))
+        if entry.key or rule.kind == "widget":
+            self._by_widget.setdefault(rule.widget, {})[rule.id] = entry
+        for key in _name_keys(rule):
+            self._by_name.setdefault(key, []).append(rule.id)
+        self._count(entry, 1)
+
+    def _remove(self, rule: Rule) -> None:
+        del self.by_id[rule.id]
+        self._unindex(self._entries.pop(rule.id))
+        own = self._by_widget.get(rule.widget, {})
+        if own.pop(rule.id, None) and not own:
+            del self._by_widget[rule.widget]
+
+    def _unindex(self, entry: Entry) -> None:
+        for key in _name_keys(entry.rule):
+            self._by_name[key].remove(entry.rule.id)
+            if not self._by_name[key]:
+                del self._by_name[key]
+        self._count(entry, -1)
+
+    def _count(self, entry: Entry, step: int) -> None:
+        """Follows a rule that comes or goes."""
+        rule = entry.rule
         if rule.kind == "pin":
-            self.pinned.add(rule.article)
-        elif rule.kind == "shelf-life" and key:
-            self.long_lived.put(key, 1)
-        if rule.article:
-            self._name_keys.update(filter(None, name_keys(rule.article)))
-        self._in_force.clear()
+            self.pinned[rule.article] += step
+            if not self.pinned[rule.article]:
+                del self.pinned[rule.article]
+        elif rule.kind == "shelf-life" and entry.key:
+            self.long_lived.put(entry.key, self.long_lived.get(entry.key, 0) + step)
+            if not self.long_lived.get(entry.key, 0):
+                self.long_lived.discard(entry.key)
+        if rule.widget is None:
+            self._in_force.clear()
+        else:
+            self._in_force.pop(rule.widget, None)
+
+
+def _name_keys(rule: Rule) -> Iterable[int]:
+    return filter(None, name_keys(rule.article)) if rule.article else ()

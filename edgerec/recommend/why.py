@@ -54,7 +54,7 @@ def explain(sources: Sources, article_id: str, request: Request, now: int) -> Ve
 def _cause(reranking: Reranking, article: Article, exclusion: Exclusion) -> tuple[int | None, str]:
     lookup, limit = reranking.lookup, reranking.lookup.request.limit
     for slot, pins in lookup.rules.pins.items():
-        if any(pin.article == article.id for pin in pins) and lookup.eligibility.allows_pin(article.number):
+        if any(pin.rule.article == article.id for pin in pins) and lookup.eligibility.allows_pin(article.number):
             because = f"there are {limit} slots" if slot > limit else "a later pin has taken that"
             return None, f"it is pinned to slot {slot}, but {because}"
     if exclusion and (exclusion != Exclusion.OTHER_LANGUAGE or lookup.eligibility.language):
@@ -97,7 +97,7 @@ def _handicap(offer: Offer, last_shown: Offer) -> str:
 def _in_words(exclusion: Exclusion, article: Article, lookup: Lookup) -> str:
     settings, rules, zone = lookup.settings, lookup.rules, ZoneInfo(lookup.settings.timezone)
     if exclusion == Exclusion.BLOCKED:
-        rule = rules.blocks[rules.index.blocking_key(article.number)]
+        rule = rules.blocks[rules.index.blocking_key(article.number)].rule
         author, end = f" by {rule.author}" if rule.author else "", f" until {iso(rule.end, zone)}" if rule.end else ""
         return f"rule {rule.id}{author} blocks it{end}" + (f" ({rule.note})" if rule.note else "")
     age = f"it is {(lookup.now - article.publish_time) / HOUR:,.0f} hours old"

@@ -266,3 +266,29 @@ def test_a_boost_of_fifty_puts_any_article_first():
         site.view(str(rank), times=81 - rank)
     site.rule("boost", article="80", factor=50)
     assert site.ask(limit=2) == ["80", "1"]
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_a_widget_meets_its_own_rules_and_the_general_ones_in_order(seed):
+    """Against a site where the same rules are all general, and which indexes them anew each time."""
+    rng, sites, ids = random.Random(seed), (Site(strategy="popular"), Site(strategy="popular")), []
+    for each in sites:
+        for rank, article in enumerate("abcdefghij"):
+            each.view(article, times=20 - rank)
+    mixed, general = sites
+    for _ in range(60):
+        if ids and rng.random() < 0.4:
+            removed = ids.pop(rng.randrange(len(ids)))
+            for each in sites:
+                each.send(RuleChange, removes=removed)
+        else:
+            kind = rng.choice(["block", "pin", "boost", "bury"])
+            terms = {"block": {}, "pin": {"slot": rng.randint(1, 2)}}.get(kind, {"factor": rng.uniform(1.1, 3)})
+            terms["article"] = rng.choice("abcdef")
+            mixed.rule(kind, **terms, **rng.choice([{}, {"widget": "w"}]))
+            ids.append(general.rule(kind, **terms))
+        general.restart()
+        elsewhere = order(mixed)
+        assert order(mixed, widget="w") == order(general)
+        assert order(mixed) == elsewhere
+        assert mixed.state.rules.pinned == general.state.rules.pinned
