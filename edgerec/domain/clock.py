@@ -3,6 +3,8 @@
 import asyncio
 from time import perf_counter, time_ns
 
+from edgerec.domain.steps import Steps, T
+
 # How long a big job may hold the event loop before lookups get a turn.
 TURN_SECONDS = 0.0002
 # When lookups fill the loop, a turn grows with the wait before it, or they would starve the events.
@@ -30,6 +32,16 @@ class Turn:
 
     def is_over(self) -> bool:
         return perf_counter() > self._ends
+
+    async def finish(self, steps: Steps[T]) -> T:
+        try:
+            while True:
+                next(steps)
+                if self.is_over():
+                    await self.next()
+        except StopIteration as end:
+            result: T = end.value
+            return result
 
     async def next(self) -> None:
         self._worked, paused = self.seconds_worked, perf_counter()

@@ -4,11 +4,11 @@ The server, its OpenAPI description and the client all work from these declarati
 """
 
 from abc import abstractmethod
-from collections.abc import Iterator
 from typing import Annotated, Any, ClassVar, Generic, TypeVar, get_args
 
 from msgspec import Meta, Struct
 
+from edgerec.domain.steps import Steps
 from edgerec.engine.publisher import Publisher
 
 R = TypeVar("R")
@@ -50,9 +50,10 @@ class PublisherCall(Call[R], frozen=True, kw_only=True):
 class ReportCall(PublisherCall[R], frozen=True):
     """Reads a publisher's state and changes nothing, so a server and a capture's playback answer it alike."""
 
-    def prepare(self, publisher: Publisher) -> Iterator[object]:
-        """Slow work that `answer` would do in one go, in steps between which a server can answer lookups."""
-        return iter(())
+    def steps(self, publisher: Publisher, now: int) -> Steps[R]:
+        """`answer`, in steps between which a server answers lookups and takes events. A slow report has several."""
+        yield from ()
+        return self.answer(publisher, now)
 
     @abstractmethod
     def answer(self, publisher: Publisher, now: int) -> R: ...

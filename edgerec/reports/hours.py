@@ -1,9 +1,8 @@
 """Each hour's top six, and a forecast of the next hour's."""
 
-from collections.abc import Iterator
-
 from edgerec.analytics.hours import Measure, Scope
 from edgerec.analytics.patterns import read_hours
+from edgerec.domain.steps import Steps
 from edgerec.domain.times import iso
 from edgerec.engine.publisher import Publisher
 from edgerec.reports.calls import MOST, Count, Headline, R, Reply, ReportCall, Time, title_of
@@ -41,8 +40,10 @@ class HourlyCall(ReportCall[R], frozen=True, kw_only=True):
     by: Measure = "clicks"
     scope: Scope = "all"
 
-    def prepare(self, publisher: Publisher) -> Iterator[object]:
-        return publisher.hours.summaries()
+    def steps(self, publisher: Publisher, now: int) -> Steps[R]:
+        for _ in publisher.hours.summaries():
+            yield
+        return self.answer(publisher, now)
 
 
 class GetHours(HourlyCall[HoursReport], frozen=True, kw_only=True):

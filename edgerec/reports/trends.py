@@ -4,17 +4,19 @@ import numpy as np
 from msgspec.structs import asdict, replace
 from numpy.typing import NDArray
 
+from edgerec.domain.steps import Steps, finish
 from edgerec.domain.times import HOUR, iso
 from edgerec.engine.publisher import Publisher
 from edgerec.features.position_bias import MAX_SCORES, trend, trend_interval
-from edgerec.features.position_bias.exposure import BANDS, Entries
-from edgerec.features.position_bias.fitting import Fit, Reals, most_of
+from edgerec.features.position_bias.exposure import BANDS, OTHER, History, Integers, Reals
+from edgerec.features.position_bias.fitting import Fit, most_of
 from edgerec.reports.calls import Count, Interval, Reply, ReportCall, Time, title_of
 
 NO_DATA = "no data: trend scores need `shown` events, and `click` events on the same teasers"
 LISTED = 8
 # With fewer new events than this share, the engine's own fit is good enough.
 _STILL_GOOD = 0.01
+_ROWS_AT_ONCE = 100
 
 
 class TrendHour(Reply):
@@ -77,34 +79,73 @@ class GetTrends(ReportCall[TrendsReport], frozen=True, kw_only=True):
     limit: Count = 100
 
     def answer(self, publisher: Publisher, now: int) -> TrendsReport:
-        return _trends(publisher, now, self.widget, self.device, self.limit)
+        return finish(self.steps(publisher, now))
+
+    def steps(self, publisher: Publisher, now: int) -> Steps[TrendsReport]:
+        model = publisher.features.position_bias
+        first_hour, fitted = model.first_hour(now), model.fit
+        if any(new > _STILL_GOOD * old for new, old in zip(model.unfitted, model.fitted_on, strict=True)):
+            window = yield from model.history(first_hour)
+            fitted = yield from model.fresh_fit(window.entries)
+        history = yield from model.history(0)
+        placements = list(model.exposure.placements)
+        is_chosen = [
+            bool(key and self.widget in (None, key[0]) and self.device in (None, key[1])) for key in placements
+        ]
+        sums = _Sums(history, fitted, np.array(is_chosen, np.bool_).repeat(len(BANDS)))
+        yield from sums.add_up(first_hour)
+        if not sums.in_window[2].any():
+            return TrendsReport(articles=[], hidden_gems=[], over_promoted=[], page=None, curves=[], note=NO_DATA)
+        return (yield from _report(publisher, sums, placements, self.limit))
 
 
-def _trends(publisher: Publisher, now: int, widget: str | None, device: str | None, limit: int) -> TrendsReport:
-    model = publisher.features.position_bias
-    first_hour, fitted = model.first_hour(now), model.fit
-    if any(new > _STILL_GOOD * old for new, old in zip(model.unfitted, model.fitted_on, strict=True)):
-        fitted = model.fresh_fit(model.exposure.entries(first_hour))
-    entries, k = model.exposure.entries(0), model.k_of(fitted)
-    placements = [
-        bool(key) and widget in (None, key and key[0]) and device in (None, key and key[1])
-        for key in model.exposure.placements
-    ]
-    is_chosen = np.array(placements, np.bool_)[entries.cell // len(BANDS)]
-    in_window = is_chosen & (entries.hour >= first_hour)
-    if not (entries.shown * in_window).any():
-        return TrendsReport(articles=[], hidden_gems=[], over_promoted=[], page=None, curves=[], note=NO_DATA)
+class _Sums:
+    """Clicks, expected clicks and showings in the chosen cells, which are the first axis of each array."""
 
-    hours, hour_index = np.unique(entries.hour, return_inverse=True)
-    where, shape = entries.article * len(hours) + hour_index, (len(entries.ids), len(hours))
-    columns = (entries.clicks, fitted.expected(entries, model.flags(entries)), entries.shown)
-    # By measure, article and hour.
-    sums: Reals = np.array(
-        [np.bincount(where, column * is_chosen, shape[0] * shape[1]).reshape(shape) for column in columns]
-    )
-    totals = sums[:, :, hours >= first_hour].sum(axis=2)
-    sums *= (sums[2].sum(axis=1) > 0)[:, None]
-    starts = [iso(hour * HOUR, publisher.zone) for hour in hours.tolist()]
+    def __init__(self, history: History, fitted: Fit, is_chosen: NDArray[np.bool_]) -> None:
+        self.history, self.fitted, self._is_chosen = history, fitted, is_chosen
+        # By article, and by cell.
+        self.in_window, self.in_cells = np.zeros((3, len(history.numbers))), np.zeros((3, len(is_chosen)))
+        self._is_shown = np.zeros(len(history.numbers), np.bool_)
+        self._hours: list[tuple[Integers, Reals]] = []
+
+    def add_up(self, first_hour: int) -> Steps[None]:
+        for hour, places in self.history.hours.items():
+            yield
+            entries = self.history.entries.part(places)
+            entries = entries.part(np.flatnonzero(self._is_chosen[entries.cell]))
+            figures = np.array([entries.clicks, self.fitted.expected(entries), entries.shown])
+            self._hours.append((entries.article, figures))
+            self._is_shown[entries.article[entries.shown > 0]] = True
+            yield
+            if hour >= first_hour:
+                _add_at(self.in_window, entries.article, figures)
+                _add_at(self.in_cells, entries.cell, figures)
+
+    def by_hour(self, listed: Integers) -> Steps[tuple[Reals, Reals]]:
+        """By hour: those of each of these articles, and those of all that were ever shown."""
+        # Place 0 takes the rest.
+        places = np.zeros(len(self._is_shown), np.intp)
+        places[listed] = np.arange(len(listed)) + 1
+        own, page = np.zeros((3, len(self._hours), len(listed) + 1)), np.zeros((3, len(self._hours)))
+        for hour, (articles, figures) in enumerate(self._hours):
+            yield
+            _add_at(own[:, hour], places[articles], figures)
+            page[:, hour] = (figures * self._is_shown[articles]).sum(axis=1)
+        return own[:, :, 1:], page
+
+
+def _add_at(sums: Reals, places: Integers, figures: Reals) -> None:
+    for row, amounts in zip(sums, figures, strict=True):
+        np.add.at(row, places, amounts)
+
+
+def _report(
+    publisher: Publisher, sums: _Sums, placements: list[tuple[str, str] | None], limit: int
+) -> Steps[TrendsReport]:
+    totals, fitted = sums.in_window, sums.fitted
+    k = publisher.features.position_bias.k_of(fitted)
+    starts = [iso(hour * HOUR, publisher.zone) for hour in sums.history.hours]
 
     def history(by_hour: Reals) -> list[TrendHour]:
         return [
@@ -113,27 +154,38 @@ def _trends(publisher: Publisher, now: int, widget: str | None, device: str | No
             if shown
         ]
 
-    ids, best_known = entries.ids, most_of((totals[0] + totals[1] + 1) * (totals[2] > 0), MAX_SCORES)
-    scored = {
-        number: ArticleTrend(id=ids[number], title=title_of(publisher, ids[number]), **asdict(_score(figures, k)))
-        for number, figures in zip(best_known.tolist(), totals.T[best_known].tolist(), strict=True)
-        if figures[2]
-    }
-    order = sorted(scored, key=lambda number: (-scored[number].trend, scored[number].id))
-    rows = [scored[number] for number in order]
-    page, latest = sums.sum(axis=1), sums[2].sum(axis=0).nonzero()[0][-1]
+    yield
+    best_known = most_of((totals[0] + totals[1] + 1) * (totals[2] > 0), MAX_SCORES)
+    best_known, rows = best_known[totals[2, best_known] > 0], list[ArticleTrend]()
+    for start in range(0, len(best_known), _ROWS_AT_ONCE):
+        yield
+        part = best_known[start : start + _ROWS_AT_ONCE]
+        for id, figures in zip(sums.history.ids(part), totals.T[part].tolist(), strict=True):
+            rows.append(ArticleTrend(id=id, title=title_of(publisher, id), **asdict(_score(figures, k))))
+    yield
+    order = sorted(range(len(rows)), key=[row.id for row in rows].__getitem__)
+    yield
+    order.sort(key=[-row.trend for row in rows].__getitem__)
+    rows = [rows[place] for place in order]
+    own, page = yield from sums.by_hour(best_known[order[:limit]])
+    articles = []
+    for place, row in enumerate(rows[:limit]):
+        yield
+        articles.append(replace(row, history=history(own[:, :, place])))
     # A gem is surely better than average yet is not among the most promoted; the over-promoted are the reverse.
-    much = float(np.sort(totals[1])[-min(6, len(rows) // 2 + 1) :][0]) if len(rows) > 1 else 0
+    much = float(totals[1, most_of(totals[1], min(6, len(rows) // 2 + 1))].min()) if len(rows) > 1 else 0
+    yield
     gems = [row for row in rows if row.interval and row.interval[0] > 0 and row.expected < much]
     below = [row for row in rows if row.interval and row.interval[1] < 0]
+    yield
     return TrendsReport(
         k=k,
-        articles=[replace(scored[number], history=history(sums[:, number])) for number in order[:limit]],
+        articles=articles,
         hidden_gems=gems[:LISTED],
         over_promoted=sorted(below, key=lambda row: row.clicks - row.expected)[:LISTED],
-        page=replace(_score(page[:, latest].tolist(), k), history=history(page)),
+        page=replace(_score(page[:, page[2].nonzero()[0][-1]].tolist(), k), history=history(page)),
         effects=Effects(fitted.premium - 1, fitted.video - 1),
-        curves=_curves(publisher, entries, in_window, fitted),
+        curves=_curves(sums, placements),
     )
 
 
@@ -143,11 +195,11 @@ def _score(figures: list[float], k: float) -> TrendScore:
     return TrendScore(clicks=round(clicks), expected=expected, trend=score, interval=interval, shown=round(shown))
 
 
-def _curves(publisher: Publisher, entries: Entries, chosen: NDArray[np.bool_], fitted: Fit) -> list[PositionCurve]:
-    shown, clicks = (np.bincount(entries.cell, column * chosen) for column in (entries.shown, entries.clicks))
+def _curves(sums: _Sums, placements: list[tuple[str, str] | None]) -> list[PositionCurve]:
+    (clicks, _, shown), fitted = sums.in_cells, sums.fitted
     curves: dict[tuple[str, str], list[PositionRate]] = {}
     for cell in shown.nonzero()[0].tolist():
         rate, raw_rate = fitted.rates.get(cell, fitted.usual_rate), float(clicks[cell] / shown[cell])
-        placement = publisher.features.position_bias.exposure.names(cell)
+        placement = placements[cell // len(BANDS)] or OTHER
         curves.setdefault(placement, []).append(PositionRate(BANDS[cell % len(BANDS)], rate, raw_rate))
     return [PositionCurve(widget or None, device or None, rates) for (widget, device), rates in sorted(curves.items())]

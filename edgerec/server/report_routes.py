@@ -26,11 +26,7 @@ async def get_report(service: Service, request: web.BaseRequest, call: ReportCal
     turn = service.vitals.load.turn()
     # Reports that arrive together are answered one at a time, with lookups in between.
     await turn.next()
-    publisher = service.engine.publisher(call.publisher)
-    for _ in call.prepare(publisher):
-        if turn.is_over():
-            await turn.next()
-    return call.answer(publisher, service.now(call.publisher))
+    return await turn.finish(call.steps(service.engine.publisher(call.publisher), service.now(call.publisher)))
 
 
 ROUTES: tuple[Route[Any], ...] = (

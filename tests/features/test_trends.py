@@ -133,3 +133,21 @@ def test_an_old_article_keeps_its_clicks_as_it_does_its_showings(site):
     rotate(site, {"old": 20, "a": 20, "b": 20})
     rows = site.report(GetTrends, limit=9)["articles"]
     assert [(row["clicks"], round(row["trend"], 2)) for row in rows] == [(60, 0)] * 3
+
+
+def test_a_report_comes_in_steps_and_bears_events_between_them():
+    site = Site()
+    for number in range(30):
+        site.now += HOUR // 4
+        site.show(*(f"{number}-{slot}" for slot in range(20)), widget="w")
+        site.click(f"{number}-0", widget="w", position=1)
+    steps, count = GetTrends(publisher="news").steps(site.state, site.now), 0
+    with pytest.raises(StopIteration) as end:
+        while True:
+            next(steps)
+            count += 1
+            site.now += HOUR // 4
+            site.show("29-0", f"new{count}", widget=f"w{count}")
+            site.publish(f"merged{count}", aliases=(f"28-{count}",))
+    assert count > 20
+    assert {row.id: row.clicks for row in end.value.value.articles}["27-0"] == 1

@@ -4,7 +4,6 @@ The rates are fitted again whenever the events say that it is due. In between, e
 article's score with the rates in hand, so a list reflects it at once.
 """
 
-from itertools import repeat
 from math import sqrt
 from operator import add
 
@@ -14,9 +13,10 @@ from edgerec.catalogue import Catalogue
 from edgerec.domain.events import Click, Shown
 from edgerec.domain.settings import PublisherSettings
 from edgerec.domain.state import Kept, Stateful
+from edgerec.domain.steps import Steps, finish
 from edgerec.domain.times import HOUR, MINUTE
-from edgerec.features.position_bias.exposure import BANDS, Entries, Exposure, cell_of, cells_of
-from edgerec.features.position_bias.fitting import Fit, Reals, distinct, fit, most_of
+from edgerec.features.position_bias.exposure import BANDS, Entries, Exposure, History, cell_of, cells_of
+from edgerec.features.position_bias.fitting import Fit, distinct, fit, most_of
 from edgerec.kernels.keys import context_key
 from edgerec.kernels.ranking import Ranking
 from edgerec.kernels.trends import add_to_scores, trend
@@ -127,18 +127,13 @@ class PositionBias(Stateful):
         rates = self._rates_of(self.exposure.number_of(shown.widget, shown.device), len(shown.articles))
         return rates if self.fit.usual_rate else [UNKNOWN_RATE] * len(rates)
 
-    def flags(self, entries: Entries) -> Reals:
-        columns = self._catalogue.columns
-        articles = np.fromiter(map(self._catalogue.numbers.get, entries.ids, repeat(0)), np.intp, len(entries.ids))
-        flags = [np.asarray(each)[articles] != 0 for each in (columns.is_premium, columns.is_video)]
-        return np.stack(flags, axis=1).astype(np.float64)
+    def history(self, since_hour: int) -> Steps[History]:
+        return self.exposure.history(since_hour, self._catalogue)
 
-    def fresh_fit(self, entries: Entries, flags: Reals | None = None) -> Fit:
+    def fresh_fit(self, entries: Entries) -> Steps[Fit]:
         """Changes nothing."""
-        if not entries.shown.any():
-            return Fit(k=self.fit.k)
         widgets = np.unique([key[0] if key else "" for key in self.exposure.placements], return_inverse=True)[1]
-        return fit(entries, self.flags(entries) if flags is None else flags, widgets, self.fit)
+        return fit(entries, widgets, self.fit)
 
     def _rates_of(self, placement: int, length: int) -> list[float]:
         if (rates := self._rates.get((placement, length))) is None:
@@ -173,28 +168,33 @@ class PositionBias(Stateful):
             self._refit()
 
     def _refit(self) -> None:
-        entries = self.exposure.entries(self.first_hour(self.newest))
-        self.fit = self.fresh_fit(entries, flags := self.flags(entries))
-        self.scores = self._scores(entries, self.fit.expected(entries, flags))
+        history = finish(self.history(self.first_hour(self.newest)))
+        entries = history.entries
+        self.fit = finish(self.fresh_fit(entries))
+        self.scores = self._scores(history)
         self.fitted_on, self.unfitted = [float(entries.shown.sum()), float(entries.clicks.sum())], [0, 0]
         self.fitted_at, self.events_since_fit = self.newest, 0
         self.restored()
 
-    def _scores(self, entries: Entries, of_entries: Reals) -> dict[str, dict[str, list[float]]]:
+    def _scores(self, history: History) -> dict[str, dict[str, list[float]]]:
         """Past the bound, it leaves out the pairs of device and article of which least is known."""
         of_placements = [key[1] if key else "" for key in self.exposure.placements]
-        devices, count = sorted({ALL_DEVICES, *of_placements}), len(entries.ids)
-        device = np.array(list(map(devices.index, of_placements)), np.intp)[entries.cell // len(BANDS)]
+        devices, entries, count = sorted({ALL_DEVICES, *of_placements}), history.entries, len(history.numbers)
         # Every entry counts for all devices, which sort first, and for its own.
-        pairs, pair = distinct((device * count + entries.article)[device > 0])
+        device = np.array(list(map(devices.index, of_placements)), np.intp).repeat(len(BANDS))[entries.cell]
+        own = np.flatnonzero(device)
+        pairs, pair = distinct(device[own] * count + entries.article[own])
         keys = np.concatenate([np.arange(count), pairs])
         clicks, expected = (
-            np.concatenate([np.bincount(entries.article, each, count), np.bincount(pair, each[device > 0], len(pairs))])
-            for each in (entries.clicks, of_entries)
+            np.concatenate([np.bincount(entries.article, each, count), np.bincount(pair, each[own], len(pairs))])
+            for each in (entries.clicks, self.fit.expected(entries))
         )
         kept = most_of(clicks + expected, MAX_SCORES)
+        kept = kept[((clicks + expected)[kept] > 0) & (history.numbers[keys[kept] % count] > 0)]
         scores: dict[str, dict[str, list[float]]] = {name: {} for name in devices}
-        for key, *score in zip(keys[kept].tolist(), clicks[kept].tolist(), expected[kept].tolist(), strict=True):
-            if any(score) and (id := entries.ids[key % count]) in self._catalogue.numbers:
-                scores[devices[key // count]][id] = score
+        figures = np.stack([clicks[kept], expected[kept]], axis=1).tolist()
+        for place, id, score in zip(
+            (keys[kept] // count).tolist(), history.ids(keys[kept] % count), figures, strict=True
+        ):
+            scores[devices[place]][id] = score
         return scores

@@ -7,14 +7,18 @@ from array import array
 from bisect import bisect_right
 from dataclasses import dataclass
 from functools import lru_cache
-from itertools import chain
+from itertools import accumulate, repeat
+from typing import Any
 
 import numpy as np
 from msgspec import Struct
 from numpy.typing import NDArray
 
+from edgerec.catalogue import Catalogue
 from edgerec.domain.state import Kept, Stateful
+from edgerec.domain.steps import Steps
 from edgerec.domain.times import HOUR
+from edgerec.kernels.keys import key_of
 from edgerec.kernels.trends import count_entries
 
 HISTORY_HOURS = 24
@@ -23,6 +27,7 @@ MAX_ENTRIES_PER_HOUR, MAX_ARTICLES_PER_HOUR = 20_000, 4000
 BANDS = (*range(1, 14), 17, 25, 41)
 OTHER = ("(other)", "(other)")
 Integers = NDArray[np.intp]
+Reals = NDArray[np.float64]
 
 
 def cell_of(placement: int, position: int) -> int:
@@ -45,48 +50,96 @@ class HourOfExposure(Struct):
 
 
 class _Table:
-    """A copy of an hour's entries that NumPy reads without a loop: rows of article, cell, showings and clicks."""
+    """A copy of an hour's entries that NumPy reads without a loop: rows of member, cell, showings and clicks.
+
+    Members are the hour's articles, in order of their first entry. After a merge, two may be one article.
+    """
 
     def __init__(self, hour: HourOfExposure) -> None:
-        self._numbers: dict[str, int] = {}
-        self._count, self.rows = 0, array("q")
+        self.rows = array("q")
+        # By member: its id, that id's key, and the catalogue's number for it when that was last looked up.
+        self.ids: list[str] = []
+        self.keys, self._numbers = array("q"), array("q")
+        self._members: dict[str, int] = {}
         for entry in zip(hour.articles, hour.cells, hour.shown, hour.clicks, strict=True):
             self.append(*entry)
 
     def append(self, article: str, cell: int, shown: int, clicks: int) -> None:
-        self.rows.extend((self._number(article), cell, shown, clicks))
+        if (member := self._members.get(article)) is None:
+            member = self._members[article] = len(self.ids)
+            self.ids.append(article)
+            self.keys.append(key_of(article))
+            self._numbers.append(0)
+        self.rows.extend((member, cell, shown, clicks))
 
     def rename(self, old: str, new: str) -> list[int]:
         """Returns the entries that have changed."""
-        articles = np.asarray(self.rows)[::4]
-        entries = np.flatnonzero(articles == self._numbers.pop(old))
-        articles[entries] = self._number(new)
-        return list(entries.tolist())
+        self._members.setdefault(new, self._members.pop(old))
+        is_renamed = np.asarray(self.keys) == key_of(old)
+        for member in np.flatnonzero(is_renamed).tolist():
+            self.ids[member], self.keys[member] = new, key_of(new)
+        return list(np.flatnonzero(is_renamed[np.asarray(self.rows)[::4]]).tolist())
 
-    def columns(self, numbers: dict[str, int]) -> Integers:
-        """With its articles numbered as given."""
-        columns, renumbered = np.array(self.rows, np.intp).reshape(-1, 4).T, np.zeros(self._count, np.intp)
-        renumbered[list(self._numbers.values())] = list(map(numbers.__getitem__, self._numbers))
-        columns[0] = renumbered[columns[0]]
-        return columns
+    def copy_to(self, entries: "Entries", articles: Integers) -> None:
+        """Its first rows, as many as there is room for. `articles` are by member."""
+        rows = np.asarray(self.rows).reshape(-1, 4)[: len(entries.cell)]
+        entries.article[:], entries.cell[:] = articles[rows[:, 0]], rows[:, 1]
+        entries.shown[:], entries.clicks[:] = rows[:, 2], rows[:, 3]
 
-    def _number(self, article: str) -> int:
-        if article not in self._numbers:
-            self._numbers[article] = self._count
-            self._count += 1
-        return self._numbers[article]
+    def numbers(self, catalogue: Catalogue) -> Integers:
+        """By member: the catalogue's number, or 0 for an article that it has forgotten."""
+        numbers = np.asarray(self._numbers)
+        stale = np.flatnonzero(np.asarray(catalogue.columns.keys)[numbers] != np.asarray(self.keys))
+        numbers[stale] = list(map(catalogue.numbers.get, map(self.ids.__getitem__, stale.tolist()), repeat(0)))
+        return numbers.astype(np.intp)
 
 
 @dataclass(frozen=True)
 class Entries:
-    """Several hours' entries as arrays. `article` indexes `ids`."""
+    """Entries as arrays. Their articles are numbered from 0, in order of first entry."""
 
-    ids: list[str]
     article: Integers
     cell: Integers
-    hour: Integers
-    shown: NDArray[np.float64]
-    clicks: NDArray[np.float64]
+    shown: Reals
+    clicks: Reals
+    # By article: a row of premium and video, as 0 or 1.
+    flags: Reals
+
+    def part(self, places: slice | Integers) -> "Entries":
+        return Entries(self.article[places], self.cell[places], self.shown[places], self.clicks[places], self.flags)
+
+
+@dataclass(frozen=True)
+class History:
+    """A copy of several hours' entries."""
+
+    entries: Entries
+    # Where each hour's entries are, oldest first.
+    hours: dict[int, slice]
+    # By article: the catalogue's number or 0, and where its id is, as an hour's place and a member of that hour.
+    numbers: Integers
+    _homes: Integers
+    _members: Integers
+    _ids: list[list[str]]
+
+    def ids(self, articles: Integers) -> list[str]:
+        places = zip(self._homes[articles].tolist(), self._members[articles].tolist(), strict=True)
+        return [self._ids[home][member] for home, member in places]
+
+
+def _first_places(numbers: Integers, keys: Integers) -> Integers:
+    """For each member of several hours, the place of the first that is the same article. It takes no sort."""
+    if (is_forgotten := numbers == 0).any():
+        numbers = numbers.copy()
+        numbers[is_forgotten] = numbers.max() + 1 + np.unique(keys[is_forgotten], return_inverse=True)[1]
+    firsts = np.empty(numbers.max(initial=0) + 1, np.int32)
+    # Of several values for one index, the last is assigned.
+    firsts[numbers[::-1]] = np.arange(len(numbers))[::-1]
+    return firsts[numbers].astype(np.intp)
+
+
+def _joined(parts: list[Any]) -> Integers:
+    return np.concatenate([np.empty(0, np.intp), *parts], dtype=np.intp)
 
 
 class Exposure(Stateful):
@@ -167,14 +220,32 @@ class Exposure(Stateful):
                 return -max(fitting)[1]
         return None
 
-    def entries(self, since_hour: int) -> Entries:
-        hours = {number: hour for number, hour in sorted(self.hours.items()) if number >= since_hour}
-        ids = list(dict.fromkeys(chain.from_iterable(hour.entry_of for hour in hours.values())))
-        numbers = dict(zip(ids, range(len(ids)), strict=True))
-        parts = [np.empty((4, 0), np.intp), *(self._tables[number].columns(numbers) for number in hours)]
-        article, cell, shown, clicks = np.concatenate(parts, axis=1)
-        hour = np.array(list(hours), np.intp).repeat([len(each.cells) for each in hours.values()])
-        return Entries(ids, article, cell, hour, shown.astype(np.float64), clicks.astype(np.float64))
+    def history(self, since_hour: int, catalogue: Catalogue) -> Steps[History]:
+        """Entries that are added between its steps are left out."""
+        tables = {number: table for number, table in sorted(self._tables.items()) if number >= since_hour}
+        for table in tables.values():
+            table.numbers(catalogue)
+            yield
+        numbers = _joined([table.numbers(catalogue) for table in tables.values()])
+        keys = _joined([table.keys for table in tables.values()])
+        starts = np.cumsum([0, *(len(table.ids) for table in tables.values())])
+        bounds = list(accumulate((len(table.rows) // 4 for table in tables.values()), initial=0))
+        hours = dict(zip(tables, map(slice, bounds, bounds[1:]), strict=True))
+        yield
+        first_places = _first_places(numbers, keys)
+        is_first = first_places == np.arange(len(numbers))
+        articles, firsts = (np.cumsum(is_first) - 1)[first_places], np.flatnonzero(is_first)
+        yield
+        numbers, flags = numbers[firsts], np.empty((len(firsts), 2))
+        for place, column in enumerate((catalogue.columns.is_premium, catalogue.columns.is_video)):
+            flags[:, place] = np.asarray(column)[numbers] != 0
+        size = bounds[-1]
+        entries = Entries(np.empty(size, np.intp), np.empty(size, np.intp), np.empty(size), np.empty(size), flags)
+        for table, start, places in zip(tables.values(), starts.tolist(), hours.values(), strict=False):
+            yield
+            table.copy_to(entries.part(places), articles[start:])
+        homes = np.arange(len(tables)).repeat(np.diff(starts))[firsts]
+        return History(entries, hours, numbers, homes, firsts - starts[homes], [table.ids for table in tables.values()])
 
     def _hour(self, time: int) -> HourOfExposure:
         """An hour from before the history is not kept."""

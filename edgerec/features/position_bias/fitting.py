@@ -7,13 +7,15 @@ of mean 1, and is integrated out; Newton's method then finds the rates. Their lo
 have a Gaussian prior that ties each cell to a power-law curve of its widget, which smooths thin cells.
 """
 
+from dataclasses import replace
+
 import numpy as np
 from msgspec import Struct
 from numpy.typing import NDArray
 
-from edgerec.features.position_bias.exposure import BANDS, Entries, Integers
+from edgerec.domain.steps import Steps
+from edgerec.features.position_bias.exposure import BANDS, Entries, Integers, Reals
 
-Reals = NDArray[np.float64]
 FIRST_K, LEAST_K, MOST_K = 5.0, 0.3, 15.0
 # Rates are fitted with a looser prior on appeal, so that they do not soak up one outstanding article.
 LOOSE_K = 2.0
@@ -35,12 +37,14 @@ class Fit(Struct):
     video: float = 1.0
     k: float = FIRST_K
 
-    def expected(self, entries: Entries, flags: Reals) -> Reals:
-        """`flags` has a row of premium and video, as 0 or 1, for each article."""
-        cells, cell_index = distinct(entries.cell)
-        rates = np.array([self.rates.get(cell, self.usual_rate) for cell in cells.tolist()])
-        effects = self.premium ** flags[:, 0] * self.video ** flags[:, 1]
-        expected: Reals = entries.shown * rates[cell_index] * effects[entries.article]
+    def expected(self, entries: Entries) -> Reals:
+        """Clicks, for each entry."""
+        rates = np.full(max([entries.cell.max(initial=0), *self.rates]) + 1, self.usual_rate)
+        rates[list(self.rates)] = list(self.rates.values())
+        expected: Reals = entries.shown * rates[entries.cell]
+        for effect, flags in zip((self.premium, self.video), entries.flags.T, strict=True):
+            if effect != 1:
+                expected[flags[entries.article] != 0] *= effect
         return expected
 
 
@@ -60,19 +64,26 @@ def most_of(amounts: Reals, count: int) -> Integers:
     return np.flatnonzero(is_taken)
 
 
-def fit(entries: Entries, flags: Reals, widgets: Integers, start: Fit) -> Fit:
+def fit(entries: Entries, widgets: Integers, start: Fit) -> Steps[Fit]:
     """`widgets` gives each placement's widget as a number."""
-    shown, clicks = (np.bincount(entries.cell, each).astype(np.float64) for each in (entries.shown, entries.clicks))
-    cells = np.flatnonzero(shown + clicks)
-    if len(cells) <= MOST_CELLS and len(cells) * len(flags) <= MOST_PAIRS:
-        return _fit(entries, flags, widgets, start)
-    in_cells = np.isin(entries.cell, cells[most_of(shown[cells], MOST_CELLS)], kind="table")
+    shown = np.bincount(entries.cell, entries.shown).astype(np.float64)
+    yield
+    clicks = np.bincount(entries.cell, entries.clicks)
+    if not shown.any():
+        return Fit(k=start.k)
+    cells, count = np.flatnonzero(shown + clicks), len(entries.flags)
+    yield
+    if len(cells) <= MOST_CELLS and len(cells) * count <= MOST_PAIRS:
+        return (yield from _fit(entries, widgets, start))
+    in_cells = _is_among(cells[most_of(shown[cells], MOST_CELLS)], len(shown))[entries.cell]
+    yield
     showings = np.bincount(entries.article, entries.shown * in_cells).astype(np.float64)
+    yield
     articles = most_of(showings, MOST_PAIRS // min(len(cells), MOST_CELLS))
-    taken = np.flatnonzero(in_cells & np.isin(entries.article, articles, kind="table"))
-    articles, article = distinct(entries.article[taken])
-    sample = Entries([], article, entries.cell[taken], entries.hour[taken], entries.shown[taken], entries.clicks[taken])
-    fitted = _fit(sample, flags[articles], widgets, start)
+    sample = entries.part(np.flatnonzero(in_cells & _is_among(articles, count)[entries.article]))
+    yield
+    articles, article = distinct(sample.article)
+    fitted = yield from _fit(replace(sample, article=article, flags=entries.flags[articles]), widgets, start)
     if clicks.any():
         usual = fitted.usual_rate = fitted.usual_rate or float(clicks.sum() / shown.sum())
         # A cell that was left out has its own click rate, drawn towards the usual one.
@@ -81,8 +92,14 @@ def fit(entries: Entries, flags: Reals, widgets: Integers, start: Fit) -> Fit:
     return fitted
 
 
-def _fit(entries: Entries, flags: Reals, widgets: Integers, start: Fit) -> Fit:
-    cells, cell_index = distinct(entries.cell)
+def _is_among(numbers: Integers, size: int) -> NDArray[np.bool_]:
+    table = np.zeros(size, np.bool_)
+    table[numbers] = True
+    return table
+
+
+def _fit(entries: Entries, widgets: Integers, start: Fit) -> Steps[Fit]:
+    flags, (cells, cell_index) = entries.flags, distinct(entries.cell)
     size, where = len(cells), entries.article * len(cells) + cell_index
     shown = np.bincount(where, entries.shown, len(flags) * size).reshape(-1, size).astype(np.float64)
     # A click in a cell where its article was not shown says nothing of a rate.
@@ -91,10 +108,12 @@ def _fit(entries: Entries, flags: Reals, widgets: Integers, start: Fit) -> Fit:
         return Fit(k=start.k)
     usual_rate, own_clicks, k = clicks.sum() / shown.sum(), clicks.sum(axis=1), start.k
     observed = np.concatenate([clicks.sum(axis=0), own_clicks @ flags])
+    yield
     precision, prior_mean = _prior(cells, widgets), np.array([*[np.log(usual_rate)] * size, 0, 0])
     logs = np.log([*(start.rates.get(cell, usual_rate) for cell in cells.tolist()), start.premium, start.video])
 
     for _ in range(min(max(WORK_FOR_STEPS // (size**2 * (len(flags) + size)), LEAST_STEPS), MOST_STEPS)):
+        yield
         average = shown * np.exp(logs[:size]) * np.exp(flags @ logs[size:])[:, None]
         own_expected = average.sum(axis=1)
         means = average * ((own_clicks + LOOSE_K) / (own_expected + LOOSE_K))[:, None]
