@@ -37,6 +37,8 @@ from edgerec.server.waiting_views import WaitingViews
 from edgerec.store.log import Log
 
 T = TypeVar("T")
+# Freeing the ids of one large batch can take 30 ms.
+FREED_IN_TURNS_BYTES = 2**18
 _publisher_of = attrgetter("publisher")
 
 
@@ -164,7 +166,12 @@ class Service:
             # Status 503 would say that nothing was stored.
             rejected += [Rejection(index, UNSTORED, str(error)) for index in places[error.stored :]]
             del accepted[error.stored :]
-        return Receipt(len(accepted), rejected, len(parts) - len(accepted) - len(rejected)), status
+        receipt = Receipt(len(accepted), rejected, len(parts) - len(accepted) - len(rejected))
+        while size > FREED_IN_TURNS_BYTES and accepted:
+            accepted.pop()
+            if turn.is_over():
+                await turn.next()
+        return receipt, status
 
     async def record(self, events: list[AnyEvent], size: int, is_weighed: bool = False) -> None:
         """Events from pages have been weighed by their address."""
