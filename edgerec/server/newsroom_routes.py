@@ -41,6 +41,9 @@ async def delete_rule(service: Service, request: web.BaseRequest, call: DeleteRu
 async def delete_reader(
     service: Service, request: web.BaseRequest, call: DeleteReader
 ) -> ErasureReceipt | web.Response:
+    if service.log.is_behind_with_erasures(call.publisher) and (failure := await service.log.scrubbed()):
+        error = f"not erased, as too many earlier erasures wait for the disk: {failure}"
+        return reply(Refusal(error), 503, {"Retry-After": "10"})
     erasure = service.admission.admit_erasure(call.publisher, call.id, service.now(call.publisher))
     was_in_memory = any(True for _ in service.engine.publisher(call.publisher).registry.held_on(call.id))
     await service.record_change(erasure)

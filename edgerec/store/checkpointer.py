@@ -60,6 +60,11 @@ class Checkpointer:
                     return self.failure
         return None
 
+    def unscrubbed(self, publisher: str) -> int:
+        """How many of its erased ids are still on the disk."""
+        known = self._engine.publishers.get(publisher)
+        return known.registry.erased - self._scrubbed.get(publisher, 0) if known else 0
+
     def _has_erasures(self) -> bool:
         return any(count > self._scrubbed.get(name, 0) for name, count in erasure_counts(self._engine).items())
 

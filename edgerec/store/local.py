@@ -4,6 +4,7 @@ import logging
 from time import perf_counter
 
 from edgerec.engine import Engine
+from edgerec.readers.registry import ERASURES_REMEMBERED
 from edgerec.store.checkpointer import Checkpointer
 from edgerec.store.folder import DataFolder
 from edgerec.store.journal import Journal
@@ -11,6 +12,8 @@ from edgerec.store.recorder import Recorder
 from edgerec.store.recovery import recover
 
 log = logging.getLogger(__name__)
+# The rest is room for erasures that are under way.
+MOST_UNSCRUBBED = ERASURES_REMEMBERED // 2
 
 
 class LocalLog(Recorder):
@@ -37,6 +40,9 @@ class LocalLog(Recorder):
 
     async def scrubbed(self) -> str | None:
         return await self._checkpointer.scrubbed()
+
+    def is_behind_with_erasures(self, publisher: str) -> bool:
+        return self._checkpointer.unscrubbed(publisher) >= MOST_UNSCRUBBED
 
     def out_of_reach(self) -> str | None:
         return None

@@ -48,6 +48,9 @@ class Log(Protocol):
     async def scrubbed(self) -> str | None:
         """Waits until every erasure so far is out of storage. Returns why not, if that fails."""
 
+    def is_behind_with_erasures(self, publisher: str) -> bool:
+        """Whether further ones must wait, as those that storage still holds could be forgotten."""
+
     def out_of_reach(self) -> str | None:
         """Where storage may keep an erased reader even then, in words."""
 

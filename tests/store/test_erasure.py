@@ -134,3 +134,15 @@ async def test_a_scrub_that_begins_during_a_stop_does_not_hang(tmp_path, rounds)
         await asyncio.sleep(0)
     assert await asyncio.wait_for(recorder.seal(), 10) == 0
     await closing
+
+
+async def test_more_erasures_than_are_remembered_all_reach_the_disk(tmp_path, monkeypatch):
+    monkeypatch.setattr("edgerec.readers.registry.ERASURES_REMEMBERED", 6)
+    monkeypatch.setattr("edgerec.store.local.MOST_UNSCRUBBED", 3)
+    readers = [f"ann-4f9c-{number}" for number in range(12)]
+    async with serving(tmp_path) as api:
+        await api.send(*({"article": "a", "reader": reader} for reader in readers))
+        for reader in readers[:-1]:
+            assert (await api.call("DELETE", f"/v1/readers/{reader}?publisher=news"))[0] == 200
+        await erase(api, readers[-1])
+        assert b"ann-4f9c" not in bytes_in(tmp_path)

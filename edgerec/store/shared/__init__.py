@@ -117,6 +117,10 @@ class SharedLog:
     async def scrubbed(self) -> str | None:
         return await self._checkpointer.scrubbed()
 
+    def is_behind_with_erasures(self, publisher: str) -> bool:
+        """A purge needs to know no reader."""
+        return False
+
     def out_of_reach(self) -> str | None:
         return out_of_reach(self._broker.stream, self._store.bucket.stream)
 
