@@ -8,7 +8,7 @@ import numpy as np
 from msgspec import Struct
 
 TOP = 6
-# Further articles of one hour count in its total only.
+# Past either, the less counted half of an hour's articles stay in its total only.
 MAX_ARTICLES, MAX_ID_BYTES = 20_000, 3 * 2**20
 Number = TypeVar("Number", int, float)
 
@@ -34,7 +34,7 @@ class Tally(Struct, omit_defaults=True):
         count = self.counts.get(article, 0)
         if not count:
             if len(self.counts) >= MAX_ARTICLES or self.id_bytes >= MAX_ID_BYTES:
-                return
+                self._drop_least()
             self.id_bytes += len(article.encode(errors="replace"))
         self.counts[article] = count + 1
         if self.settled_forecast is None:
@@ -66,6 +66,13 @@ class Tally(Struct, omit_defaults=True):
 
     def settle_forecast(self) -> None:
         self.settled_forecast, self.momentum = tuple(self.forecast()), {}
+
+    def _drop_least(self) -> None:
+        """Of equal counts the earlier goes, so a story that breaks late in the hour can still lead it."""
+        for article in sorted(self.counts, key=self.counts.__getitem__)[: (len(self.counts) + 1) // 2]:
+            del self.counts[article]
+            self.momentum.pop(article, None)
+        self.id_bytes = len("".join(self.counts).encode(errors="replace"))
 
 
 def leaders(counts: Mapping[str, Number], size: int) -> list[tuple[str, Number]]:

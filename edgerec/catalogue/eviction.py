@@ -80,17 +80,12 @@ class Eviction:
 
     def surplus(self) -> Iterator[int]:
         """The caller evicts each, or holds it anew."""
-        held, bare, last_seen = self._columns.held, self._columns.bare, self._columns.last_seen
-        most = self._settings.max_articles
-        for _ in range(held.size - most):
-            is_crowded = bare.size > max(BARE_SHARE * most, LEAST_BARE)
-            # An archive that nobody reads must not leave new articles short of room.
-            is_stale = last_seen[held.oldest()] < last_seen[bare.oldest()] - self._settings.max_age
-            yield bare.oldest() if is_crowded and not is_stale else held.oldest()
+        for _ in range(self._columns.held.size - self._settings.max_articles):
+            yield self._next_to_leave()
         for _ in range(_EVICTED_FOR_BYTES):
             if not self.is_over_bytes:
                 return
-            yield held.oldest()
+            yield self._next_to_leave()
 
     def overflow(self, evicted: int) -> Iterator[int]:
         """Those to forget after an eviction. A tier has the room that those which outlast it leave."""
@@ -113,6 +108,13 @@ class Eviction:
                 if self._columns.last_seen[order.oldest()] >= time:
                     break
                 yield order.oldest()
+
+    def _next_to_leave(self) -> int:
+        held, bare, last_seen = self._columns.held, self._columns.bare, self._columns.last_seen
+        is_crowded = bare.size > max(BARE_SHARE * min(held.size, self._settings.max_articles), LEAST_BARE)
+        # An archive that nobody reads must not leave new articles short of room.
+        is_stale = last_seen[held.oldest()] < last_seen[bare.oldest()] - self._settings.max_age
+        return bare.oldest() if is_crowded and not is_stale else held.oldest()
 
     def _tier_for(self, article: int, known: Description) -> _Tier:
         if self._columns.is_gone[article] or not self._columns.is_recommendable[article]:

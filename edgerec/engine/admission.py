@@ -26,6 +26,7 @@ from edgerec.engine import Engine
 from edgerec.engine.publisher import Publisher
 from edgerec.kernels.hints import hint_of
 from edgerec.readers import anonymous, event_key, ids_in
+from edgerec.readers.pending_merges import PendingMerges
 
 # These do not say what time it is on the site.
 _TIMELESS = {RuleChange, Erasure}
@@ -40,6 +41,7 @@ class Admission:
         self._newest: dict[str, int] = {}
         # A leap that is taken back puts another state in a publisher's place, with an earlier time.
         self._states: dict[str, Publisher] = {}
+        self._merges = PendingMerges()
         self._served_here = set(engine.config.log.publishers)
 
     def now(self, publisher: str, wall: int) -> int:
@@ -82,8 +84,8 @@ class Admission:
             )
         if publisher not in self._newest:
             self.admit_publisher(publisher)
-        if known and type(event) is Merge:
-            _check_room(event, known)
+        if type(event) is Merge:
+            self._check_room(event, known, wall)
         if known and known.registry.last_erasure:
             event = _without_erased(event, known)
         if known and self._clock == "events" and self._states.setdefault(publisher, known) is not known:
@@ -157,6 +159,14 @@ class Admission:
                 return replace(event, strategy=earner.strategy, arm=earner.arm, requests=requests)
         return event
 
+    def _check_room(self, merge: Merge, known: Publisher | None, wall: int) -> None:
+        """No alias is ever dropped while its reader is held, since an erasure may name it."""
+        readers, most = known.readers if known else None, self._engine.config.of(merge.publisher).max_readers
+        if known and len(known.readers.kept_ids) >= max(most, MOST_IDS) // (2 if merge.is_crowded else 1):
+            raise BadInput("over a limit", "there is no room for more merged ids (max_readers)")
+        if not self._merges.join(merge.publisher, readers, (merge.reader, merge.alias), MOST_IDS, wall):
+            raise BadInput("over a limit", f"a reader may have {MOST_IDS} ids at most")
+
     def _check_spelling(self, name: str) -> None:
         """A rule may come before the first event of a publisher that the config names, or of a server's first one."""
         if self.knows(name):
@@ -191,15 +201,6 @@ class Admission:
             if isinstance(event, ArticleUpdate)
             else replace(event, time=wall)
         )
-
-
-def _check_room(merge: Merge, known: Publisher) -> None:
-    """No alias is ever dropped while its reader is held, since an erasure may name it."""
-    readers = known.readers
-    if len({*readers.ids_of(merge.reader), *readers.ids_of(merge.alias)}) > MOST_IDS:
-        raise BadInput("over a limit", f"a reader may have {MOST_IDS} ids at most")
-    if len(readers.kept_ids) >= max(known.settings.max_readers, MOST_IDS) // (2 if merge.is_crowded else 1):
-        raise BadInput("over a limit", "there is no room for more merged ids (max_readers)")
 
 
 def _without_erased(event: AnyEvent, known: Publisher) -> AnyEvent:

@@ -233,9 +233,17 @@ class Service:
             answer = replace(answer, arm=None)
         request_id = self.request_ids.issue(publisher, request.widget, answer, now)
         if publisher in self.engine.publishers or self.admission.knows(publisher):
+            if client is not None and request.articles:
+                answer = self._without_unknown(publisher, answer)
             self.log.note(served := as_served(publisher, now, request, answer, request_id))
             if self.has_browser_surface and (pages := self.pages.of(publisher)):
                 pages.offered.update(served.articles)
         else:
             self.admission.check_served_here(publisher)
         return request_id
+
+    def _without_unknown(self, publisher: str, answer: Answer) -> Answer:
+        """A page may give any names to be ranked, and can click on none but articles. Those alone are remembered."""
+        known = self.engine.publishers.get(publisher)
+        offers = [offer for offer in answer.offers if known and offer.id in known.catalogue]
+        return replace(answer, offers=offers, filler=sum(offer.filler for offer in offers))

@@ -2,7 +2,9 @@
 
 import random
 
+import pytest
 from support.kit import Site
+from support.page_routes import browsing
 
 from edgerec.analytics import tally
 from edgerec.domain.events import Interest, Merge
@@ -38,12 +40,40 @@ def test_a_referrer_that_is_no_address_is_held_only_as_long_as_a_host():
     assert list(site.state.readers.sites.values()) == [long_id(1, 69)]
 
 
-def test_an_hour_takes_no_new_article_past_its_bytes(monkeypatch):
-    monkeypatch.setattr(tally, "MAX_ID_BYTES", 10_000)
+@pytest.mark.parametrize(("bound", "most"), [("MAX_ID_BYTES", 100_000), ("MAX_ARTICLES", 50)])
+def test_a_full_hour_keeps_its_leaders_and_takes_a_late_one(monkeypatch, bound, most):
+    monkeypatch.setattr(tally, bound, most)
     hour = tally.Tally()
-    for number in [*range(100), 0]:
-        hour.add(long_id(number), 1)
-    assert (hour.total, list(hour.counts.values())) == (101, [2, 1, 1, 1, 1])
+    for article in [*["early"] * 5, *map(long_id, range(500)), *["late"] * 9]:
+        hour.add(article, 1)
+        assert len(hour.counts) <= 52
+    assert (hour.total, hour.summary().top[:2], hour.forecast()[0]) == (514, [("late", 9), ("early", 5)], "late")
+
+
+def test_long_bare_ids_push_out_no_described_article():
+    site = Site(max_article_bytes=200_000)
+    site.publish("a", "b", title="Flood")
+    for number in range(300):
+        site.view(long_id(number))
+    catalogue = site.state.catalogue
+    assert ("a" in catalogue, "b" in catalogue, len(catalogue) < 100) == (True, True, True)
+
+
+async def test_one_batch_cannot_give_a_reader_too_many_ids(api):
+    _, receipt = await api.post(*({"type": "merge", "reader": f"r{n + 1}", "alias": f"r{n}"} for n in range(1100)))
+    assert [each["index"] for each in receipt["rejected"]] == [999]
+    assert len(api.service.engine.publisher("news").readers.ids_of("r0")) == 1000
+    await api.send({"type": "merge", "reader": "r0", "alias": "r5"})
+
+
+async def test_a_page_leaves_no_made_up_names_in_memory(tmp_path):
+    async with browsing(tmp_path) as pages:
+        reader = "Zq3xT9bLw0Kd7RfYh2VnUe"
+        reply = await pages.post("rank", {"reader": reader, "articles": ["made-up", "a01"]})
+        assert sorted(reply["articles"]) == ["a01", "made-up"]
+        await pages.api.service.log.catch_up()
+        lists = (await pages.api.get(f"/v1/readers/{reader}"))["lists_served"]
+        assert [each["articles"] for each in lists] == [["a01"]]
 
 
 def test_histories_do_not_keep_the_long_ids_of_forgotten_articles():
