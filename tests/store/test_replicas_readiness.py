@@ -3,6 +3,7 @@
 import asyncio
 from time import monotonic
 
+import msgspec
 import pytest
 from nats.js import api
 from support.cluster import cable, erase, level, replicas, views
@@ -78,9 +79,9 @@ async def test_with_no_leader_it_stays_ready_only_while_it_hears_every_replica(r
 def test_a_replica_that_said_goodbye_is_not_waited_for():
     ours = Peers(Config())
     ours.hear(News(0, "other", {"": "digest"}, saved=0))
-    assert not ours.have_saved(1)
+    assert not ours.have_saved(1, 0)
     ours.hear(News(0, "other", {"": "digest"}, is_leaving=True))
-    assert ours.have_saved(1)
+    assert ours.have_saved(1, 0)
 
 
 @pytest.mark.parametrize(
@@ -108,6 +109,13 @@ async def test_a_stream_that_was_replaced_is_not_followed(replica, cluster):
         await context.add_stream(name="edgerec", subjects=["edgerec.events"])
     await until(lambda: not one.service.log.is_ready)
     assert "replaced" in (await one.call("GET", "/readyz"))[1]["error"]
+
+
+def test_an_erasure_waits_for_a_replica_that_may_have_become_ready_since_it_greeted():
+    ours, other = Peers(Config()), Peers(Config())
+    ours.hear(msgspec.json.decode(other.greeting(6, saved=None), type=News))
+    now, long_ago = monotonic(), monotonic() - peers.SILENT_AFTER_SECONDS - 1
+    assert [ours.have_saved(7, now), ours.have_saved(6, now), ours.have_saved(7, long_ago)] == [False, True, True]
 
 
 async def test_export_and_erasure_reach_a_replicas_own_answers(replica, tmp_path):

@@ -139,8 +139,8 @@ class Checkpointer:
         await asyncio.to_thread(self._old_folder.clear_if_due, erasure > 0)
         await self._on_saved()
         if max(erasure, expired) > inventory.extent.start:
-            deadline = monotonic() + PEER_SECONDS
-            while not self._peers.have_saved(erasure) and monotonic() < deadline:
+            started = monotonic()
+            while not self._peers.have_saved(erasure, started) and monotonic() < started + PEER_SECONDS:
                 await asyncio.sleep(CHECK_SECONDS)
         if erasure > self._scrubbed:
             try:

@@ -36,7 +36,7 @@ class Peers:
         self._differing_until = 0.0
         # When we sent the last of our own greetings that came back.
         self._echoed_at = -inf
-        self._heard: dict[str, tuple[float, int | None]] = {}
+        self._heard: dict[str, tuple[float, News]] = {}
 
     def greeting(self, last: int, saved: int | None, is_leaving: bool = False) -> bytes:
         news = News(last, self._replica, self._digests, self._publishers, monotonic(), saved, is_leaving)
@@ -54,7 +54,7 @@ class Peers:
         elif news.digests:
             if news.replica not in self._heard:
                 self._heard = {name: each for name, each in self._heard.items() if each[0] > now - FORGET_AFTER_SECONDS}
-            self._heard[news.replica] = now, news.saved
+            self._heard[news.replica] = now, news
             named = [{*each} for each in (news.publishers, self._publishers) if each]
             shared = set.intersection(*named) if named else {*news.digests, *self._digests}
             if any(of_publisher(news.digests, name) != of_publisher(self._digests, name) for name in shared):
@@ -65,10 +65,16 @@ class Peers:
         since = running_at - 4 * GREETING_SECONDS
         return min([self._echoed_at, *(at for at, _ in self._heard.values() if at > since)])
 
-    def have_saved(self, position: int) -> bool:
-        """Whether every replica that may be ready has read that far, and stored its snapshots."""
+    def have_saved(self, position: int, stored_at: float) -> bool:
+        """Whether every replica that may be ready has read that far, and stored its snapshots.
+
+        One that was not ready may be so by now. It can lack that message only for a few seconds after `stored_at`.
+        """
         since = monotonic() - SILENT_AFTER_SECONDS
-        return all(at < since or saved is None or saved >= position for at, saved in self._heard.values())
+        return all(
+            at < since or (news.last >= position or stored_at < since if news.saved is None else news.saved >= position)
+            for at, news in self._heard.values()
+        )
 
     def problem(self) -> str | None:
         is_differing = monotonic() < self._differing_until
