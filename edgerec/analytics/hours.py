@@ -1,6 +1,6 @@
 """Views and clicks of each article in each hour of the publisher's time zone."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from datetime import tzinfo
 from typing import Literal
 
@@ -25,10 +25,12 @@ class Hours(Stateful):
     # By the hour's start, then by series.
     tallies: Kept[dict[int, dict[str, Tally]]]
 
-    def __init__(self, zone: tzinfo, horizon: int) -> None:
+    def __init__(self, zone: tzinfo, horizon: int, settled: Callable[[int], int]) -> None:
+        """`settled` gives the time that has surely come, if it seems to be that given."""
         self.tallies = {}
         self.zone = zone
         self._horizon = max(horizon, HOUR)
+        self._settled = settled
         self._last_start = -HOUR
 
     def restored(self) -> None:
@@ -57,6 +59,16 @@ class Hours(Stateful):
                 if old in tally.counts:
                     tally.merge(old, new)
 
+    def set_back(self, since: int, step: int) -> None:
+        """Moves the hours from that of `since` on, adding them to any counts that are there."""
+        first = self.start_of(since)
+        moved = {start: self.tallies.pop(start) for start in sorted(self.tallies) if start >= first}
+        for start, tallies in moved.items():
+            hour = self.tallies.setdefault(self.start_of(start - step + HOUR // 2), {})
+            for series, tally in tallies.items():
+                if hour.setdefault(series, tally) is not tally:
+                    hour[series].absorb(tally)
+
     def tally(self, start: int, measure: Measure, scope: Scope) -> Tally:
         return self.tallies.get(start, {}).get(series_name(measure, scope)) or Tally()
 
@@ -81,7 +93,8 @@ class Hours(Stateful):
     def _open(self, start: int) -> dict[str, Tally]:
         hour = self.tallies[start] = {}
         newest = max(self.tallies)
-        self.tallies = {start: hour for start, hour in self.tallies.items() if start > newest - self._horizon}
+        since = self._settled(newest) - self._horizon
+        self.tallies = {start: hour for start, hour in self.tallies.items() if start > since}
         for start, tallies in self.tallies.items():
             for tally in tallies.values():
                 if tally.momentum and start < newest - HOUR:

@@ -48,6 +48,13 @@ class Tally(Struct, omit_defaults=True):
             self.settled_forecast = tuple(dict.fromkeys(new if id == old else id for id in self.settled_forecast))
         self.cached = None
 
+    def absorb(self, later: "Tally") -> None:
+        self.total += later.total
+        for article, count in later.counts.items():
+            if article in self.counts or len(self.counts) < MAX_ARTICLES:
+                self.counts[article] = self.counts.get(article, 0) + count
+        self.momentum, self.settled_forecast, self.cached = later.momentum, later.settled_forecast, None
+
     def summary(self) -> Summary:
         if self.cached is None:
             self.cached = Summary(leaders(self.counts, TOP), zipf_exponent(self.counts.values()))

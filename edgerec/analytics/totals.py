@@ -61,6 +61,14 @@ class Totals(Stateful):
         if len(periods) > MAX_PERIODS:
             self._join(0)
 
+    def set_back(self, since: int, step: int) -> None:
+        """Moves all that is dated `since` or later."""
+        moved = [[time - step * (time >= since) for time in period] for period in self.periods]
+        self.periods = sorted(map(sorted, moved))
+        for left in reversed(range(len(self.periods) - 1)):
+            while left + 1 < len(self.periods) and self.periods[left + 1][0] - self.periods[left][1] <= PERIOD_GAP:
+                self._join(left)
+
     def _join(self, left: int) -> None:
         _, end = self.periods.pop(left + 1)
         self.periods[left][1] = max(self.periods[left][1], end)

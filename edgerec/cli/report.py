@@ -44,11 +44,14 @@ def report(
     if html:
         _check_page(html)
     engine = Engine(overridden(options.configured(config), analytics_for=LONGEST), "reports")
-    capture = Capture(files, reading)
+    capture = Capture(files, reading, follows_journal=True)
     progress = CaptureProgress(capture, "Reading")
     with progress.bar:
-        Fold(engine, progress.on_progress).run(capture.read_ahead(), progress.on_refusal)
+        fold = Fold(engine, progress.on_progress, is_admitted=capture.is_as_written)
+        fold.run(capture.read_ahead(), progress.on_refusal)
     names = [row.name for row in GetPublishers().answer(engine).publishers if only in (None, row.name)]
+    # A journal may have nothing but ticks left of a publisher.
+    names = [name for name in names if any(engine.publishers[name].totals.counts.values())]
     if not names:
         raise UserError(f"the capture has no event of {quoted(only)}" if only else "no event could be read")
     analyses = [analyse(name, engine.publishers[name], by, day and day.date()) for name in names]

@@ -48,7 +48,8 @@ class Engine:
 
     def apply(self, event: AnyEvent) -> None:
         publisher = self.publishers.get(event.publisher) or self._add(event.publisher)
-        if publisher.leap or publisher.refuted or event.time > publisher.now + LEAP or type(event) is Tick:
+        is_in_doubt = publisher.leaps.pending or publisher.leaps.refuted or publisher.is_provisional
+        if is_in_doubt or event.time > publisher.now + LEAP or type(event) is Tick:
             self.publishers[event.publisher] = apply_in_doubt(publisher, event)
         else:
             publisher.apply(event)
@@ -110,8 +111,9 @@ class Engine:
         is_held = is_repeat and self.has_article(update.publisher, update.article) and (known.url or known.title)
         return None if is_held or catalogue.is_up_to_date(update) else known.described_at
 
-    def is_clock_in_doubt(self) -> bool:
-        return any(publisher.leap and publisher.leap.is_by_clock for publisher in self.publishers.values())
+    def doubted_span(self) -> int:
+        """By how much the machine's clock may be ahead."""
+        return max((each.leaps.doubted(each.now) for each in self.publishers.values()), default=0)
 
     def dump(self) -> bytes:
         return msgspec.msgpack.encode({name: dump(publisher) for name, publisher in self.publishers.items()})

@@ -39,9 +39,9 @@ class Admission:
         self._clock = clock
         # Runs ahead of the engine while events wait for the disk.
         self._newest: dict[str, int] = {}
-        # A leap that is taken back puts another state in a publisher's place, with an earlier time.
-        self._states: dict[str, Publisher] = {}
         self._merges = PendingMerges()
+        # How often each publisher's time had gone back when `_newest` last followed it.
+        self._returns: dict[str, int] = {}
         self._served_here = set(engine.config.log.publishers)
 
     def now(self, publisher: str, wall: int) -> int:
@@ -88,8 +88,8 @@ class Admission:
             self._check_room(event, known, wall)
         if known and known.registry.last_erasure:
             event = _without_erased(event, known)
-        if known and self._clock == "events" and self._states.setdefault(publisher, known) is not known:
-            self._states[publisher], self._newest[publisher] = known, known.now
+        if known and self._clock == "events" and self._returns.get(publisher, 0) != known.leaps.returns:
+            self._returns[publisher], self._newest[publisher] = known.leaps.returns, known.now
         newest = self._newest[publisher]
         if time == UNSTAMPED:
             event = self._stamped(event, newest, wall)

@@ -36,7 +36,7 @@ from edgerec.domain.settings import Config
 from edgerec.domain.state import Kept, Stateful
 from edgerec.domain.times import MINUTE, iso_in
 from edgerec.engine.first_sights import FirstSights
-from edgerec.engine.leaps import LEAP, LONG_LEAP, PROBATION, WITNESSES, Leap
+from edgerec.engine.leaps import Leaps
 from edgerec.experiments.assignment import Experiments
 from edgerec.features import Features
 from edgerec.features.engaged_time import depth_of
@@ -60,11 +60,7 @@ class Publisher(Stateful):
     # The time of the newest event, requests aside; and of the newest that is no tick either.
     now: Kept[int]
     last_event: Kept[int]
-    leap: Kept[Leap | None]
-    # For an hour after the clock has taken a leap back: how far off that was, and the right time.
-    refuted: Kept[tuple[int, int] | None]
-    # From when to when the last one went, unless it was taken back.
-    last_leap: Kept[tuple[int, int] | None]
+    leaps: Kept[Leaps]
     # No event has yet said what time it is.
     is_provisional: Kept[bool]
     swept_at: Kept[int]
@@ -92,7 +88,7 @@ class Publisher(Stateful):
         self._ranks, self._reports = purpose != "reports", purpose != "lists"
         self.zone = ZoneInfo(settings.timezone)
         self.now = self.last_event = self.swept_at = 0
-        self.leap = self.refuted = self.last_leap = None
+        self.leaps = Leaps()
         self.is_provisional, self.is_expiring = True, False
         self.event_ids = OrderedDict()
         self.catalogue = Catalogue(settings)
@@ -100,14 +96,14 @@ class Publisher(Stateful):
         self.features = Features(settings, self.catalogue)
         self.blend = Blend(settings, self.catalogue, self.readers, self.features)
         self.totals = Totals()
-        self.hours = Hours(self.zone, settings.analytics_for)
+        self.hours = Hours(self.zone, settings.analytics_for, self.leaps.settled)
         self.ages = AgeTable(self.catalogue.columns)
         self.rules = Rules(self.catalogue.columns)
         self.attributor = Attributor(settings)
         self.contest = Contest(self.attributor, settings)
         self.experiments = Experiments(config.experiments_of(name), settings)
         self.registry = Registry(
-            name, self.readers, (self.attributor, self.features.feedback, self.experiments), holders
+            name, self.readers, (self.attributor, self.features.feedback), self.experiments, holders
         )
         self.first_sights = FirstSights(self.catalogue, settings.max_age)
         self._views = ViewRecorder(
@@ -174,16 +170,9 @@ class Publisher(Stateful):
         """Whether anything describes its articles. Some sites send only views."""
         return self.totals.counts["article_updates"] > 0
 
-    def has_refuted(self, time: int) -> bool:
-        """Whether the clock has lately shown this time to be wrong. One replica's may well stay so."""
-        return self.refuted is not None and abs(time - self.now - self.refuted[0]) < PROBATION // 2
-
-    def may_return_to(self, time: int) -> bool:
-        """Whether an earlier time is what it would now be, had a recent leap ahead been a mistake."""
-        before, after = self.last_leap or (0, 0)
-        elapsed = self.now - after
-        is_pending = self.leap is not None and self.leap.is_at_old_time(time)
-        return is_pending or (before < after and elapsed < LONG_LEAP and time > before + elapsed - LEAP)
+    @property
+    def settled_time(self) -> int:
+        return self.leaps.settled(self.now)
 
     def merge_articles(self, old: int, new: int) -> None:
         """Two rows turn out to be one article. Rules follow by its names."""
@@ -223,13 +212,10 @@ class Publisher(Stateful):
             self.catalogue.backdate(time)
 
     def _sweep(self) -> None:
-        self.catalogue.sweep(self.now)
-        if self.leap and self.leap.for_new < WITNESSES:
-            self.is_expiring = False
-            return
-        if not self.leap:
-            self.rules.sweep(self.now)
-        self.is_expiring = self.registry.expire(self.now)
+        settled = self.settled_time
+        self.catalogue.sweep(settled)
+        self.rules.sweep(settled)
+        self.is_expiring = self.registry.expire(self.now, settled)
         # With more readers to expire, the next event goes on. The other holders differ after a crash, so have no say.
         if not self.readers.is_expiring:
             self.swept_at = self.now

@@ -1,4 +1,4 @@
-"""Sets a publisher's time back, when the machine's clock is hours behind it and no earlier state is at hand."""
+"""Sets a publisher's time back, when it turns out to be hours ahead and no earlier state is at hand."""
 
 from collections.abc import Mapping
 from typing import TypeVar
@@ -6,6 +6,7 @@ from typing import TypeVar
 import numpy as np
 
 from edgerec.domain.times import HOUR, MINUTE
+from edgerec.engine.leaps import LEAP
 from edgerec.engine.publisher import Publisher
 
 T = TypeVar("T")
@@ -15,6 +16,13 @@ def set_back(publisher: Publisher, now: int) -> None:
     """What is dated later than `now` moves back by the step, or to `now` where order must be kept."""
     step, features, registry = publisher.now - now, publisher.features, publisher.registry
     readers, popularity, bias = publisher.readers.columns, features.popularity, features.position_bias
+    leaps = publisher.leaps
+    # A step that has stood for longer than its size has misdated hours before `now` too.
+    undoes_step = leaps.may_return_to(publisher.now, now) and abs(step - leaps.gap) < LEAP
+    since = min(leaps.stepped_to, now + HOUR) if undoes_step else now + HOUR
+    leaps.note_step(publisher.now, now)
+    publisher.hours.set_back(since, publisher.hours.start_of(publisher.now) - publisher.hours.start_of(now))
+    publisher.totals.set_back(min(since, now + 1), step)
     publisher.now = publisher.swept_at = now
     publisher.last_event, registry.last_erasure = min(publisher.last_event, now), min(registry.last_erasure, now)
     registry.erased_at.update({hashed: now for hashed, time in registry.erased_at.items() if time > now})
@@ -39,8 +47,6 @@ def set_back(publisher: Publisher, now: int) -> None:
     bias.exposure.restored()
     bias.newest, bias.fitted_at = min(bias.newest, now), min(bias.fitted_at, now)
 
-    publisher.hours.tallies = _moved(publisher.hours.tallies, now, -(-step // HOUR) * HOUR)
-    publisher.totals.periods = [[start, min(end, now)] for start, end in publisher.totals.periods if start <= now]
     publisher.blend.clicks.last_click = min(publisher.blend.clicks.last_click, now)
     publisher.experiments.date_all(now)
     publisher.attributor.showings.since = now

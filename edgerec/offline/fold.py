@@ -14,18 +14,21 @@ PROGRESS_EVERY = 1000
 
 
 class Fold:
-    def __init__(self, engine: Engine, on_progress: Callable[[int], None] | None = None) -> None:
+    def __init__(
+        self, engine: Engine, on_progress: Callable[[int], None] | None = None, is_admitted: bool = False
+    ) -> None:
+        """`is_admitted` is for a server's own journal, where even a wrong time must stay until taken back."""
         self.engine = engine
         self.admission = Admission(engine, "events")
         self.applied = 0
-        self._on_progress, self._wall = on_progress, UNSTAMPED
+        self._on_progress, self._wall, self._is_admitted = on_progress, UNSTAMPED, is_admitted
 
     def apply(self, event: AnyEvent, on_refusal: OnRefusal) -> AnyEvent | None:
         """Returns the event as it was admitted, or None."""
         if not UNSTAMPED < event.time <= self._wall:
             self._wall = wall_time()
         try:
-            admitted = self.admission.admit(event, self._wall)
+            admitted = event if self._is_admitted else self.admission.admit(event, self._wall)
         except BadInput as error:
             on_refusal(event, error)
             return None

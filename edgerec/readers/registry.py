@@ -35,16 +35,21 @@ class Registry(Stateful):
     erased_at: Kept[OrderedDict[str, int]]
     last_erasure: Kept[int]
 
-    def __init__(self, publisher: str, table: Readers, in_state: Sequence[Holder], in_process: list[Holder]) -> None:
-        """`in_process` are those outside the engine's state, such as a replica's own answers. More may join."""
+    def __init__(
+        self, publisher: str, table: Readers, brief: Sequence[Holder], lasting: Holder, in_process: list[Holder]
+    ) -> None:
+        """`brief` hold a reader for minutes, and `lasting` for as long as the table does.
+
+        `in_process` are those outside the engine's state, such as a replica's own answers. More may join.
+        """
         self.erased, self.erasures, self.erased_at = 0, deque(maxlen=ERASURES_REMEMBERED), OrderedDict()
         self.last_erasure = 0
         self._publisher, self._table = publisher, table
-        self._in_state, self.in_process = in_state, in_process
+        self._brief, self._lasting, self.in_process = brief, lasting, in_process
 
     @property
     def holders(self) -> list[Holder]:
-        return [self._table, *self._in_state, *self.in_process]
+        return [self._table, *self._brief, self._lasting, *self.in_process]
 
     def held_on(self, reader: str) -> Iterator[object]:
         ids = self._table.ids_of(reader)
@@ -87,6 +92,7 @@ class Registry(Stateful):
         """The hashes of those erased since the count stood there."""
         return set(islice(reversed(self.erasures), self.erased - count))
 
-    def expire(self, now: int) -> bool:
-        """Says whether more are due."""
-        return True in [holder.expire(now) for holder in self.holders]
+    def expire(self, now: int, settled: int) -> bool:
+        """Says whether more are due. What lasts goes by `settled`, the time that has surely come."""
+        lasting = [holder.expire(settled) for holder in (self._table, self._lasting)]
+        return any(lasting + [holder.expire(now) for holder in (*self._brief, *self.in_process)])

@@ -1,7 +1,7 @@
 """The server's time. On the wall clock it tells the engine that time, by `tick` events, whenever traffic has not.
 
-A step ahead counts at once, and the engine can take it back. A step back is not believed, unless it undoes one ahead:
-time runs on from where it was, until the clock is put right or has kept to its time for a day.
+A step ahead counts at once, and the engine deletes nothing by it for a day. A step back is not believed, unless it
+undoes one ahead: time runs on from where it was, until the clock is put right or has kept to its time for a day.
 """
 
 import asyncio
@@ -11,15 +11,14 @@ from time import monotonic
 
 from edgerec.domain.clock import wall_time
 from edgerec.domain.events import AnyEvent, Tick
-from edgerec.domain.times import DAY, MINUTE, SECOND
+from edgerec.domain.times import MINUTE, SECOND
 from edgerec.engine import Engine
-from edgerec.engine.leaps import LEAP
+from edgerec.engine.leaps import BELIEVED_AFTER, LEAP
 from edgerec.engine.publisher import Publisher
 from edgerec.store.log import Log, Unavailable
 
 CHECK_SECONDS = 0.25
 LONGEST_SILENCE = 10 * MINUTE
-BELIEVED_AFTER = DAY
 BEHIND = "the machine's clock is hours behind the data, so time runs on from there: set the clock"
 REFUTED = "this machine's clock is hours from the other replicas': set it"
 
@@ -80,10 +79,11 @@ class Timekeeper:
         if not self._is_on or self._refuted:
             return None
         known, now = self._engine.publishers.get(publisher), self.now()
-        if known and not known.is_provisional:
-            is_far = (known.leap or not -LEAP <= now - known.now <= LEAP) and _is_due(known, now)
-        else:
-            is_far = any(event.time < now - LEAP for event in events)
+        is_new, leap = not known or known.is_provisional, known and known.leaps.pending
+        # Until the clock has spoken, late events could pass for the right time.
+        is_far = (is_new or (leap and leap.is_first)) and any(event.time < now - LEAP for event in events)
+        if known and not (is_new or is_far):
+            is_far = (leap or not -LEAP <= now - known.now <= LEAP) and _is_due(known, now)
         return self._tick(publisher, now) if is_far else None
 
     def _after_step_back(self, wall: int) -> int:
@@ -97,11 +97,14 @@ class Timekeeper:
 
     def _is_return(self, wall: int) -> bool:
         ahead = [each for each in self._engine.publishers.values() if each.now > wall + LEAP]
-        return not self._behind and (not ahead or any(each.may_return_to(wall) for each in ahead))
+        return not self._behind and (not ahead or any(each.leaps.may_return_to(each.now, wall) for each in ahead))
 
     def _compare(self, now: int) -> None:
         newest, patience = self._newest(), monotonic() + 2.5 * LONGEST_SILENCE / SECOND
-        if any(each.has_refuted(now) for each in self._engine.publishers.values()) and not self._refuted:
+        if (
+            any(each.leaps.has_refuted(each.now, now) for each in self._engine.publishers.values())
+            and not self._refuted
+        ):
             self._refuted = patience, newest
         elif self._refuted and (abs(now - newest) <= LEAP or monotonic() > self._refuted[0]):
             self._refuted = None
@@ -121,8 +124,8 @@ class Timekeeper:
 
 
 def _is_due(publisher: Publisher, now: int) -> bool:
-    if publisher.has_refuted(now):
+    if publisher.leaps.has_refuted(publisher.now, now):
         return False
     longest = max(min(LONGEST_SILENCE, publisher.settings.reader_lifetime // 4), SECOND // 4)
-    is_back = publisher.leap is not None and publisher.leap.is_at_old_time(now)
+    is_back = (leap := publisher.leaps.pending) is not None and leap.is_at_old_time(now)
     return is_back or publisher.is_expiring or not -LEAP <= now - publisher.now <= longest

@@ -72,7 +72,7 @@ def _expire(folder: DataFolder, engine: Engine) -> None:
     needed_from = snapshots[-SNAPSHOTS_KEPT].position + 1 if len(snapshots) >= SNAPSHOTS_KEPT else 1
     segments = list_segments(folder.journal)
     spare = [segment for segment, following in pairwise(segments) if following.first <= needed_from]
-    while spare and _age(spare[0].path) >= settings.journal_age and not engine.is_clock_in_doubt():
+    while spare and _age(spare[0].path) >= settings.journal_age + engine.doubted_span():
         segments.remove(spare[0])
         spare.pop(0).path.unlink()
 

@@ -69,7 +69,7 @@ class Checkpointer:
         return any(count > self._scrubbed.get(name, 0) for name, count in erasure_counts(self._engine).items())
 
     def _settled_times(self) -> dict[str, int]:
-        return {name: each.leap.before if each.leap else each.now for name, each in self._engine.publishers.items()}
+        return {name: each.settled_time for name, each in self._engine.publishers.items()}
 
     def _has_caught_up(self) -> bool:
         """After a long stop the snapshots hold readers whose time is long up."""

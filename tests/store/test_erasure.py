@@ -84,12 +84,12 @@ async def test_a_retry_or_an_earlier_event_counts_with_no_reader_and_a_later_one
 
 
 def test_an_erasure_reaches_what_a_leap_has_put_aside(site):
-    site.view("a", reader="ann-4f9c")
+    site.view("a", reader="ann-4f9c", times=2)
     site.now += 3 * 3_600_000
     site.view("b", reader="ann-4f9c")
     site.send(ServedCounts, in_arms=[("test~a~f0", "ann-4f9c", None, site.now)])
     site.send(Erasure, hash=reader_hash("news", "ann-4f9c"))
-    assert (bool(site.state.leap), b"ann-4f9c" in site.engine.dump()) == (True, False)
+    assert (bool(site.state.leaps.pending), b"ann-4f9c" in site.engine.dump()) == (True, False)
 
 
 def test_what_was_on_its_way_during_an_erasure_is_scrubbed_again(site):

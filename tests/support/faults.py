@@ -54,7 +54,7 @@ class Run:
         self.folder, self._stack = next(self._folders), AsyncExitStack()
         # The model: views by event id, sets of ids that are one reader, erased ids, and blocks' ends.
         self.views, self.readers, self.erased, self.blocks = {}, [], set(), {}
-        self.batches = []
+        self.batches, self._stepped_at = [], 0
 
     async def play(self, steps):
         kinds = {self.traffic: 10, self.repeat: 3, self.block: 1, self.merge: 2, self.erase: 2}
@@ -126,10 +126,13 @@ class Run:
         assert len(list(self.folder.glob("snapshots/*.snapshot"))) == 2
 
     async def step_clock(self):
+        self._stepped_at = self.clock.passed
         self.clock.error = 0 if self.clock.error else self.rng.choice([30 * DAY, 6 * HOUR, -6 * HOUR, -400 * DAY])
 
     async def wait(self):
-        if not self.clock.error and self.clock.passed < 5 * DAY:
+        # A wrong clock is believed after a day.
+        may_wait = not self.clock.error or self.clock.passed < self._stepped_at + 12 * HOUR
+        if may_wait and self.clock.passed < 5 * DAY:
             self.clock.passed += self.rng.choice([20 * MINUTE, 70 * MINUTE, 5 * HOUR])
 
     async def restart(self):

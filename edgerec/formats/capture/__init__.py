@@ -7,6 +7,7 @@ from collections import Counter, deque
 from collections.abc import Generator, Iterator, Sequence
 from contextlib import closing
 from copy import copy
+from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
 
@@ -35,10 +36,12 @@ class _Progress(NamedTuple):
 class Capture:
     """Iterate once. A file with no usable line raises UserError before the first event is given."""
 
-    def __init__(self, paths: Sequence[Path], options: ReadOptions) -> None:
+    def __init__(self, paths: Sequence[Path], options: ReadOptions, follows_journal: bool = False) -> None:
+        """With `follows_journal`, a journal that is read alone comes as it was written, ticks and all."""
         _check_options(options)
-        self._options = options
         self._sources = [source for path in paths for source in find_sources(path)]
+        self.is_as_written = follows_journal and [source.is_journal for source in self._sources] == [True]
+        self._options = replace(options, keeps_ticks=self.is_as_written)
         self._now = round(time.time() * SECOND)
         self._remarks: Counter[str] = Counter()
         self._buffer = ReorderBuffer()
@@ -99,7 +102,9 @@ class Capture:
                 raise UserError(f"no row is left to play: {'; '.join(reasons)}")
             while queue:
                 _, index = heapq.heappop(queue)
-                if index in ahead:
+                if self.is_as_written and index in ahead:
+                    yield from ahead.pop(index).events
+                elif index in ahead:
                     buffer.add(index, ahead.pop(index))
                 read_batch(index)
                 yield from buffer.take_until(queue[0][0] - self._options.window - 1 if queue else math.inf)

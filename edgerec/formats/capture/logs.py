@@ -61,8 +61,7 @@ def _parse_line(line: str, decoder: Decoder, options: ReadOptions, diagnostics: 
     if not events:
         diagnostics.remark("ORP lines that carry no event, such as error notifications")
     elif type(events[0]) is Tick:
-        # It says only what the clock of the server that wrote it said.
-        return []
+        return events if options.keeps_ticks else []
     if options.where:
         return [event for event in events if _passes(msgspec.to_builtins(event), options, diagnostics)]
     return events

@@ -36,6 +36,8 @@ class ReadOptions:
     log_format: str | None = None
     # The scheme and host of pages that are named by their path alone.
     site: str | None = None
+    # A journal's ticks say only what the clock of the server that wrote it said.
+    keeps_ticks: bool = False
     # Keys the hash that names an access log's readers. It is never written, so no address can be tried against it.
     reader_key: bytes = field(default_factory=token_bytes, repr=False, compare=False)
 

@@ -32,6 +32,7 @@ class CaptureSource:
         self._files = files
         # A pipe has no size, and can be read only once.
         self.is_pipe = files == [STDIN] or (files[0].exists() and not files[0].is_file())
+        self.is_journal = files[0].absolute().parent.name == JOURNAL_FOLDER
         self._sizes = [0 if self.is_pipe else _size(file) for file in files]
         self.size = sum(self._sizes)
         self.bytes_read = 0
@@ -44,8 +45,7 @@ class CaptureSource:
         for batch in _with_times(self._batches(options, diagnostics), diagnostics, now):
             is_empty = False
             yield batch
-        is_journal = self._files[0].absolute().parent.name == JOURNAL_FOLDER
-        if is_empty and not diagnostics.left_out and (diagnostics.first_problem or not is_journal):
+        if is_empty and not diagnostics.left_out and (diagnostics.first_problem or not self.is_journal):
             raise diagnostics.nothing_usable("there is no event in it")
 
     def _batches(self, options: ReadOptions, diagnostics: Diagnostics) -> Iterator[EventBatch]:

@@ -49,7 +49,7 @@ class CaptureReport(Reply):
 
 def analyse(name: str, publisher: Publisher, measure: Measure | None, day: date | None) -> PublisherAnalysis:
     """With no measure it is clicks, or views where there are none. With no day it is the busiest."""
-    stats, now = convert(stats_of(publisher), CaptureTotals, from_attributes=True), publisher.now
+    stats, now = convert(stats_of(publisher), CaptureTotals, from_attributes=True), publisher.last_event
     by: Measure = measure or ("clicks" if stats.clicks else "views")
     days = {start: to_datetime(start, publisher.zone).date() for start in publisher.hours.starts(now)}
     traffic = Counter[date]()
