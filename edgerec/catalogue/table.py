@@ -267,8 +267,12 @@ class Catalogue(Stateful):
             self._index(article)
 
     def backdate(self, time: int) -> None:
+        self.expired_until = min(self.expired_until, time - MAX_SKEW)
         for article_id in list(self):
             article = self.see(article_id, time)
+            # It may have left the index by a later time.
+            self.recency.discard(article)
+            self._index(article)
             self.edit(article, described_at=min(self.descriptions[article].described_at, time))
 
     def categorise(self, article: int, category: str | None, is_guessed: bool = False) -> None:
@@ -304,8 +308,9 @@ class Catalogue(Stateful):
     def remember(self, article: int) -> None:
         self.eviction.remember(article, self.descriptions[article])
 
-    def sweep(self, now: int) -> None:
-        for article in self.eviction.unseen_since(now - REMEMBER_FOR):
+    def sweep(self, now: int, settled: int) -> None:
+        """What cannot be brought back goes by `settled`, the time that has surely come."""
+        for article in self.eviction.unseen_since(settled - REMEMBER_FOR):
             self._forget(article)
         self.expired_until = now - MAX_SKEW
         self.recency.drop_expired(self.expired_until)

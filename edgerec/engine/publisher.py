@@ -213,7 +213,7 @@ class Publisher(Stateful):
 
     def _sweep(self) -> None:
         settled = self.settled_time
-        self.catalogue.sweep(settled)
+        self.catalogue.sweep(self.now, settled)
         self.rules.sweep(settled)
         self.is_expiring = self.registry.expire(self.now, settled)
         # With more readers to expire, the next event goes on. The other holders differ after a crash, so have no say.

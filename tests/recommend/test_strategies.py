@@ -123,7 +123,8 @@ def test_readers_are_bounded_in_number_and_in_time():
     site.visit("a", times=250)
     assert (len(site.state.readers.numbers), site.state.readers.evictions) == (100, 150)
     site.now += 15 * DAY
-    site.view("a", reader="ann")
+    # So few events may yet be strays.
+    site.view("a", reader="ann", times=10)
     assert len(site.state.readers) == 100
     site.view("b", reader="ann")
     assert list(site.state.readers.numbers) == ["ann"]

@@ -186,6 +186,7 @@ def test_stopping_every_night_does_not_put_off_retention(site):
 def test_a_wrong_time_that_has_stood_for_over_a_day_is_set_back(site):
     site.visit("a", "b")
     site.rule("block", article="x", end="7d")
+    site.publish("offer", expires_at=T0 + 7 * DAY)
     for hours in (0, 25, 26):
         site.now = T0 + 30 * DAY + hours * HOUR
         site.send(Tick, clock="steady" if hours else "step")
@@ -194,6 +195,7 @@ def test_a_wrong_time_that_has_stood_for_over_a_day_is_set_back(site):
     site.now = T0 + 27 * HOUR
     site.send(Tick, clock="step")
     site.visit("d", "x", times=50)
+    assert "offer" in site.ask("newest")
     site.restart()
     assert site.ask("popular")[:2] == site.ask("most-read")[:2] == site.ask()[:2] == ["d", "c"]
     assert "x" not in site.ask(limit=20)
