@@ -28,7 +28,7 @@ from edgerec.reports.serving import (
 from edgerec.server.access import check_key, key_holder
 from edgerec.server.bodies import read_body
 from edgerec.server.http import Gathered, Route, encode, reply
-from edgerec.server.large_lookups import fill_boxes, is_large, rank
+from edgerec.server.large_lookups import encode_boxes, fill_boxes, index_rules, is_large, rank
 from edgerec.server.openapi import Events, PageBody, RankBody, Sent
 from edgerec.server.quick_reply import json_reply
 from edgerec.server.service import Service
@@ -83,7 +83,8 @@ async def post_page(service: Service, request: web.BaseRequest, call: PostPage) 
             check_request(box)
         await service.record([service.admit(view)], 0)
     if is_large(boxes):
-        return json_reply(request, encode(Boxes(await fill_boxes(service, publisher, boxes))))
+        return json_reply(request, await encode_boxes(service, await fill_boxes(service, publisher, boxes)))
+    await index_rules(service, publisher, boxes)
     return json_reply(request, await service.together(lambda: encode(Boxes(service.fill_page(publisher, boxes)))))
 
 

@@ -174,3 +174,11 @@ async def test_a_rule_makes_no_publisher_of_a_misspelling(tmp_path):
         assert list(api.service.engine.publishers) == ["herald", "courier"]
     async with serving(tmp_path / "empty") as api:
         assert (await block(api, "herald"))[0] == 200
+
+
+async def test_a_page_has_its_widgets_rules_when_they_are_indexed_ahead(api, monkeypatch):
+    monkeypatch.setattr(large_lookups, "MANY_RULES", 0)
+    await api.send(VIEW)
+    await api.call("POST", "/v1/rules?publisher=news", json=BLOCK | {"widget": "top"})
+    _, reply = await api.call("POST", "/v1/page?publisher=news", json={"boxes": [{"widget": "top"}, {"widget": "end"}]})
+    assert [len(box["articles"]) for box in reply["boxes"]] == [0, 1]
