@@ -70,6 +70,10 @@ class Ranking:
             self.put(new, self.score(new) + self.score(old))
             self.discard(old)
 
+    def clear(self) -> None:
+        while self.size:
+            self.discard(self.members[self.size])
+
     def keep_best(self, count: int) -> None:
         self._start_reading()
         in_order = [self.members[self._read_next()] for _ in range(self.size)]

@@ -67,11 +67,13 @@ class PositionBias(Stateful):
 
     def restored(self) -> None:
         self._rates = {}
-        for ranking in self._rankings.values():
-            ranking.keep_best(0)
-        self._rankings, numbers, k = {}, self._catalogue.numbers, self.k_of(self.fit)
+        emptied, numbers, k = self._rankings, self._catalogue.numbers, self.k_of(self.fit)
+        for ranking in emptied.values():
+            ranking.clear()
+        self._rankings = {}
         for device, scores in self.scores.items():
-            ranking = self._rankings[context_key(device)] = Ranking(self._catalogue.columns)
+            key = context_key(device)
+            ranking = self._rankings[key] = emptied.get(key) or Ranking(self._catalogue.columns)
             for article_id, (clicks, expected) in scores.items():
                 if expected and article_id in numbers:
                     ranking.put(numbers[article_id], trend(clicks, expected, k))
