@@ -19,6 +19,13 @@ class FirstSights(Stateful):
         self.earliest, self.unsure = {}, {}
         self._catalogue, self._max_age = catalogue, max_age
 
+    def see_all(self, names: tuple[str, ...], time: int, now: int) -> list[int]:
+        catalogue, is_plain = self._catalogue, time >= now - STRAY and not self.unsure
+        articles = catalogue.columns.see_all(names, catalogue.numbers, time) if is_plain else []
+        for name in names[len(articles) :]:
+            articles.append(self.see(name, time, now))
+        return articles
+
     def see(self, name: str, time: int, now: int) -> int:
         """The number of the article that traffic names."""
         catalogue = self._catalogue

@@ -283,8 +283,7 @@ class Publisher(Stateful):
         if is_ours:
             features.feedback.on_our_click(click)
         # A repeat teaches too, or the model would never see that a reader goes back to an article.
-        find = self.catalogue.find
-        if click.vote_weight and (clicked := features.feedback.on_click(click, lambda name: find(name) == article)):
+        if click.vote_weight and (clicked := features.feedback.on_click(click, article, self.catalogue.find)):
             self.blend.on_click(article, self._context_before(reader, 0, click, None), clicked, is_ours)
         # Its showings count at any age, so its clicks must.
         if is_vote:
@@ -315,7 +314,7 @@ class Publisher(Stateful):
             self.blend.on_engage(article, context, vote)
 
     def _on_shown(self, shown: Shown) -> None:
-        articles = [self.first_sights.see(id, shown.time, self.now) for id in shown.articles]
+        articles = self.first_sights.see_all(shown.articles, shown.time, self.now)
         if len(set(articles)) < len(articles):
             articles = list(dict.fromkeys(articles))
         if self.catalogue.names.aliases or len(articles) < len(shown.articles):
@@ -330,8 +329,7 @@ class Publisher(Stateful):
             before = self.blend.on_shown(shown, articles, self.readers.see(shown.reader, shown.time, shown.is_crowded))
             self.features.feedback.on_shown(shown, before, self.attributor.is_marked_ours(shown))
             # Articles that nobody has read yet become candidates too.
-            for article in articles:
-                self.features.covisitation.active.activate(article)
+            self.features.covisitation.active.activate_all(articles)
 
     def _on_article(self, update: ArticleUpdate) -> None:
         catalogue, counts = self.catalogue, self.totals.counts

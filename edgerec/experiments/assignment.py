@@ -115,7 +115,7 @@ class Experiments(Stateful):
         visits = "a" if request.reader is None else "r" if is_returning else "f"
         kind = f"{visits}{crc32((request.device or '').encode()) % 4096:x}"
         edges = list(accumulate(self.shares(name, kind).values()))
-        luck = draw(name, request.reader) if request.reader else draw_for(name, request, now)
+        luck = draw(f"{name}\n{request.reader}") if request.reader else draw_for(name, request, now)
         arm = list(self.running[name].arms)[bisect_right(edges, luck * edges[-1], hi=len(edges) - 1)]
         return f"{name}~{arm}~{kind}", self._settings[name, arm]
 

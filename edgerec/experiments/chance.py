@@ -5,11 +5,10 @@ from hashlib import blake2b
 from edgerec.domain.requests import Request
 
 
-def draw(*seed: object) -> float:
+def draw(seed: str) -> float:
     """From 0 up to 1."""
-    digest = blake2b("\n".join(map(str, seed)).encode(), digest_size=6).digest()
-    return int.from_bytes(digest) / 2**48
+    return int.from_bytes(blake2b(seed.encode(), digest_size=6).digest()) / 2**48
 
 
 def draw_for(purpose: str, request: Request, now: int) -> float:
-    return draw(purpose, request.reader, request.article, request.widget, request.seed, now)
+    return draw(f"{purpose}\n{request.reader}\n{request.article}\n{request.widget}\n{request.seed}\n{now}")

@@ -62,20 +62,25 @@ class Feedback(Stateful):
         if is_ours:
             self.last_shown = max(self.last_shown, shown.time)
         key = _audience(shown)
-        self.open_lists[key] = [OpenList(shown, before), *self.open_lists.pop(key, ())][:LISTS_PER_READER]
-        self._trim_lists(shown.time - VISIT_GAP)
+        if lists := self.open_lists.get(key):
+            self.open_lists.move_to_end(key)
+            lists.insert(0, OpenList(shown, before))
+            del lists[LISTS_PER_READER:]
+        else:
+            self.open_lists[key] = [OpenList(shown, before)]
+            self._trim_lists(shown.time - VISIT_GAP)
 
-    def on_click(self, click: Click, is_it: Callable[[str], bool]) -> OpenList | None:
+    def on_click(self, click: Click, article: int, find: Callable[[str], int]) -> OpenList | None:
         """Returns the latest list that it fits, unless that has had this click from this reader.
 
-        `is_it` says whether a name in a list is the clicked article's.
+        `article` is the clicked one's number, and `find` gives that of a name in a list.
         """
         for each in chain(self.open_lists.get(_audience(click), ()), self.open_lists.get(click.request_id or "", ())):
             shown = each.shown
             if click.request_id and click.request_id != shown.request_id:
                 continue
             is_in_box = click.request_id or not (click.widget and shown.widget) or click.widget == shown.widget
-            if is_in_box and any(map(is_it, shown.articles)):
+            if is_in_box and (click.article in shown.articles or article in map(find, shown.articles)):
                 if click.reader and click.article in each.clicked:
                     return None
                 each.clicked += (click.article,) if click.reader else ()

@@ -21,6 +21,8 @@ cdef class ArticleColumns:
     cpdef void add(self, int article, long long key, long long time, bint is_numeric)
     cpdef void clear(self, int article)
     cpdef bint see(self, int article, long long time)
+    @cython.locals(article=int)
+    cpdef list see_all(self, tuple names, dict numbers, long long time)
     cpdef long long publish_time(self, int article)
     cpdef bint premium(self, int article)
     cpdef bint video(self, int article)

@@ -94,6 +94,16 @@ class ArticleColumns:
         self.last_seen[article] = max(self.last_seen[article], time)
         return True
 
+    def see_all(self, names: tuple[str, ...], numbers: dict[str, int], time: int) -> list[int]:
+        """As `see`, for as many as it can in a row. Returns their numbers."""
+        seen = []
+        for name in names:
+            article = numbers.get(name, 0)
+            if not article or not self.see(article, time):
+                break
+            seen.append(article)
+        return seen
+
     def publish_time(self, article: int) -> int:
         return self.publish_times[article]
 

@@ -31,6 +31,7 @@ cdef class ActiveCounts:
 
     cpdef int slot_of(self, int article)
     @cython.locals(slot=int)
+    cpdef void activate_all(self, list articles)
     cpdef int activate(self, int article)
     @cython.locals(counts=ViewCounts, writer=TableWriter, is_onward=bint, supporter=int)
     cpdef void count(self, int article, Context before, double weight, double vote, double lateness)

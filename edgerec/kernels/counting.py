@@ -67,6 +67,10 @@ class ActiveCounts:
     def slot_of(self, article: int) -> int:
         return self.article_slots[article] if article < len(self.article_slots) else 0
 
+    def activate_all(self, articles: list[int]) -> None:
+        for article in articles:
+            self.activate(article)
+
     def activate(self, article: int) -> int:
         """Returns its slot."""
         slot = self.slot_of(article)

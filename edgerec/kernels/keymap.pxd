@@ -15,4 +15,4 @@ cdef class KeyMap:
     cpdef void discard(self, long long key)
     cpdef void clear(self)
     cdef Py_ssize_t _find(self, long long key)
-    cdef void _double(self)
+    cpdef void reserve(self, Py_ssize_t count)

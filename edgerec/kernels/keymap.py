@@ -28,14 +28,25 @@ class KeyMap:
         if key <= 0:
             raise ValueError("a key is above 0")
         if len(self.keys) == 1:
-            self._double()
+            self.reserve(1)
         cell = self._find(key)
         self.values[cell] = value
         if not self.keys[cell]:
             self.keys[cell] = key
             self.size += 1
             if self.size * 10 > len(self.keys) * 7:
-                self._double()
+                self.reserve(self.size)
+
+    def reserve(self, count: int) -> None:
+        """Makes room for this many keys in one step."""
+        keys, values, cells = self.keys, self.values, max(len(self.keys), 8)
+        while count * 10 > cells * 7:
+            cells *= 2
+        if cells > len(keys):
+            self.size, self.keys, self.values = 0, zeros("q", cells), zeros("d", cells)
+            for cell in range(len(keys)):
+                if keys[cell]:
+                    self.put(keys[cell], values[cell])
 
     def discard(self, key: int) -> None:
         gap, wrap = self._find(key), len(self.keys) - 1
@@ -71,10 +82,3 @@ class KeyMap:
         while self.keys[cell] and self.keys[cell] != key:
             cell = (cell + 1) & wrap
         return cell
-
-    def _double(self) -> None:
-        keys, values, cells = self.keys, self.values, max(2 * len(self.keys), 8)
-        self.size, self.keys, self.values = 0, zeros("q", cells), zeros("d", cells)
-        for cell in range(len(keys)):
-            if keys[cell]:
-                self.put(keys[cell], values[cell])

@@ -41,6 +41,7 @@ cdef class Retrieval:
     @cython.locals(room=Py_ssize_t)
     cpdef Py_ssize_t select(self, Mask mask, Py_ssize_t size)
     cpdef void admit(self, int article)
+    cpdef void admit_all(self, list articles)
     cpdef int column(self, int article) except -2
     cdef void _drop_candidates(self)
     cdef void _take(self, int slot, int article)

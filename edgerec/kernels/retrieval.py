@@ -150,6 +150,10 @@ class Retrieval:
             self._reserve(self.count + 1)
             self._take(slot, article)
 
+    def admit_all(self, articles: list[int]) -> None:
+        for article in articles:
+            self.admit(article)
+
     def column(self, article: int) -> int:
         """An active article's place among the candidates, or -1."""
         return self.column_of[self.active.slot_of(article)] - 1

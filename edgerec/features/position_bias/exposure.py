@@ -209,13 +209,14 @@ class Exposure(Stateful):
         self, article: str, time: int, widget: str | None, device: str | None, position: int | None
     ) -> int | None:
         """For a click that does not say it all: where the article was lately shown most, given what it does say."""
+        band = cell_of(0, position) if position else None
         for hour in filter(None, (self.hours.get(time // HOUR), self.hours.get(time // HOUR - 1))):
-            fitting = [
-                (hour.shown[entry], -cell)
-                for cell, entry in hour.entry_of.get(article, {}).items()
-                if widget in (None, self.names(cell)[0]) and self.names(cell)[1] in ("", device or self.names(cell)[1])
-                if hour.shown[entry] and (not position or cell % len(BANDS) == cell_of(0, position))
-            ]
+            fitting = []
+            for cell, entry in hour.entry_of.get(article, {}).items():
+                if (band is None or cell % len(BANDS) == band) and hour.shown[entry]:
+                    own_widget, own_device = self.names(cell)
+                    if widget in (None, own_widget) and own_device in ("", device or own_device):
+                        fitting.append((hour.shown[entry], -cell))
             if fitting:
                 return -max(fitting)[1]
         return None

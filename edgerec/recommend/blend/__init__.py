@@ -86,17 +86,25 @@ class Blend(Stateful):
         # The view that follows such a click is not learned from, so the click is.
         teaches_views = is_ours and self.budget.saved_steps >= 1 and all(map(self._active.slot_of, shown))
         # Once its view is counted, the inputs would give the choice away.
-        self._learn_choice(chosen, context, clicked, teaches_views, teaches_clicks=not is_viewed)
         rates = self._features.position_bias.position_rates(clicked.shown)
+        self._learn_choice(chosen, context, clicked, shown, rates, teaches_views, teaches_clicks=not is_viewed)
         self._features.teasers.click(shown, rates, shown.index(chosen), context.time)
 
     def on_view_ahead_of_click(self, chosen: int, before: Context, clicked: OpenList) -> None:
-        self._learn_choice(chosen, before, clicked, teaches_views=False, teaches_clicks=True)
+        shown = list(map(self._catalogue.find, clicked.shown.articles))
+        rates = self._features.position_bias.position_rates(clicked.shown)
+        self._learn_choice(chosen, before, clicked, shown, rates, teaches_views=False, teaches_clicks=True)
 
     def _learn_choice(
-        self, chosen: int, context: Context, clicked: OpenList, teaches_views: bool, teaches_clicks: bool
+        self,
+        chosen: int,
+        context: Context,
+        clicked: OpenList,
+        shown: list[int],
+        rates: list[float],
+        teaches_views: bool,
+        teaches_clicks: bool,
     ) -> None:
-        shown = list(map(self._catalogue.find, clicked.shown.articles))
         if not 1 < len(shown) == len(set(shown)):
             return
         teaches_clicks = teaches_clicks and clicked.before is not None and self.clicks.takes_step(context.time)
@@ -104,7 +112,7 @@ class Blend(Stateful):
             return
         self.give(context, shown)
         views, place = self._builder.build(context), shown.index(chosen)
-        offsets = list(map(log, self._features.position_bias.position_rates(clicked.shown)))
+        offsets = list(map(log, rates))
         if teaches_clicks:
             self.model.score(views)
             batch = self.clicks.features.build(views, context.reader, clicked.shown.time, clicked.before)
@@ -115,11 +123,10 @@ class Blend(Stateful):
             self.budget.saved_steps -= 1
             self.model.learn(views, place, offsets)
 
-    def give(self, context: Context, articles: Iterable[int]) -> None:
+    def give(self, context: Context, articles: list[int]) -> None:
         """Makes these the candidates for `rank`, in this order. They are distinct, but for 0, an unknown one."""
         self._score_active(context)
-        for article in articles:
-            self._retrieval.admit(article)
+        self._retrieval.admit_all(articles)
 
     def retrieve(self, context: Context, mask: Mask, count: int) -> int:
         """Chooses the candidates for `rank`, and returns how many there are."""

@@ -57,7 +57,7 @@ class Learner(Stateful):
         steps = self.network.steps + 1
         # By then one list changes little, so a sample will do for the costly parts.
         sampling = SAMPLING if steps > SAMPLED_AFTER else 1
-        logits = self.linear.add(batch.input_array[:-1], chosen, logit_offsets, 0 if steps % sampling else sampling)
+        logits = self.linear.add(batch, chosen, logit_offsets, 0 if steps % sampling else sampling)
         self.network.learn(batch, chosen, logits)
         if steps % (STEPS_PER_UPDATE * sampling) == 0:
             self.linear.update()

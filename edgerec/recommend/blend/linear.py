@@ -10,7 +10,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from edgerec.domain.state import Kept, Stateful
-from edgerec.kernels.rmsprop import Matrix
+from edgerec.kernels.batch import Batch
+from edgerec.kernels.choice import add_choice
 
 # Evidence fades over about this many updates, so that the model follows a site that changes.
 REMEMBERED_UPDATES = 1500
@@ -26,16 +27,14 @@ class Linear(Stateful):
         self.weights, self.gradient = np.array(weights, np.float64), np.zeros(len(weights))
         self.curvature, self._precisions = np.zeros((len(weights), len(weights))), np.diag(precisions)
 
-    def add(self, inputs: Matrix, chosen: int, logit_offsets: list[float], stands_for: int) -> list[float]:
-        """`inputs` has a column for each candidate. Returns their logits. Its curvature counts `stands_for` times."""
-        logits = self.weights @ inputs + logit_offsets
-        chances = np.exp(logits - logits.max())
-        chances /= chances.sum()
-        deviations = inputs - (inputs @ chances)[:, None]
-        self.gradient += deviations[:, chosen]
+    def add(self, batch: Batch, chosen: int, logit_offsets: list[float], stands_for: int) -> list[float]:
+        """Returns the candidates' logits. Its curvature counts `stands_for` times."""
+        logits = add_choice(self.weights, self.gradient, batch, chosen, logit_offsets)
         if stands_for:
+            inputs, chances = batch.input_array[:-1], batch.chance_array
+            deviations = inputs - (inputs @ chances)[:, None]
             self.curvature += (deviations * (stands_for * chances)) @ deviations.T
-        return list(logits.tolist())
+        return logits
 
     def update(self) -> None:
         self.weights += np.linalg.solve(self.curvature + self._precisions, self.gradient)
