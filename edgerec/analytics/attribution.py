@@ -6,6 +6,7 @@ it is tagged with our team. A click counts once, and for the box that was clicke
 
 from collections import OrderedDict
 from collections.abc import Iterable, Sequence
+from operator import attrgetter
 from typing import NamedTuple
 
 from msgspec import Struct
@@ -16,12 +17,13 @@ from edgerec.domain.settings import PublisherSettings
 from edgerec.domain.state import Kept, Stateful
 from edgerec.domain.times import MAX_SKEW
 from edgerec.kernels.hints import with_hint
-from edgerec.readers import EXPIRED_AT_ONCE
+from edgerec.readers import EXPIRED_AT_ONCE, RecentLists, list_bytes
 
 MAX_AUDIENCES = 100_000
 LISTS_PER_AUDIENCE = 8
 MAX_WIDGETS = 200
 _READER = "reader "
+_time_of = attrgetter("time")
 
 
 class ServedList(Struct, array_like=True, gc=False):
@@ -57,21 +59,17 @@ class Attributor(Stateful):
         self.team = str(settings.team) or None
         self._window = settings.attribution_window
         self._kept_for = min(self._window + MAX_SKEW, settings.reader_lifetime)
+        self.restored()
+
+    def restored(self) -> None:
+        self.lists = RecentLists(self.recent, MAX_AUDIENCES, LISTS_PER_AUDIENCE, _size_of)
 
     def on_served(self, served: Served, strategy: str) -> None:
-        request, recent = served.request, self.recent
-        key = _audience(request.reader, request.article)
-        if not key:
-            return
-        entry = ServedList(served.time, strategy, request.team, served.articles, served.arm, request.widget)
-        if lists := recent.get(key):
-            recent.move_to_end(key)
-            lists.insert(0, entry)
-            del lists[LISTS_PER_AUDIENCE:]
-            return
-        recent[key] = [entry]
-        while len(recent) > MAX_AUDIENCES or next(iter(recent.values()))[0].time < served.time - self._kept_for:
-            recent.popitem(last=False)
+        request = served.request
+        if key := _audience(request.reader, request.article):
+            entry = ServedList(served.time, strategy, request.team, served.articles, served.arm, request.widget)
+            if self.lists.add(key, entry):
+                self.lists.expire(_time_of, served.time - self._kept_for, 2)
 
     def on_shown(self, shown: Shown) -> Attribution | None:
         """None if the list is not ours. Nor is a contest's, whose CTR is over requests."""
@@ -146,24 +144,25 @@ class Attributor(Stateful):
 
     def expire(self, now: int) -> bool:
         self.showings.expire(now)
-        for _ in range(EXPIRED_AT_ONCE):
-            if not self.recent or next(iter(self.recent.values()))[0].time >= now - self._kept_for:
-                return False
-            self.recent.popitem(last=False)
-        return True
+        return self.lists.expire(_time_of, now - self._kept_for, EXPIRED_AT_ONCE)
 
     def merge_readers(self, alias: str, kept: str) -> None:
-        if lists := self.recent.pop(_audience(alias, None), None):
-            lists += self.recent.pop(_audience(kept, None), ())
-            self.recent[_audience(kept, None)] = sorted(lists, key=lambda each: -each.time)[:LISTS_PER_AUDIENCE]
+        if lists := self.lists.pop(_audience(alias, None)):
+            lists += self.lists.pop(_audience(kept, None))
+            for each in sorted(lists[::-1], key=_time_of):
+                self.lists.add(_audience(kept, None), each)
 
     def forget(self, reader: str) -> None:
-        self.recent.pop(_audience(reader, None), None)
+        self.lists.pop(_audience(reader, None))
 
     def _is_in_its_box(self, click: Click, served: ServedList) -> bool:
         if not click.widget:
             return click.article not in served.shown_elsewhere
         return click.widget == served.widget if served.widget else self.is_our_widget.get(click.widget, True)
+
+
+def _size_of(served: ServedList) -> int:
+    return list_bytes(served.articles, f"{served.team}{served.widget}")
 
 
 def _is_showing_of(shown: Shown, served: ServedList) -> bool:

@@ -50,7 +50,7 @@ def set_back(publisher: Publisher, now: int) -> None:
     publisher.blend.clicks.last_click = min(publisher.blend.clicks.last_click, now)
     publisher.experiments.date_all(now)
     publisher.attributor.showings.since = now
-    for short_lived in (publisher.attributor.recent, features.feedback.open_lists, features.feedback.awaited):
+    for short_lived in (publisher.attributor.lists, features.feedback.recent, features.feedback.awaited):
         short_lived.clear()
 
 

@@ -3,6 +3,7 @@
 from collections import OrderedDict
 from collections.abc import Callable, Iterable, Iterator
 from itertools import chain
+from operator import attrgetter
 from typing import NamedTuple
 
 from msgspec import Struct
@@ -12,11 +13,12 @@ from edgerec.domain.events import Click, Shown
 from edgerec.domain.state import Kept, Stateful
 from edgerec.domain.times import DAY, MAX_SKEW, MINUTE
 from edgerec.kernels.hints import with_hint
-from edgerec.readers import VISIT_GAP
+from edgerec.readers import EXPIRED_AT_ONCE, VISIT_GAP, RecentLists, list_bytes
 
 MAX_REMEMBERED, LISTS_PER_READER = 20_000, 20
 # How soon after a click its view arrives.
 CLICK_TO_VIEW = 2 * MINUTE
+_time_of = attrgetter("shown.time")
 
 
 class AwaitedView(NamedTuple):
@@ -48,8 +50,10 @@ class Feedback(Stateful):
         self._lifetime = reader_lifetime
         self.open_lists, self.awaited, self.lists = OrderedDict(), OrderedDict(), {}
         self.last_shown = self.last_click = 0
+        self.restored()
 
     def restored(self) -> None:
+        self.recent = RecentLists(self.open_lists, MAX_REMEMBERED, LISTS_PER_READER, _size_of)
         for shown in self.lists.values():
             self.on_shown(shown, None, is_ours=True)
         self.lists = {}
@@ -61,14 +65,8 @@ class Feedback(Stateful):
     def on_shown(self, shown: Shown, before: bytes | None, is_ours: bool) -> None:
         if is_ours:
             self.last_shown = max(self.last_shown, shown.time)
-        key = _audience(shown)
-        if lists := self.open_lists.get(key):
-            self.open_lists.move_to_end(key)
-            lists.insert(0, OpenList(shown, before))
-            del lists[LISTS_PER_READER:]
-        else:
-            self.open_lists[key] = [OpenList(shown, before)]
-            self._trim_lists(shown.time - VISIT_GAP)
+        if self.recent.add(_audience(shown), OpenList(shown, before)):
+            self.recent.expire(_time_of, shown.time - VISIT_GAP, 2)
 
     def on_click(self, click: Click, article: int, find: Callable[[str], int]) -> OpenList | None:
         """Returns the latest list that it fits, unless that has had this click from this reader.
@@ -114,9 +112,8 @@ class Feedback(Stateful):
             yield AwaitedView(key.removeprefix(f"{reader}\n"), self.awaited[key][0])
 
     def expire(self, now: int) -> bool:
-        self._trim_lists(now - min(VISIT_GAP, self._lifetime))
         self._trim_awaited(now - min(CLICK_TO_VIEW + MAX_SKEW, self._lifetime))
-        return False
+        return self.recent.expire(_time_of, now - min(VISIT_GAP, self._lifetime), EXPIRED_AT_ONCE)
 
     def merge_readers(self, alias: str, kept: str) -> None:
         for each in reversed(self.open_lists.get(alias, ())):
@@ -124,7 +121,7 @@ class Feedback(Stateful):
         self.forget(alias)
 
     def forget(self, reader: str) -> None:
-        self.open_lists.pop(reader, None)
+        self.recent.pop(reader)
         for key in self._awaited_of(reader):
             del self.awaited[key]
 
@@ -132,14 +129,15 @@ class Feedback(Stateful):
         prefix = f"{reader}\n"
         return [key for key in self.awaited if key.startswith(prefix)]
 
-    def _trim_lists(self, since: int) -> None:
-        lists = self.open_lists
-        while lists and (len(lists) > MAX_REMEMBERED or next(iter(lists.values()))[0].shown.time < since):
-            lists.popitem(last=False)
-
     def _trim_awaited(self, since: int) -> None:
         while self.awaited and (len(self.awaited) > MAX_REMEMBERED or next(iter(self.awaited.values()))[0] < since):
             self.awaited.popitem(last=False)
+
+
+def _size_of(listed: OpenList) -> int:
+    shown = listed.shown
+    text = f"{shown.reader}{shown.request_id}{shown.event_id}{shown.widget}{shown.device}{shown.team}"
+    return list_bytes(shown.articles, text)
 
 
 def _audience(event: Shown | Click) -> str:

@@ -2,6 +2,7 @@
 
 from edgerec.kernels.readers import ACTIONS, VISIT_GAP
 from edgerec.readers.naming import anonymous, event_key, ids_in, linked_ids, reader_of, under_kept_id
+from edgerec.readers.recent_lists import RecentLists, list_bytes
 from edgerec.readers.referrers import referrer_site
 from edgerec.readers.registry import Holder, Registry
 from edgerec.readers.table import EXPIRED_AT_ONCE, ReaderRow, Readers, Visit
@@ -13,12 +14,14 @@ __all__ = [
     "Holder",
     "ReaderRow",
     "Readers",
+    "RecentLists",
     "Registry",
     "Visit",
     "anonymous",
     "event_key",
     "ids_in",
     "linked_ids",
+    "list_bytes",
     "reader_of",
     "referrer_site",
     "under_kept_id",

@@ -7,7 +7,9 @@ from support.kit import Site
 from support.page_routes import browsing
 
 from edgerec.analytics import tally
-from edgerec.domain.events import Interest, Merge
+from edgerec.domain.events import Interest, Merge, Served, Shown
+from edgerec.domain.requests import Request
+from edgerec.readers import recent_lists
 
 
 def long_id(number, length=512):
@@ -32,6 +34,27 @@ def test_readers_leave_for_the_bytes_of_their_ids_and_interests():
         readers.id_bytes,
         readers.interest_bytes,
     )
+
+
+def test_recent_lists_leave_for_the_bytes_of_their_ids(monkeypatch):
+    monkeypatch.setattr(recent_lists, "MOST_BYTES", 500_000)
+    site = Site()
+    for number in range(100):
+        reader, articles = f"r{number // 3}", tuple(long_id(number * 20 + place) for place in range(20))
+        site.send(Served, request=Request(reader=reader), articles=articles, strategy="blend")
+        site.send(Shown, reader=reader, articles=articles)
+        if number % 7 == 0:
+            site.send(Merge, reader=reader, alias=f"r{number // 3 - 1}")
+
+    def held():
+        served, shown = site.state.attributor, site.state.features.feedback
+        counts = [sum(map(len, each.values())) for each in (served.recent, shown.open_lists)]
+        return counts, served.lists.size, shown.recent.size
+
+    before = held()
+    assert all(5 < count <= 12 for count in before[0])
+    site.restart()
+    assert held() == before
 
 
 def test_a_referrer_that_is_no_address_is_held_only_as_long_as_a_host():

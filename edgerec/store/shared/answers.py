@@ -122,7 +122,7 @@ class OwnAnswers:
     def on_gap(self) -> None:
         """Any reader may have been erased in the part of the log that a snapshot stood in for."""
         for lately, own in self._by_publisher.values():
-            lately.recent.clear()
+            lately.lists.clear()
             own.forget_all(set(own.reader_ids(None)))
 
     def gather(self, now: int) -> None:
