@@ -149,7 +149,8 @@ class Attributor(Stateful):
     def merge_readers(self, alias: str, kept: str) -> None:
         if lists := self.lists.pop(_audience(alias, None)):
             lists += self.lists.pop(_audience(kept, None))
-            for each in sorted(lists[::-1], key=_time_of):
+            lists.sort(key=_time_of, reverse=True)
+            for each in reversed(lists):
                 self.lists.add(_audience(kept, None), each)
 
     def forget(self, reader: str) -> None:
