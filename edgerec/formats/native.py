@@ -17,6 +17,8 @@ from edgerec.formats.validation import validator
 EVENT_TYPES: dict[str, type[AnyEvent]] = {
     str(kind.__struct_config__.tag): kind for kind in (ArticleUpdate, View, Shown, Click, Engage, Interest, Merge)
 }
+# Not the sender's to set, but most showings and clicks of a replayed capture have them.
+_IN_CAPTURES = ("strategy", "arm")
 
 
 def parse_event(given: Mapping[str, object], limits: Limits) -> AnyEvent:
@@ -34,7 +36,7 @@ class Decoder:
         self._limits = limits
         # An event of this size is within the limits on its size.
         self._sure_bytes = min(limits.message_bytes, limits.message_values)
-        self._kinds = {validator(kind, limits).clean_type(): kind for kind in EVENT_TYPES.values()}
+        self._kinds = {validator(kind, limits).clean_type(*_IN_CAPTURES): kind for kind in EVENT_TYPES.values()}
         self._decode = msgspec.json.Decoder(reduce(or_, self._kinds)).decode
 
     def clean_event(self, raw: Part | str, publisher: str | None) -> AnyEvent | None:
@@ -43,7 +45,10 @@ class Decoder:
             event: AnyEvent = self._decode(raw)
         except (msgspec.DecodeError, UnicodeError, RecursionError):
             return None
-        force_setattr(event, "__class__", self._kinds[type(event)])
+        force_setattr(event, "__class__", kind := self._kinds[type(event)])
+        if kind is Shown or kind is Click:
+            for name in _IN_CAPTURES:
+                force_setattr(event, name, None)
         if not event.publisher:
             if not publisher or len(publisher) > self._limits.id_length:
                 return None

@@ -38,7 +38,7 @@ class RequestParser:
     def __init__(self, limits: Limits) -> None:
         self._limits = limits
         self._request, self._view = validator(Request, limits), validator(View, limits)
-        self._options = validator(PageOptions, limits)
+        self._options, self._given = validator(PageOptions, limits), validator(GivenList, limits)
         self.box_fields = dict.fromkeys(name for name in self._request.fields if name not in CONTEXT_FIELDS)
         self.page_fields = dict.fromkeys([*self._request.fields, *_ONLY_OF_THE_VIEW, "view", "boxes"])
 
@@ -52,7 +52,7 @@ class RequestParser:
     def rank(self, given: dict[str, Any]) -> Request:
         refuse_unknown(given, RANK_FIELDS)
         try:
-            articles = _parsed(validator(GivenList, self._limits), {"ranked": given.pop("articles", None)}).ranked
+            articles = _parsed(self._given, {"ranked": given.pop("articles", None)}).ranked
         except BadInput as error:
             raise BadInput(error.kind, str(error).replace("`ranked`", "`articles`")) from None
         return msgspec.structs.replace(self.request(given), articles=articles)

@@ -51,20 +51,29 @@ class Validator(Generic[S]):
         force_setattr(parsed, "__class__", self.kind)
         return parsed
 
-    def clean_type(self) -> Any:
-        """For decoding JSON in one pass. It takes only what `parse` would leave unchanged, and no publisher as ""."""
+    def clean_type(self, *let_through: str) -> Any:
+        """For decoding JSON in one pass. It takes only what `parse` would leave unchanged, and no publisher as "".
+
+        The caller must clear the internal fields that it has `let_through`.
+        """
         return self._narrowed(
             lambda field, declared: (
                 (field.clean or field.valid) | None if declared.default is None else field.clean or field.valid
             ),
+            let_through,
             publisher="",
         )
 
-    def _narrowed(self, type_of: Callable[[Field, FieldInfo], object], **defaults: object) -> Any:
+    def _narrowed(
+        self, type_of: Callable[[Field, FieldInfo], object], let_through: tuple[str, ...] = (), **defaults: object
+    ) -> Any:
+        internal = dict.fromkeys(let_through, str | None)
         fields = [
             (
                 each.name,
-                type_of(self.fields[each.name], each) if each.name in self.fields else _NO_VALUE,
+                type_of(self.fields[each.name], each)
+                if each.name in self.fields
+                else internal.get(each.name, _NO_VALUE),
                 defaults.get(each.name, each.default),
             )
             for each in self._declared

@@ -15,9 +15,9 @@ FAIR_CHANCE = 5.0
 
 def explore(lookup: Lookup, fits: Callable[[int], bool]) -> Pick | None:
     """The pick for the last slot, or None to leave it. `fits` says whether an article suits the rest of the list."""
-    expected_clicks, share = lookup.sources.features.position_bias.expected_clicks, lookup.settings.explore
+    share = lookup.settings.explore
     if (luck := draw_for("explore", lookup.request, lookup.now)) >= share:
         return None
     newest = islice(lookup.newest(lookup.eligibility.fresh_since), NEWEST_CONSIDERED)
-    pool = list(islice((each for each in newest if expected_clicks(each) < FAIR_CHANCE and fits(each)), POOL))
+    pool = list(islice(filter(fits, lookup.sources.features.position_bias.untried(newest, FAIR_CHANCE)), POOL))
     return Pick(pool[int(luck / share * len(pool))], 0.0, "new, and being tried out", "exploration") if pool else None

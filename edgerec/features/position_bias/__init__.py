@@ -4,6 +4,7 @@ The rates are fitted again whenever the events say that it is due. In between, e
 article's score with the rates in hand, so a list reflects it at once.
 """
 
+from collections.abc import Iterable, Iterator
 from math import sqrt
 from operator import add
 
@@ -31,6 +32,7 @@ ALL_DEVICES = ""
 # Pairs of device and article that a fit scores.
 MAX_SCORES = 4000
 UNKNOWN_RATE = 0.03
+_NO_SCORE = (0.0, 0.0)
 
 
 def trend_interval(clicks: float, expected: float, k: float) -> list[float] | None:
@@ -119,10 +121,10 @@ class PositionBias(Stateful):
                     return ranking
         return None
 
-    def expected_clicks(self, article: int) -> float:
-        """What an average article would have got in its places, within the window."""
-        score = self.scores.get(ALL_DEVICES, {}).get(self._catalogue.ids[article])
-        return score[1] if score else 0
+    def untried(self, articles: Iterable[int], enough: float) -> Iterator[int]:
+        """Those in whose places an average article would not have got `enough` clicks, within the window."""
+        scores, ids = self.scores.get(ALL_DEVICES, {}), self._catalogue.ids
+        return (article for article in articles if scores.get(ids[article], _NO_SCORE)[1] < enough)
 
     def position_rates(self, shown: Shown) -> list[float]:
         """All alike, while nothing is known."""
