@@ -27,7 +27,7 @@ cdef class RollingSums:
     cdef void _append(self, int article, long long minute, int amount)
     cdef void _note_minute(self, Py_ssize_t cell)
     cdef void _set_last(self, int article, Py_ssize_t cell)
-    @cython.locals(is_in_reach=bint)
+    @cython.locals(is_in_reach=bint, is_kept=bint, window=WindowSums)
     cdef void _compact(self, long long now)
     @cython.locals(block=Py_ssize_t, cell=Py_ssize_t)
     cdef void _slide(self, WindowSums window, long long first_minute)

@@ -136,16 +136,21 @@ class RollingSums:
 
     def _compact(self, now: int) -> None:
         """In place. Past the bound the first to have come are dropped."""
-        self._windows.clear()
         size, self.size = self.size, 1
         self.last_cells = zeros("i", len(self.last_cells))
         for cell in range(1, size):
             article, minute = self.cell_articles[cell], self.cell_minutes[cell]
             self._articles.release(article)
-            is_in_reach = minute >= _rounded(now - _LONGEST_MINUTES, _LONGEST_MINUTES)
-            if is_in_reach and size - cell <= _MOST_CELLS and self._articles.held.has(article):
-                # A window reaches up to ten minutes past its length, in the finer steps.
-                self._append(article, _rounded(minute, now - minute - 10), self.cell_amounts[cell])
+            amount, is_in_reach = self.cell_amounts[cell], minute >= _rounded(now - _LONGEST_MINUTES, _LONGEST_MINUTES)
+            is_kept = is_in_reach and size - cell <= _MOST_CELLS and self._articles.held.has(article)
+            # A window reaches up to ten minutes past its length, in the finer steps.
+            rounded = _rounded(minute, now - minute - 10)
+            if is_kept:
+                self._append(article, rounded, amount)
+            if rounded != minute or not is_kept:
+                for window in self._windows.values():
+                    if minute >= window.first_minute and (rounded < window.first_minute or not is_kept):
+                        window.shift(article, -amount)
         self.compact_at = self.size + self.size // 4 + _LEAST_TO_COMPACT
 
     def _slide(self, window: WindowSums, first_minute: int) -> None:

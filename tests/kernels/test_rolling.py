@@ -40,12 +40,14 @@ def test_a_window_slides_as_time_passes_and_holds_what_a_new_one_would():
     rng, columns, now = random.Random(0), article_columns(300), T0
     for article in range(1, 301):
         columns.held.touch(article)
-    sums, slides = RollingSums(columns), 0
-    for _ in range(150):
-        for _ in range(60):
+    sums = RollingSums(columns)
+    windows = {length: sums.over(length, now) for length in (30 * MINUTE, 3 * HOUR)}
+    for _ in range(250):
+        for _ in range(40):
             sums.add(rng.randint(1, 300), now - rng.choice([0, 0, 0, 20 * MINUTE]), rng.randint(0, 2))
-        before, now = sums.over(30 * MINUTE, now), now + MINUTE
-        slides += sums.over(30 * MINUTE, now) is before
-        fresh = reloaded(sums, RollingSums(columns)).over(30 * MINUTE, now)
-        assert before.top(Mask(), 300, now) == fresh.top(Mask(), 300, now)
-    assert slides == 150
+        columns.held.discard(rng.randint(1, 300))
+        now += MINUTE
+        for length, window in windows.items():
+            assert sums.over(length, now) is window
+            fresh = reloaded(sums, RollingSums(columns)).over(length, now)
+            assert window.top(Mask(), 300, now) == fresh.top(Mask(), 300, now)
