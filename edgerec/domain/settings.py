@@ -21,6 +21,9 @@ Count = Annotated[int, Meta(ge=1)]
 Weight = Annotated[float, Meta(ge=0, le=1000)]
 SignedWeight = Annotated[float, Meta(ge=-1000, le=1000)]
 Key = Annotated[str, Meta(pattern=r"^([!-~]{16,})?\Z")]
+EditorKey = Annotated[str, Meta(pattern=r"^[!-~]{16,}\Z")]
+EditorName = Annotated[str, Meta(min_length=1, max_length=100)]
+Right = Literal["read", "write", "edit"]
 
 
 class Section(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
@@ -138,6 +141,7 @@ class PublisherSettings(Section, frozen=True):
     browser_votes: Annotated[int, Meta(ge=1, le=255)] = 3
     read_key: Key = ""
     write_key: Key = ""
+    editor_keys: dict[EditorName, EditorKey] = field(default_factory=dict)
     stale_after: Span = Span(10 * MINUTE)
     fresh_for: Span = Span(72 * HOUR)
     max_age: Span = Span(14 * DAY)
@@ -191,6 +195,11 @@ class PublisherSettings(Section, frozen=True):
         except (ZoneInfoNotFoundError, ValueError, OSError):
             raise ValueError(f'{quoted(self.timezone)} is not a time zone such as "Europe/Berlin"') from None
 
+    def all_keys(self) -> list[tuple[str, Right, str | None]]:
+        """Each key, its right, and an editor's name."""
+        shared: list[tuple[str, Right, str | None]] = [(self.read_key, "read", None), (self.write_key, "write", None)]
+        return [each for each in shared if each[0]] + [(key, "edit", name) for name, key in self.editor_keys.items()]
+
     def action_weight(self, action: str) -> float:
         """In views."""
         return {"finish": self.finish_weight, "like": self.like_weight, "share": self.share_weight}.get(action, 0)
@@ -232,9 +241,9 @@ class Config(Section, frozen=True):
     experiments: dict[Name, Experiment] = field(default_factory=dict)
 
     def __post_init__(self) -> None:
-        if self.defaults.read_key or self.defaults.write_key:
+        if self.defaults.all_keys():
             raise ValueError("keys belong in a publisher's own table, not in [defaults]")
-        keys = [key for each in self.publishers.values() for key in (each.read_key, each.write_key) if key]
+        keys = [key for each in self.publishers.values() for key, _, _ in each.all_keys()]
         if len(set(keys)) < len(keys):
             raise ValueError("two keys are the same: each must be different")
         for (name, one), (other_name, other) in combinations(self.experiments.items(), 2):

@@ -50,7 +50,7 @@ _PATTERN_HINTS = {
     "origins": 'write an origin in lower case with no path, such as "https://www.news.example"',
     "log.url": "expected nats://HOST:PORT or tls://HOST:PORT, several between commas",
     "url": "expected an http or https address",
-    **dict.fromkeys(("read_key", "write_key"), "a key needs 16 or more ASCII characters, with no spaces"),
+    "_key": "a key needs 16 or more ASCII characters, with no spaces",
 }
 
 

@@ -9,11 +9,12 @@ from msgspec.structs import asdict
 from edgerec.domain.errors import quoted
 from edgerec.domain.requests import Request
 from edgerec.domain.rules import Rule, RuleTerms
+from edgerec.domain.steps import Steps, finish
 from edgerec.domain.times import Span, iso
 from edgerec.engine.publisher import Publisher
 from edgerec.recommend.rules import target_key
 from edgerec.recommend.why import explain
-from edgerec.reports.calls import ArticleName, PublisherCall, Reply, ReportCall, Time
+from edgerec.reports.calls import MOST, ArticleName, Count, PublisherCall, Reply, ReportCall, Time, title_of
 
 
 class WrittenRule(RuleTerms, frozen=True, kw_only=True):
@@ -89,17 +90,40 @@ class ChangeRow(Reply):
 class RulesReport(Reply):
     rules: list[RuleRow]
     history: list[ChangeRow]
+    # By id, of the articles that they name.
+    titles: dict[str, str]
+    # How many rules there are, whatever `last` is.
+    count: int
 
 
-class GetRules(ReportCall[RulesReport], frozen=True):
-    """The rules, and their history."""
+class GetRules(ReportCall[RulesReport], frozen=True, kw_only=True):
+    """The rules and their history, oldest first."""
 
     ROUTE = "GET /v1/rules"
+    last: Count = MOST
 
     def answer(self, publisher: Publisher, now: int) -> RulesReport:
-        rules, zone = publisher.rules, publisher.zone
-        history = [ChangeRow(iso(e.time, zone), e.action, e.author, written(e.rule, zone)) for e in rules.history]
-        return RulesReport([rule_row(rule, zone, now) for rule in rules.by_id.values()], history)
+        return finish(self.steps(publisher, now))
+
+    def steps(self, publisher: Publisher, now: int) -> Steps[RulesReport]:
+        rules, changes, zone = list(publisher.rules.by_id.values()), list(publisher.rules.history), publisher.zone
+        report = RulesReport([], [], {}, len(rules))
+
+        def add_title(rule: Rule) -> None:
+            if rule.article and (title := title_of(publisher, rule.article)):
+                report.titles[rule.article] = title
+
+        for rule in rules[-self.last :]:
+            report.rules.append(rule_row(rule, zone, now))
+            add_title(rule)
+            yield
+        for change in changes[-self.last :]:
+            report.history.append(
+                ChangeRow(iso(change.time, zone), change.action, change.author, written(change.rule, zone))
+            )
+            add_title(change.rule)
+            yield
+        return report
 
 
 class WhyReport(Reply):

@@ -1,6 +1,6 @@
 """Who may use which route.
 
-The API token opens all but ORP. A publisher's own keys open its reading or its writing routes.
+The API token opens all but ORP. A publisher's own keys open only its routes: for reading, writing or editing.
 """
 
 from collections.abc import Mapping
@@ -10,8 +10,19 @@ from aiohttp import web
 from aiohttp.hdrs import AUTHORIZATION
 
 from edgerec.domain.errors import BadInput
+from edgerec.domain.settings import Right
 from edgerec.server.http import Access
-from edgerec.server.service import Service
+from edgerec.server.service import KeyHolder, Service
+
+_RIGHTS: dict[Access, tuple[Right, ...]] = {
+    "read": ("read",),
+    "write": ("write",),
+    "either": ("read", "write"),
+    "report": ("read", "edit"),
+    "rules": ("write", "edit"),
+    "any key": ("read", "write", "edit"),
+}
+_MAY = {"read": "read", "write": "write", "edit": "see reports and change rules"}
 
 
 def check_access(service: Service, access: Access, request: web.BaseRequest, from_path: Mapping[str, str]) -> str:
@@ -31,31 +42,37 @@ def check_access(service: Service, access: Access, request: web.BaseRequest, fro
         return ""
     if has_api_token(service, request):
         return ""
-    owner, right = key_holder(service, request)
-    if owner is None:
+    if not (holder := key_holder(service, request)):
         raise BadInput("wrong token", "wrong or missing token: send `Authorization: Bearer TOKEN`", 401)
-    if access not in (right, "either") or any(name != owner for name in request.query.getall("publisher", ())):
+    owner, right, _ = holder
+    if right not in _RIGHTS.get(access, ()) or any(name != owner for name in request.query.getall("publisher", ())):
         raise _wrong_key(right)
-    return f"keys {owner}"
+    # Editors are not refused for a flood by their own site's keys.
+    return f"editors {owner}" if right == "edit" else f"keys {owner}"
 
 
 def check_key(service: Service, request: web.BaseRequest, publisher: str, needed: str) -> None:
     """For what only the body tells."""
-    owner, right = key_holder(service, request)
-    if owner is not None and (owner, right) != (publisher, needed):
-        raise _wrong_key(right)
+    if (holder := key_holder(service, request)) and (holder.publisher, holder.right) != (publisher, needed):
+        raise _wrong_key(holder.right)
 
 
-def _wrong_key(right: str | None) -> BadInput:
-    return BadInput("wrong token", f"this key may only {right}, and only for its own publisher", 403)
+def editor_of(service: Service, request: web.BaseRequest) -> str | None:
+    """The name of the editor whose key the request carries."""
+    holder = key_holder(service, request)
+    return holder.editor if holder else None
+
+
+def _wrong_key(right: Right) -> BadInput:
+    return BadInput("wrong token", f"this key may only {_MAY[right]}, and only for its own publisher", 403)
 
 
 def has_api_token(service: Service, request: web.BaseRequest) -> bool:
     return _matches(_bearer(request), service.tokens.api)
 
 
-def key_holder(service: Service, request: web.BaseRequest) -> tuple[str | None, str | None]:
-    """The publisher whose key the request carries, and the key's right."""
+def key_holder(service: Service, request: web.BaseRequest) -> KeyHolder | None:
+    """None for the API token."""
     return service.holder_of(_bearer(request))
 
 

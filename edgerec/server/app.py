@@ -88,7 +88,7 @@ def _kind_of(route: Route[Any]) -> Kind | None:
         return "lookup"
     if route.takes_events:
         return "event"
-    return "report" if route.access == "read" and route.call is not GetRules else None
+    return "report" if route.access in ("read", "report") and route.call is not GetRules else None
 
 
 def _guarded(
@@ -115,7 +115,7 @@ def _guarded(
                 current_lane.set(lane := load.lanes[lane_name])
             if kind and (room := load.begin(connection, lane, kind, arrived, is_pipelined)):
                 await room
-            if not service.is_ready and route.access not in ("open", "token"):
+            if not service.is_ready and route.access not in ("open", "any key", "token"):
                 raise Unavailable("this replica has not caught up with the shared log; nothing was stored")
             query = request.rel_url.raw_query_string
             if isinstance(handler, Gathered):

@@ -12,8 +12,8 @@ from edgerec.reports.calls import Call
 from edgerec.server.service import Service
 
 C = TypeVar("C", bound=Call[Any])
-# With "either" key of a publisher, the handler says which it needs.
-Access = Literal["open", "browser", "read", "write", "either", "token", "orp"]
+# access.py says which keys each takes. With "either", the handler says which it needs.
+Access = Literal["open", "browser", "read", "write", "either", "report", "rules", "any key", "token", "orp"]
 encode = Encoder().encode
 
 

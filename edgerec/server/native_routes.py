@@ -35,7 +35,8 @@ from edgerec.server.service import Service
 
 
 async def post_events(service: Service, request: web.BaseRequest, call: PostEvents) -> Receipt | web.Response:
-    owner, _ = key_holder(service, request)
+    holder = key_holder(service, request)
+    owner = holder.publisher if holder else None
     body, default_publisher = await read_body(service, request), call.publisher or owner
 
     def admit(part: Part, wall: int) -> AnyEvent:

@@ -13,6 +13,7 @@ from edgerec.formats.rules import parse_rule
 from edgerec.reports.calls import Refusal
 from edgerec.reports.readers import DeleteReader, ErasureReceipt
 from edgerec.reports.rules import DeleteRule, PostRule, Removal, RuleRow, added_rule
+from edgerec.server.access import editor_of
 from edgerec.server.bodies import read_body
 from edgerec.server.http import Route, reply
 from edgerec.server.openapi import Sent
@@ -24,6 +25,8 @@ async def post_rule(service: Service, request: web.BaseRequest, call: PostRule) 
     given = values.json_object(await read_body(service, request), limits)
     if str(given.get("publisher") or name) != name:
         raise BadInput("bad field", "the body and the URL name different publishers")
+    if editor := editor_of(service, request):
+        given["author"] = editor
     now = service.now(name)
     zone = ZoneInfo(service.config.of(name).timezone)
     rule = service.admission.admit_rule(name, parse_rule(given, secrets.token_hex(5), now, limits, zone), now)
@@ -33,8 +36,8 @@ async def post_rule(service: Service, request: web.BaseRequest, call: PostRule) 
 
 
 async def delete_rule(service: Service, request: web.BaseRequest, call: DeleteRule) -> Removal:
-    now = service.now(call.publisher)
-    await service.record_change(service.admission.admit_removal(call.publisher, call.id, call.author, now))
+    now, author = service.now(call.publisher), editor_of(service, request) or call.author
+    await service.record_change(service.admission.admit_removal(call.publisher, call.id, author, now))
     return Removal(call.id)
 
 
@@ -56,7 +59,7 @@ async def delete_reader(
 
 
 ROUTES = (
-    Route(PostRule, post_rule, "write", {"application/json": Sent(Rule)}),
-    Route(DeleteRule, delete_rule, "write"),
+    Route(PostRule, post_rule, "rules", {"application/json": Sent(Rule)}),
+    Route(DeleteRule, delete_rule, "rules"),
     Route(DeleteReader, delete_reader, "write"),
 )

@@ -64,7 +64,7 @@ def describe(routes: Sequence[Route[Any]], limits: Limits) -> Schema:
             "operationId": re.sub(r"(?<=.)(?=[A-Z])", "_", route.call.__name__).lower(),
             "summary": route.call.__doc__,
             "parameters": _parameters(route, limits),
-            "security": [{"token": []}] if route.access in ("token", "read", "write", "either") else [],
+            "security": [] if route.access in ("open", "browser", "orp") else [{"token": []}],
             "responses": {
                 "200": {"description": "Done.", "content": content},
                 "default": {"description": "Refused.", "content": {"application/json": {"schema": schema_of(Refusal)}}},

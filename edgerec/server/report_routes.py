@@ -1,25 +1,46 @@
 """Analytics, for the dashboard and for scripts."""
 
 from typing import Any
+from zoneinfo import ZoneInfo
 
 from aiohttp import web
 
+from edgerec.domain.errors import BadInput
+from edgerec.domain.times import iso
 from edgerec.reports import REPORTS
+from edgerec.reports.access import GetMe, Me
 from edgerec.reports.calls import Reply, ReportCall
-from edgerec.reports.operations import GetPublishers, PublishersReport
+from edgerec.reports.operations import GetPublishers, PublisherRow, PublishersReport
 from edgerec.reports.readers import GetReader
+from edgerec.reports.rules import GetWhy
+from edgerec.server.access import editor_of, key_holder
 from edgerec.server.http import Route
 from edgerec.server.service import Service
 
 
 async def get_publishers(service: Service, request: web.BaseRequest, call: GetPublishers) -> PublishersReport:
     report = call.answer(service.engine)
+    if holder := key_holder(service, request):
+        own = [row for row in report.publishers if row.name == holder.publisher]
+        report.publishers = own or [PublisherRow(holder.publisher, 0)]
     for row in report.publishers:
+        if row.name not in service.engine.publishers:
+            continue
         row.silent_seconds, row.stale = service.vitals.silence_seconds(row.name), service.vitals.is_stale(row.name)
     return report
 
 
+async def get_me(service: Service, request: web.BaseRequest, call: GetMe) -> Me:
+    holder = key_holder(service, request)
+    name = holder.publisher if holder else call.publisher or ""
+    zone = service.config.of(name).timezone
+    now = iso(service.now(name), ZoneInfo(zone))
+    return Me(name, holder.editor, holder.right, zone, now) if holder else Me(None, None, "token", zone, now)
+
+
 async def get_report(service: Service, request: web.BaseRequest, call: ReportCall[Reply]) -> Reply:
+    if isinstance(call, GetWhy) and call.request.reader and editor_of(service, request):
+        raise BadInput("wrong token", "an editor's key opens nothing about a reader: leave `reader` out", 403)
     service.admission.check_served_here(call.publisher)
     await service.timekeeper.catch_up(call.publisher)
     await service.log.catch_up()
@@ -30,7 +51,8 @@ async def get_report(service: Service, request: web.BaseRequest, call: ReportCal
 
 
 ROUTES: tuple[Route[Any], ...] = (
-    Route(GetPublishers, get_publishers),
+    Route(GetMe, get_me, "any key"),
+    Route(GetPublishers, get_publishers, "any key"),
     # A key for lists may be in many hands, so a reader's history takes the one that can erase it.
-    *(Route(call, get_report, "write" if call is GetReader else "read") for call in REPORTS),
+    *(Route(call, get_report, "write" if call is GetReader else "report") for call in REPORTS),
 )

@@ -9,13 +9,14 @@ from itertools import groupby
 from operator import attrgetter
 from pathlib import Path
 from time import perf_counter_ns
-from typing import TypeVar
+from typing import NamedTuple, TypeVar
 
 from msgspec.structs import replace
 
 from edgerec.domain.errors import BadInput
 from edgerec.domain.events import AnyEvent, ArticleUpdate, Click, Erasure, RuleChange, Shown, View, as_served
 from edgerec.domain.requests import Answer, Request
+from edgerec.domain.settings import Right
 from edgerec.engine import Engine
 from edgerec.engine.admission import Admission
 from edgerec.engine.article_queries import doubt_about
@@ -52,6 +53,12 @@ class Tokens:
         return f"Bearer {self.api}"
 
 
+class KeyHolder(NamedTuple):
+    publisher: str
+    right: Right
+    editor: str | None
+
+
 class Service:
     # Both are about the routes, so they are set when those are built.
     exposition: Callable[[], bytes]
@@ -79,10 +86,9 @@ class Service:
         self.has_browser_surface = any(each.origins for each in self.config.every_publisher())
         # By the key's hash, so that how long a lookup takes tells nothing of a key.
         self._key_holders = {
-            sha256(key.encode()).digest(): (name, right)
+            sha256(key.encode()).digest(): KeyHolder(name, right, editor)
             for name, settings in self.config.publishers.items()
-            for right, key in (("read", settings.read_key), ("write", settings.write_key))
-            if key
+            for key, right, editor in settings.all_keys()
         }
         self.request_ids = RequestIds(signing_secret)
         # A replica's clicks are matched later, through the shared log.
@@ -96,8 +102,8 @@ class Service:
     def problems(self) -> list[str]:
         return [*self.log.problems(), *filter(None, [self.timekeeper.problem()])]
 
-    def holder_of(self, key: str) -> tuple[str | None, str | None]:
-        return self._key_holders.get(sha256(key.encode(errors="replace")).digest(), (None, None))
+    def holder_of(self, key: str) -> KeyHolder | None:
+        return self._key_holders.get(sha256(key.encode(errors="replace")).digest())
 
     def weights_of(self, publisher: str) -> AddressWeights:
         return self.weights.of(publisher, self.config.of(publisher))

@@ -8,20 +8,22 @@ from support.servers import serving
 from edgerec.server.app import ROUTES
 
 ORIGIN = "http://127.0.0.1:9"
-KEYS = {
-    f"{name}-{right}": f"{name}-{right}-0123456789abcdef" for name in ("news", "rival") for right in ("read", "write")
-}
+NAMES = ("news", "rival")
+KEYS = {f"{name}-{right}": f"{name}-{right}-0123456789abcdef" for name in NAMES for right in ("read", "write", "edit")}
 PUBLISHERS = {
-    name: {f"{right}_key": KEYS[f"{name}-{right}"] for right in ("read", "write")} for name in ("news", "rival")
+    name: {f"{right}_key": KEYS[f"{name}-{right}"] for right in ("read", "write")}
+    | {"editor_keys": {"night desk": KEYS[f"{name}-edit"]}}
+    for name in NAMES
 }
-WRITES = {
-    "POST /v1/events",
-    "POST /v1/rules",
-    "DELETE /v1/rules/{id}",
-    "DELETE /v1/readers/{id}",
-    "GET /v1/readers/{id}",
+OPENED_BY = {
+    **dict.fromkeys(("POST /v1/events", "DELETE /v1/readers/{id}", "GET /v1/readers/{id}"), ("write",)),
+    **dict.fromkeys(("POST /v1/rules", "DELETE /v1/rules/{id}"), ("write", "edit")),
+    **dict.fromkeys(("GET /v1/recommend", "POST /v1/recommend", "POST /v1/rank", "GET /v1/strategies"), ("read",)),
+    **dict.fromkeys(("GET /v1/me", "GET /v1/publishers"), ("read", "write", "edit")),
+    # Its body decides which.
+    "POST /v1/page": ("read", "write"),
 }
-OPERATORS = {"/v1/publishers", "/v1/server", "/metrics", "/openapi.json"}
+OPERATORS = {"/v1/server", "/metrics", "/openapi.json"}
 
 
 async def test_every_route_with_no_key_a_wrong_key_and_another_publishers_key(tmp_path):
@@ -37,13 +39,22 @@ async def test_every_route_with_no_key_a_wrong_key_and_another_publishers_key(tm
                 assert admitted == set(keys)
             elif route.call.path() in OPERATORS or not route.call.path().startswith("/v1"):
                 assert admitted == set(), route
-            elif route.call.path() == "/v1/page":
-                # Its body decides which.
-                assert admitted == {"news-read", "news-write"}
             else:
-                assert admitted == {
-                    "news-write" if f"{route.call.method()} {route.call.path()}" in WRITES else "news-read"
-                }, route
+                rights = OPENED_BY.get(route.call.ROUTE, ("read", "edit"))
+                assert admitted == {f"news-{right}" for right in rights}, route
+
+
+async def test_an_editor_signs_each_change_and_learns_nothing_about_a_reader_or_a_rival(tmp_path):
+    async with serving(tmp_path, publishers=PUBLISHERS) as api:
+        await api.send({"article": "a", "reader": "ann"}, {"article": "b", "publisher": "rival"})
+        auth, rule = {"Authorization": f"Bearer {KEYS['news-edit']}"}, {"kind": "block", "article": "a", "author": "x"}
+        me = (await api.call("GET", "/v1/me", auth))[1]
+        assert (me["publisher"], me["name"], me["right"]) == ("news", "night desk", "edit")
+        assert [row["name"] for row in (await api.call("GET", "/v1/publishers", auth))[1]["publishers"]] == ["news"]
+        made = (await api.call("POST", "/v1/rules?publisher=news", auth, json=rule))[1]
+        await api.call("DELETE", f"/v1/rules/{made['id']}?publisher=news&author=x", auth)
+        assert [change["author"] for change in (await api.get("/v1/rules"))["history"]] == ["night desk"] * 2
+        assert (await api.call("GET", "/v1/why/a?publisher=news&reader=ann", auth))[0] == 403
 
 
 async def test_a_write_key_cannot_name_another_publisher_in_the_body(tmp_path):

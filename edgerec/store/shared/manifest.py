@@ -68,7 +68,7 @@ def settings_digests(config: Config) -> dict[str, str]:
 
     def digest(name: str) -> str:
         # Who may come in does not change what the engine does, and keys must not leave the process.
-        settings = replace(config.of(name), read_key="", write_key="", origins=(), browser_votes=1)
+        settings = replace(config.of(name), read_key="", write_key="", editor_keys={}, origins=(), browser_votes=1)
         # Only where pages may ask does the state know how many readers a count is from.
         is_public = bool(config.of(name).origins)
         return sha256(repr((settings, is_public, config.experiments_of(name))).encode()).hexdigest()[:16]
