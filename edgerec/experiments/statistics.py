@@ -4,7 +4,9 @@ The variance is the delta method's, with the reader as the unit. The interval is
 sequence: it holds at every moment at once, which makes it about half as wide again as a one-off interval.
 """
 
+from collections.abc import Mapping
 from math import log, sqrt
+from typing import NamedTuple
 
 from msgspec import Struct
 
@@ -55,14 +57,63 @@ class Ratio(Struct, array_like=True, gc=False):
         return [max(self.y / self.n - margin, 0), self.y / self.n + margin]
 
 
-def difference(first: tuple[Ratio, int], second: tuple[Ratio, int], alpha: float) -> list[float] | None:
-    """The interval of the first ratio less the second. Each comes with its number of readers."""
-    (a, a_readers), (b, b_readers) = first, second
-    a_variance, b_variance = a.variance(a_readers), b.variance(b_readers)
-    if a_variance is None or b_variance is None:
-        return None
-    gap, margin = a.y / a.n - b.y / b.n, critical_value(a_readers + b_readers, alpha) * sqrt(a_variance + b_variance)
-    return [gap - margin, gap + margin]
+class Lift(NamedTuple):
+    """Relative: 0.12 is 12 % more."""
+
+    value: float
+    interval: list[float] | None
+
+
+class Comparison:
+    """One measure across arms. Each arm's ratio comes with its number of readers."""
+
+    def __init__(self, arms: Mapping[str, tuple[Ratio, int]]) -> None:
+        self.arms = arms
+        # The 5 % of false winners is shared among all pairs of arms.
+        self._alpha = ALPHA / max(len(arms) * (len(arms) - 1) / 2, 1)
+
+    def ranked(self) -> list[str]:
+        return sorted(self.arms, key=lambda arm: -self._value(arm))
+
+    def difference(self, arm: str, other: str) -> list[float] | None:
+        """The interval of one arm's ratio less the other's."""
+        if not (squares := self._squared_margins(arm, other)):
+            return None
+        gap, margin = self._value(arm) - self._value(other), sqrt(sum(squares))
+        return [gap - margin, gap + margin]
+
+    def beats(self, arm: str, other: str) -> bool:
+        interval = self.difference(arm, other)
+        return interval is not None and interval[0] > 0
+
+    def winner(self) -> str | None:
+        leader, *others = self.ranked()
+        return leader if others and all(self.beats(leader, other) for other in others) else None
+
+    def lift(self, arm: str, other: str) -> Lift | None:
+        """With Fieller's interval: every r for which `a - r * b` may be 0.
+
+        At r = 1 that is the test of `difference`, so the two agree. While b itself may be 0 it has no upper end.
+        """
+        a, b = self.arms[arm][0].value, self._value(other)
+        if a is None or b <= 0:
+            return None
+        squares = self._squared_margins(arm, other)
+        if not squares or (room := b * b - squares[1]) <= 0:
+            return Lift(a / b - 1, None)
+        margin = sqrt(a * a * squares[1] + room * squares[0])
+        return Lift(a / b - 1, [max(a * b - margin, 0) / room - 1, (a * b + margin) / room - 1])
+
+    def _value(self, arm: str) -> float:
+        return self.arms[arm][0].value or 0
+
+    def _squared_margins(self, arm: str, other: str) -> tuple[float, float] | None:
+        (a, a_readers), (b, b_readers) = self.arms[arm], self.arms[other]
+        a_variance, b_variance = a.variance(a_readers), b.variance(b_readers)
+        if a_variance is None or b_variance is None:
+            return None
+        square = critical_value(a_readers + b_readers, self._alpha) ** 2
+        return square * a_variance, square * b_variance
 
 
 def is_split_off(count: int, total: int, share: float) -> bool:

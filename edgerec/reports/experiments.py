@@ -1,14 +1,13 @@
 """Experiments' results."""
 
+from collections.abc import Mapping
 from typing import Any, Literal
 
 from edgerec.engine.publisher import Publisher
 from edgerec.experiments import statistics
 from edgerec.experiments.assignment import VISIT_MEASURES, ArmResults, Experiments
+from edgerec.reports import verdicts
 from edgerec.reports.calls import Interval, Reply, ReportCall
-
-SPLIT_IS_OFF = "the split is off: readers are not spread as the shares say, so do not trust this"
-IS_CROWDED = "most of an arm's clicks are from a few addresses: behind a CDN, set server.client_ip_header"
 
 
 class ArmRow(Reply, kw_only=True):
@@ -29,6 +28,15 @@ class ArmRow(Reply, kw_only=True):
     articles_per_visit_interval: Interval | None
     # Against the first arm.
     ctr_gain_interval: Interval | None
+    # Against the first arm too, and relative: 0.12 is 12 % more.
+    ctr_lift: float | None
+    ctr_lift_interval: Interval | None
+    bounce_rate_lift: float | None
+    bounce_rate_lift_interval: Interval | None
+    seconds_on_site_lift: float | None
+    seconds_on_site_lift_interval: Interval | None
+    articles_per_visit_lift: float | None
+    articles_per_visit_lift_interval: Interval | None
 
 
 class ExperimentRow(Reply):
@@ -37,6 +45,9 @@ class ExperimentRow(Reply):
     winner: str | None
     warning: str | None
     arms: list[ArmRow]
+    is_decided: bool
+    # The result in a sentence or two, for an editor.
+    verdict: str
 
 
 class ExperimentsReport(Reply):
@@ -67,26 +78,32 @@ def _experiment(held: Experiments, name: str, arms: dict[str, ArmResults]) -> Ex
     mode: Literal["split", "bandit", "ended"] = held.running[name].mode if name in held.running else "ended"
     shares = held.shares(name) if name in held.running else {}
     is_shown = any(_ratio(results, "shown_ctr").n for results in arms.values())
-    ctrs = {arm: _ctr(results, is_shown) for arm, results in arms.items()}
-    # The 5 % of false winners is shared among all pairs of arms.
-    alpha = statistics.ALPHA / max(len(arms) * (len(arms) - 1) / 2, 1)
-    control, readers = next(iter(arms)), sum(results.readers for results in arms.values())
-
-    def beats(arm: str, other: str) -> bool:
-        interval = statistics.difference(ctrs[arm], ctrs[other], alpha)
-        return interval is not None and interval[0] > 0
-
-    is_off = mode == "split" and any(
-        statistics.is_split_off(arms[arm].readers, readers, share) for arm, share in shares.items()
-    )
-    winners = [arm for arm in arms if len(arms) > 1 and all(beats(arm, other) for other in arms if other != arm)]
-    is_crowded = any(2 * results.crowded_clicks > _ratio(results, "ctr").y for results in arms.values())
-    warning = IS_CROWDED if is_crowded else SPLIT_IS_OFF if is_off else None
+    ctrs = statistics.Comparison({arm: _ctr(results, is_shown) for arm, results in arms.items()})
+    measures = {"ctr": ctrs} | {
+        measure: statistics.Comparison({arm: (_ratio(each, measure), each.readers) for arm, each in arms.items()})
+        for measure in VISIT_MEASURES
+    }
+    warning = _warning(arms, shares if mode == "split" else {})
     # A bandit's arms see different readers at different times, so their totals are no fair test.
     is_fair = not warning and name not in held.bandits
-    gains = {arm: statistics.difference(ctrs[arm], ctrs[control], alpha) for arm in arms if arm != control}
-    rows = [_arm(arm, results, shares.get(arm, 0), gains.get(arm), is_shown) for arm, results in arms.items()]
-    return ExperimentRow(name, mode, winners[0] if winners and is_fair else None, warning, rows)
+    winner = ctrs.winner() if is_fair else None
+    if is_fair:
+        verdict = verdicts.of_split(ctrs, winner, has_ended=mode == "ended")
+    else:
+        verdict = verdicts.of_warning(warning) if warning else verdicts.of_bandit(shares)
+    rows = [
+        ArmRow(arm=arm, share=shares.get(arm, 0), **_counts(results, is_shown), **_figures(arm, measures, is_fair))
+        for arm, results in arms.items()
+    ]
+    return ExperimentRow(name, mode, winner, warning, rows, winner is not None, verdict)
+
+
+def _warning(arms: dict[str, ArmResults], fixed_shares: Mapping[str, float]) -> str | None:
+    if any(2 * results.crowded_clicks > _ratio(results, "ctr").y for results in arms.values()):
+        return verdicts.IS_CROWDED
+    readers = sum(results.readers for results in arms.values())
+    is_off = any(statistics.is_split_off(arms[arm].readers, readers, share) for arm, share in fixed_shares.items())
+    return verdicts.SPLIT_IS_OFF if is_off else None
 
 
 def _ratio(results: ArmResults, measure: str) -> statistics.Ratio:
@@ -99,13 +116,22 @@ def _ctr(results: ArmResults, is_shown: bool) -> tuple[statistics.Ratio, int]:
     return _ratio(results, measure), results.readers + anonymous
 
 
-def _arm(arm: str, results: ArmResults, share: float, gain: Interval | None, is_shown: bool) -> ArmRow:
+def _counts(results: ArmResults, is_shown: bool) -> dict[str, Any]:
     asked, shown = _ratio(results, "ctr"), _ratio(results, "shown_ctr")
-    figures: dict[str, Any] = {"requests": round(asked.n), "shown": round(shown.n), "clicks": round(asked.y)}
-    ratios = {"ctr": _ctr(results, is_shown)} | {
-        name: (_ratio(results, name), results.readers) for name in VISIT_MEASURES
-    }
-    for measure, (ratio, units) in ratios.items():
-        figures |= {measure: ratio.value, f"{measure}_interval": ratio.interval(units)}
-    figures["ctr_over"] = "shown" if is_shown else "requests"
-    return ArmRow(arm=arm, share=share, readers=results.readers, ctr_gain_interval=gain, **figures)
+    counts = {"readers": results.readers, "requests": round(asked.n), "shown": round(shown.n), "clicks": round(asked.y)}
+    return counts | {"ctr_over": "shown" if is_shown else "requests"}
+
+
+def _figures(arm: str, measures: dict[str, statistics.Comparison], is_fair: bool) -> dict[str, Any]:
+    first = next(iter(measures["ctr"].arms))
+    figures: dict[str, Any] = {"ctr_gain_interval": None if arm == first else measures["ctr"].difference(arm, first)}
+    for measure, comparison in measures.items():
+        ratio, units = comparison.arms[arm]
+        lift = None if arm == first else comparison.lift(arm, first)
+        figures |= {
+            measure: ratio.value,
+            f"{measure}_interval": ratio.interval(units),
+            f"{measure}_lift": lift.value if lift else None,
+            f"{measure}_lift_interval": lift.interval if lift and is_fair else None,
+        }
+    return figures

@@ -82,6 +82,7 @@ def test_a_split_that_is_off_is_warned_of():
         if site.answer(reader=reader).strategy == "popular":
             site.serve(reader=reader)
     assert "split is off" in results(site)["warning"]
+    assert results(site)["verdict"].startswith("Do not trust these figures")
 
 
 def test_watching_all_along_finds_a_real_winner_and_seldom_a_false_one():
@@ -128,6 +129,7 @@ def test_a_bandit_learns_from_a_journal_whose_clicks_carry_no_counts():
         site.serve(reader=reader)
         site.click("a", times=is_liked, reader=reader)
     assert site.state.experiments.shares("test")["few"] > 0.9
+    assert "no winner is named. few gets the most now, 9" in results(site)["verdict"]
 
 
 @pytest.mark.parametrize("sends_ids", [True, False])

@@ -35,8 +35,11 @@ class Trial:
             self.held.on_click(label, click, was_shown=False)
         return arm
 
+    def result(self):
+        return experiment_rows(self.held)[0]
+
     def winner(self):
-        return experiment_rows(self.held)[0].winner
+        return self.result().winner
 
 
 def declares_a_winner(seed, lift=1.0, readers=4000):
