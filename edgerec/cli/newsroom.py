@@ -225,7 +225,8 @@ def why(
     """Say why an article is or is not shown."""
     request = Request(reader=reader, article=page, widget=widget, device=device, strategy=strategy, limit=limit)
     reply = newsroom.call(GetWhy(publisher=newsroom.publisher, id=article, request=request))
-    newsroom.say(reply, reply.why, *(f"Rule {each.id}: {each.in_a_line()}" for each in reply.rules))
+    detail = [f"Detail: {reply.detail}"] if reply.detail else []
+    newsroom.say(reply, reply.why, *detail, *(f"Rule {each.id}: {each.in_a_line()}" for each in reply.rules))
 
 
 @with_newsroom

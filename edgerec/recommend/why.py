@@ -1,5 +1,7 @@
-"""Says in words why an article is or is not in one reader's list, by making that list."""
+"""Says in an editor's words why an article is or is not in one reader's list, by making that list."""
 
+from collections import defaultdict
+from typing import NamedTuple
 from zoneinfo import ZoneInfo
 
 from msgspec import Struct
@@ -8,16 +10,19 @@ from msgspec.structs import replace
 from edgerec.catalogue import Article
 from edgerec.domain.requests import Offer, Request
 from edgerec.domain.rules import Rule
-from edgerec.domain.times import HOUR, Span, iso
+from edgerec.domain.times import Span
+from edgerec.domain.wording import counted, duration, listed, moment, ordinal
 from edgerec.kernels.eligibility import Exclusion
 from edgerec.kernels.keys import key_of, label_key, section_key
 from edgerec.recommend import prepare
+from edgerec.recommend.feature_phrases import FEATURE_PHRASES
 from edgerec.recommend.lookup import Lookup, Sources
 from edgerec.recommend.reranking import Reranking
 
 LOOKED_DOWN_TO = 100
-WEAKEST_SIGNALS = 3
-_UNKNOWN = "the catalogue has no such article; check its id and the publisher"
+WEAKEST_SIGNALS = 2
+# In log-odds. A smaller gap is not worth telling of.
+LEAST_GAP = 0.05
 
 
 class Verdict(Struct):
@@ -26,8 +31,19 @@ class Verdict(Struct):
     rank: int | None
     strategy: str
     words: str
+    # The ids, settings and scores behind the words.
+    detail: str | None
     # Those on the article, its category or its labels.
     rules: list[Rule]
+
+
+class _Cause(NamedTuple):
+    words: str
+    detail: str | None = None
+    rank: int | None = None
+
+
+_UNKNOWN = _Cause("no such article is known for this site", "check its id and the publisher")
 
 
 def explain(sources: Sources, article_id: str, request: Request, now: int) -> Verdict:
@@ -36,90 +52,127 @@ def explain(sources: Sources, article_id: str, request: Request, now: int) -> Ve
     exclusion = Exclusion(reranking.lookup.eligibility.exclusion(article.number if article else 0))
     answer = reranking.answer()
     ids = [offer.id for offer in answer.offers]
-    if article_id in ids:
-        rank: int | None = ids.index(article_id) + 1
-        words = f"It is shown in slot {rank}: {answer.offers[ids.index(article_id)].reason}."
+    if is_shown := article_id in ids:
+        slot = ids.index(article_id)
+        cause = _Cause(_reason(answer.offers[slot]), rank=slot + 1)
+        words = f"It is shown in slot {cause.rank}: {cause.words}."
     else:
-        rank, cause = _cause(reranking, article, exclusion) if article else (None, _UNKNOWN)
-        words = f"It is not shown: {cause}."
+        cause = _cause(reranking, article, exclusion) if article else _UNKNOWN
+        words = f"It is not shown: {cause.words}."
     targets = {key_of(article_id)}
     if article:
         targets |= {section_key(article.category), *map(section_key, article.other_sections)}
         targets |= set(map(label_key, article.labels))
         if (factor := reranking.lookup.rules.index.factor(article.number)) != 1:
-            words += f" A rule {'boosts' if factor > 1 else 'buries'} it {max(factor, 1 / factor):g} times."
-    return Verdict(article_id, article_id in ids, rank, answer.strategy, words, sources.rules.on(targets))
+            words += f" An editor has {'boosted' if factor > 1 else 'buried'} it {max(factor, 1 / factor):g}-fold."
+    return Verdict(article_id, is_shown, cause.rank, answer.strategy, words, cause.detail, sources.rules.on(targets))
 
 
-def _cause(reranking: Reranking, article: Article, exclusion: Exclusion) -> tuple[int | None, str]:
+def _reason(offer: Offer) -> str:
+    return f"it fills a spare slot ({offer.reason.removeprefix('filler: ')})" if offer.filler else offer.reason
+
+
+def _cause(reranking: Reranking, article: Article, exclusion: Exclusion) -> _Cause:
     lookup, limit = reranking.lookup, reranking.lookup.request.limit
     for slot, pins in lookup.rules.pins.items():
-        if any(pin.rule.article == article.id for pin in pins) and lookup.eligibility.allows_pin(article.number):
-            because = f"there are {limit} slots" if slot > limit else "a later pin has taken that"
-            return None, f"it is pinned to slot {slot}, but {because}"
+        own = [pin.rule for pin in pins if pin.rule.article == article.id]
+        if own and lookup.eligibility.allows_pin(article.number):
+            because = f"the box has only {limit}" if slot > limit else "another article was pinned there later"
+            return _Cause(f"it is pinned to slot {slot}, but {because}", f"rule {own[0].id}")
     if exclusion and (exclusion != Exclusion.OTHER_LANGUAGE or lookup.eligibility.language):
-        return None, _in_words(exclusion, article, lookup)
+        return _excluded(exclusion, article, lookup)
     if article.premium and lookup.eligibility.needs_free:
-        return None, _in_words(Exclusion.PREMIUM, article, lookup)
+        return _excluded(Exclusion.PREMIUM, article, lookup)
+    return _outranked(reranking, article)
 
-    # A longer list shows how far down it comes.
+
+def _outranked(reranking: Reranking, article: Article) -> _Cause:
+    """A longer list shows how far down it comes."""
+    lookup, limit = reranking.lookup, reranking.lookup.request.limit
     deeper = prepare(
         lookup.sources, replace(lookup.request, limit=max(limit, LOOKED_DOWN_TO), explain=True), lookup.now
     )
-    answer, story_of = deeper.answer(), lookup.sources.features.content.story_of
-    ranks = {offer.id: rank for rank, offer in enumerate(answer.offers, start=1)}
+    offers, story_of = deeper.answer().offers, lookup.sources.features.content.story_of
+    ranks = {offer.id: rank for rank, offer in enumerate(offers, start=1)}
     is_a_repeat = any(pick.article == article.number for pick in (*reranking.slate.repeats, *deeper.slate.repeats))
-    rivals = [id for id in ranks if id != article.id and story_of(id) == story_of(article.id)]
+    rivals = [offer for offer in offers if offer.id != article.id and story_of(offer.id) == story_of(article.id)]
     if is_a_repeat and rivals:
-        return None, f"article {rivals[0]} ranks higher and is on the same story"
-    if article.id not in ranks:
-        return (
-            None,
-            f"it may be, but {answer.strategy} puts it below {len(ranks)} others; it has {article.views:,} views",
-        )
-    rank = ranks[article.id]
+        rival = f"“{rivals[0].title}”" if rivals[0].title else "another article"
+        return _Cause(f"{rival} is on the same story and ranks higher", f"article {rivals[0].id}")
+    if not (rank := ranks.get(article.id)):
+        ahead = counted(len(ranks), "other article")
+        return _Cause(f"nothing keeps it out, but it ranks below {ahead}. It has {counted(article.views, 'view')}")
     if article.number == reranking.displaced:
-        return rank, "it would be in the last slot, which this time tries out a new article"
-    handicap = _handicap(answer.offers[rank - 1], answer.offers[min(limit, len(ranks)) - 1])
-    return rank, f"{answer.strategy} ranks it {rank} and there are {limit} slots{handicap}"
-
-
-def _handicap(offer: Offer, last_shown: Offer) -> str:
+        return _Cause("it would be in the last slot, which this time tries out a new article", "explore", rank)
+    offer, last_shown = offers[rank - 1], offers[min(limit, len(ranks)) - 1]
+    place = f"it comes {ordinal(rank)}, and the box has {counted(limit, 'slot')}"
     if offer.filler:
-        return "; it would only be filler, as the strategy has no evidence for it"
+        return _Cause(f"{place}. Too little speaks for it yet, so it would only fill a spare slot", "filler", rank)
+    detail = f"score {offer.score:.3g} against {last_shown.score:.3g} in the last slot"
+    if not (handicaps := _handicaps(offer, last_shown)):
+        return _Cause(place, detail, rank)
+    features = ", ".join(feature for features in handicaps.values() for feature in features)
+    return _Cause(f"{place}. What holds it back most is {listed(list(handicaps))}", f"{detail}; {features}", rank)
+
+
+def _handicaps(offer: Offer, last_shown: Offer) -> dict[str, list[str]]:
+    """The phrases by which it is furthest behind, each with its features."""
     own, theirs = offer.signals or {}, last_shown.signals or {}
-    gaps = sorted((own.get(name, 0) - theirs.get(name, 0), name) for name in own.keys() | theirs.keys())
-    behind = [name.replace("mixture", "recent readers") for gap, name in gaps[:WEAKEST_SIGNALS] if gap < -0.05]
-    scores = f"; its score is {offer.score:.3g} against {last_shown.score:.3g} in the last slot"
-    return scores + (f", held back most by {', '.join(behind)}" if behind else "")
+    gaps, features = defaultdict[str, float](float), defaultdict[str, list[str]](list)
+    for feature in sorted(own.keys() | theirs.keys()):
+        phrase, gap = FEATURE_PHRASES[feature], own.get(feature, 0) - theirs.get(feature, 0)
+        gaps[phrase] += gap
+        if gap < 0:
+            features[phrase].append(feature)
+    weakest = sorted(gaps, key=gaps.__getitem__)[:WEAKEST_SIGNALS]
+    return {phrase: features[phrase] for phrase in weakest if gaps[phrase] < -LEAST_GAP}
 
 
-def _in_words(exclusion: Exclusion, article: Article, lookup: Lookup) -> str:
-    settings, rules, zone = lookup.settings, lookup.rules, ZoneInfo(lookup.settings.timezone)
+def _excluded(exclusion: Exclusion, article: Article, lookup: Lookup) -> _Cause:
+    settings, rules = lookup.settings, lookup.rules
     if exclusion == Exclusion.BLOCKED:
-        rule = rules.blocks[rules.index.blocking_key(article.number)].rule
-        author, end = f" by {rule.author}" if rule.author else "", f" until {iso(rule.end, zone)}" if rule.end else ""
-        return f"rule {rule.id}{author} blocks it{end}" + (f" ({rule.note})" if rule.note else "")
-    age = f"it is {(lookup.now - article.publish_time) / HOUR:,.0f} hours old"
-    category, life = article.category or "none", Span(max(rules.index.shelf_life(article.number), 0))
+        return _blocked(rules.blocks[rules.index.blocking_key(article.number)].rule, lookup)
+    age, life = f"it is {duration(lookup.now - article.publish_time)} old", rules.index.shelf_life(article.number)
+    section = f"its section ({article.category})" if article.category else "its section"
     return {
         Exclusion.UNKNOWN: _UNKNOWN,
-        Exclusion.UNRECOMMENDABLE: "it is marked as not recommendable",
-        Exclusion.GONE: "its page is gone from the site, or is no article",
-        Exclusion.EXPIRED: f"it expired at {iso(article.expires_at or 0, zone)}",
-        Exclusion.EMBARGOED: f"it is embargoed until {iso(article.publish_time, zone)}",
-        Exclusion.NOT_NUMERIC: "its id is not a number, which ORP needs",
-        Exclusion.NOT_DRAWABLE: "it lacks a title or a web address, which the widget needs",
-        Exclusion.OPEN_PAGE: "it is the open page",
-        Exclusion.EXCLUDED: "the request excludes it",
-        Exclusion.FILTERED: "the request asks for another language, author or side of the paywall",
-        Exclusion.READ: "this reader has read it",
-        Exclusion.MUTED: "this reader has muted one of its labels",
-        Exclusion.WRONG_SECTION: f"its category ({category}) or tags are not those that this list may hold",
-        Exclusion.PAST_SHELF_LIFE: f"{age}, past its shelf life of {life}",
-        Exclusion.TOO_OLD: f"{age}, past max_age ({settings.max_age})",
-        Exclusion.STALE: f"{age}, past fresh_for ({settings.fresh_for}), and readers are no longer going on to it",
-        Exclusion.TOO_FEW_VIEWS: f"it has {article.views:,} views, and this widget asks for {rules.index.min_views:,}",
-        Exclusion.OTHER_LANGUAGE: "it is not in the open page's language",
-        Exclusion.PREMIUM: "the list has as many premium articles as this widget allows",
+        Exclusion.UNRECOMMENDABLE: _Cause("the site has marked it as not to be recommended", "recommendable = false"),
+        Exclusion.GONE: _Cause("its page is gone from the site, or is no article"),
+        Exclusion.EXPIRED: _Cause(f"it expired at {_when(article.expires_at or 0, lookup)}", "expires_at"),
+        Exclusion.EMBARGOED: _Cause(f"it is embargoed until {_when(article.publish_time, lookup)}", "published_at"),
+        Exclusion.NOT_NUMERIC: _Cause("the contest takes only articles whose id is a number", "ORP"),
+        Exclusion.NOT_DRAWABLE: _Cause("it lacks a title or a web address, which the box needs"),
+        Exclusion.OPEN_PAGE: _Cause("it is the open page"),
+        Exclusion.EXCLUDED: _Cause("the page has asked to leave it out", "exclude"),
+        Exclusion.FILTERED: _Cause("the box asks for another language, author or side of the paywall"),
+        Exclusion.READ: _Cause("this reader has read it"),
+        Exclusion.MUTED: _Cause("this reader has muted one of its topics"),
+        Exclusion.WRONG_SECTION: _Cause(f"this box does not take {section} or its topics"),
+        Exclusion.PAST_SHELF_LIFE: _Cause(
+            f"{age}, and an editor has set its shelf life to {duration(life)}", f"shelf-life {Span(max(life, 0))}"
+        ),
+        Exclusion.TOO_OLD: _Cause(
+            f"{age}, and nothing older than {duration(settings.max_age)} is shown", f"max_age = {settings.max_age}"
+        ),
+        Exclusion.STALE: _Cause(
+            f"{age}. After {duration(settings.fresh_for)} an article stays only while readers still go on to it",
+            f"fresh_for = {settings.fresh_for}",
+        ),
+        Exclusion.TOO_FEW_VIEWS: _Cause(
+            f"it has {counted(article.views, 'view')}, and this box asks for {rules.index.min_views:,}", "min_views"
+        ),
+        Exclusion.OTHER_LANGUAGE: _Cause("it is not in the open page's language"),
+        Exclusion.PREMIUM: _Cause("the box already has as many premium articles as it may", "max_premium"),
     }[exclusion]
+
+
+def _blocked(rule: Rule, lookup: Lookup) -> _Cause:
+    what = f"the section “{rule.category}”" if rule.category else f"the topic “{rule.tag}”" if rule.tag else "it"
+    where = " in this box" if rule.widget else ""
+    end = f"until {_when(rule.end, lookup)}" if rule.end else "until further notice"
+    note = f" ({rule.note})" if rule.note else ""
+    return _Cause(f"{rule.author or 'an editor'} has blocked {what}{where} {end}{note}", f"rule {rule.id}")
+
+
+def _when(time: int, lookup: Lookup) -> str:
+    return moment(time, lookup.now, ZoneInfo(lookup.settings.timezone))

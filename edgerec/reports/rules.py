@@ -131,9 +131,12 @@ class WhyReport(Reply):
     shown: bool
     rank: int | None
     strategy: str
+    # In an editor's words.
     why: str
     # Those on the article, its category or its labels.
     rules: list[RuleRow]
+    # The ids, settings and scores behind `why`.
+    detail: str | None = None
 
 
 class GetWhy(ReportCall[WhyReport], frozen=True, kw_only=True):
@@ -146,4 +149,4 @@ class GetWhy(ReportCall[WhyReport], frozen=True, kw_only=True):
     def answer(self, publisher: Publisher, now: int) -> WhyReport:
         said = explain(publisher.sources, publisher.catalogue.identify(self.id), self.request, now)
         rules = [rule_row(rule, publisher.zone, now) for rule in said.rules]
-        return WhyReport(said.article, said.is_shown, said.rank, said.strategy, said.words, rules)
+        return WhyReport(said.article, said.is_shown, said.rank, said.strategy, said.words, rules, said.detail)

@@ -8,8 +8,10 @@ from support.servers import edgerec, server_process, serving
 
 from edgerec.domain.events import RuleChange
 from edgerec.domain.requests import Request
-from edgerec.domain.times import DAY, HOUR
+from edgerec.domain.times import DAY, HOUR, parse_time
 from edgerec.recommend import lookup
+from edgerec.recommend.blend.click_model import CLICK_INPUTS
+from edgerec.recommend.feature_phrases import FEATURE_PHRASES
 from edgerec.reports.rules import GetWhy
 from edgerec.store import journal
 
@@ -93,14 +95,14 @@ def test_rules_outlive_eviction():
     ("article", "request_fields", "words"),
     [
         ("b", {}, "shown in slot 1: popular now"),
-        ("a", {}, "rule r1 by desk blocks it (Legal asked)"),
+        ("a", {}, "desk has blocked it until further notice (Legal asked)"),
         ("b", {"article": "b"}, "the open page"),
         ("c", {"reader": "ann"}, "has read it"),
-        ("j", {}, "popular ranks it 9 and there are 6 slots; its score is 11 against 14"),
-        ("j", {"strategy": "blend"}, "held back most by recent readers"),
-        ("old", {}, "480 hours old, past max_age (14d)"),
-        ("tomorrow", {}, "embargoed until 2017-10-03"),
-        ("unread", {}, "would only be filler"),
+        ("j", {}, "it comes 9th, and the box has 6 slots."),
+        ("j", {"strategy": "blend"}, "holds it back most is how many readers have chosen it lately"),
+        ("old", {}, "20 days old, and nothing older than 14 days is shown"),
+        ("tomorrow", {}, ":00 tomorrow"),
+        ("unread", {}, "would only fill a spare slot"),
         ("typo", {}, "no such article"),
     ],
 )
@@ -152,7 +154,7 @@ def test_the_command_line_and_replay_which_sends_rules_only_when_asked(tmp_path)
 
         assert "block article a ([b]\ufffd)" in run("rule", "block", "a", "--note", "[b]\x1b")
         pin = json.loads(run("rule", "pin", "b", "--end", "6h", "--json"))
-        assert "blocks it" in run("why", "a")
+        assert "has blocked it" in run("why", "a")
         run("rule", "remove", pin["id"])
         assert "removed" in run("rule", "list", "--history")
         assert pin["id"] not in run("rule", "list")
@@ -200,7 +202,7 @@ def test_a_rule_by_address_finds_its_article_when_that_comes(site):
     site.publish("7", url="http://www.news.example/7/")
     site.view("7", times=50)
     assert "7" not in site.ask()
-    assert "blocks it" in site.report(GetWhy, id="https://news.example/7")["why"]
+    assert "has blocked it" in site.report(GetWhy, id="https://news.example/7")["why"]
 
 
 def test_a_widgets_own_limit_stands_above_a_later_general_one(site):
@@ -216,6 +218,28 @@ async def test_a_rule_that_is_sent_again_is_not_made_again(api):
     await api.call("DELETE", "/v1/rules/mine?publisher=news")
     api.service.engine.apply(RuleChange(publisher="news", time=T0, rule=added))
     assert (statuses, (await api.get("/v1/rules"))["rules"]) == ([200, 409], [])
+
+
+def test_every_feature_of_both_models_has_a_phrase():
+    assert FEATURE_PHRASES.keys() == set(CLICK_INPUTS.values())
+
+
+def test_why_gives_times_in_the_publishers_zone_and_keeps_ids_for_the_detail():
+    site = Site(timezone="Asia/Tokyo")
+    site.publish("a", category="sport")
+    site.rule("block", category="sport", author="Kim", end=parse_time("2031-03-01T20:30:00Z"))
+    reply = site.report(GetWhy, id="a")
+    assert reply["why"] == "It is not shown: Kim has blocked the section “sport” until 05:30 on 2 March 2031."
+    assert reply["detail"] == "rule r1"
+
+
+def test_why_names_the_article_that_has_its_storys_slot_by_its_title():
+    site = Site(strategy="popular")
+    site.publish("a", "b", title="Dam bursts above the old town", text="The dam burst and flooded the old town. " * 9)
+    site.view("a", times=3)
+    site.view("b")
+    reply = site.report(GetWhy, id="b", request=Request(limit=1))
+    assert "“Dam bursts above the old town” is on the same story" in reply["why"]
 
 
 def test_why_tells_of_the_slot_that_exploration_took():

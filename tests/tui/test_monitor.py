@@ -192,7 +192,7 @@ async def test_a_rule_is_made_and_lifted_on_the_articles_page(busy):
         await screen.press("r")
         await screen.sees("Block it")
         await screen.press("enter", "6", "h", "enter", *"legal", "enter")
-        await screen.sees("It is not shown: rule")
+        await screen.sees("has blocked it")
         assert "a" not in await busy.ask()
         await screen.press("r")
         await screen.sees("Lift its rules")

@@ -1,0 +1,36 @@
+"""Times, spans, counts and lists as people write them."""
+
+from collections.abc import Sequence
+from datetime import tzinfo
+
+from edgerec.domain.times import DAY, HOUR, MINUTE, SECOND, to_datetime
+
+_NEAR_DAYS = {-1: "yesterday", 0: "today", 1: "tomorrow"}
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"
+
+
+def listed(items: Sequence[str]) -> str:
+    return " and ".join(filter(None, (", ".join(items[:-1]), *items[-1:])))
+
+
+def ordinal(number: int) -> str:
+    suffix = "th" if number % 100 in (11, 12, 13) else {1: "st", 2: "nd", 3: "rd"}.get(number % 10, "th")
+    return f"{number}{suffix}"
+
+
+def duration(span: float) -> str:
+    """Rounded to the largest unit that it holds twice, or exactly."""
+    for size, unit in ((DAY, "day"), (HOUR, "hour"), (MINUTE, "minute")):
+        if span >= 2 * size or span == size:
+            return counted(round(span / size), unit)
+    return counted(round(span / SECOND), "second")
+
+
+def moment(time: int, now: int, zone: tzinfo) -> str:
+    """Such as "18:00 today" or "09:30 on 3 October"."""
+    then, today = to_datetime(time, zone), to_datetime(now, zone).date()
+    date = f"on {then.day} {then:%B}" + ("" if then.year == today.year else f" {then.year}")
+    return f"{then:%H:%M} {_NEAR_DAYS.get((then.date() - today).days, date)}"
