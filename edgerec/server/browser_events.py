@@ -84,14 +84,11 @@ def _admit(service: Service, event: ReaderEvent, client: int) -> AnyEvent:
     if isinstance(event, (Click, Shown)) and not service.request_ids.read(name, event.request_id or ""):
         event = replace(event, request_id=None)
     if isinstance(event, Shown):
-        ids = tuple(engine.identify(name, each) for each in event.articles)
-        # A list that we ranked may hold links that are not articles.
-        known = tuple(id for id in ids if engine.has_article(name, id)) if event.request_id else ()
-        event = replace(event, articles=known or ids)
-    articles = event.articles if isinstance(event, Shown) else [event.article] if hasattr(event, "article") else []
-    unknown = next((quoted(id, 200) for id in articles if not engine.has_article(name, id)), None)
-    if unknown or not service.admission.knows(name):
-        raise BadInput("unknown article", f"{unknown or 'the article'} is not in the catalogue")
+        event = _with_known_articles(service, event)
+    elif hasattr(event, "article") and not engine.has_article(name, event.article):
+        raise _unknown(quoted(event.article, 200))
+    if not service.admission.knows(name):
+        raise _unknown("the article")
     if isinstance(event, (View, Click)) and not engine.has_article(name, event.previous or ""):
         event = replace(event, previous=None)
     readers = engine.publisher(name).readers
@@ -101,6 +98,21 @@ def _admit(service: Service, event: ReaderEvent, client: int) -> AnyEvent:
         _check_room(event, readers.interest_bytes)
     service.inputs.of(name).on_page_event(event.is_crowded)
     return service.admit(cast(AnyEvent, event))
+
+
+def _with_known_articles(service: Service, shown: Shown) -> Shown:
+    """A list that we ranked may hold links that are not articles, which are left out. Any other is refused for them."""
+    known, unknown = list[str](), list[str]()
+    for name in shown.articles:
+        id = service.engine.identify(shown.publisher, name)
+        (known if service.engine.has_article(shown.publisher, id) else unknown).append(id)
+    if unknown and not (known and shown.request_id):
+        raise _unknown(quoted(unknown[0], 200))
+    return replace(shown, articles=tuple(known))
+
+
+def _unknown(article: str) -> BadInput:
+    return BadInput("unknown article", f"{article} is not in the catalogue")
 
 
 def _check_room(interest: Interest, bytes_held: int) -> None:
