@@ -4,6 +4,7 @@ import asyncio
 import zlib
 from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import nullcontext
 from time import perf_counter
 
 from aiohttp import web
@@ -66,7 +67,7 @@ async def _received(service: Service, request: web.BaseRequest, most: int) -> li
     turn = service.vitals.load.turn()
     if not content.is_eof() and request.headers.get("Expect", "").lower() == "100-continue":
         await request.writer.write(b"HTTP/1.1 100 Continue\r\n\r\n")
-    with service.vitals.load.waiting_for_client(request.protocol):
+    async with nullcontext() if content.is_eof() else service.vitals.load.waiting_for_client(request.protocol):
         async with asyncio.timeout(service.config.server.client_timeout / 1000) as timeout:
             while size <= most and (chunk := await content.readany()):
                 size += len(chunk)

@@ -89,9 +89,8 @@ class Connection(web.RequestHandler):
             if not isinstance(message, RawRequestMessage) or message.should_close or not body.is_eof():
                 break
             self._advance(self._request_count - len(messages) + 1)
-            if not (
-                reply := self._refusals.early(message, 0 if is_idle and len(messages) == 1 else now - self._arrived)
-            ):
+            pipelined_for = 0 if is_idle and len(messages) == 1 else now - self._arrived
+            if not (reply := self._refusals.early(self, message, pipelined_for)):
                 break
             replies.append(reply)
             messages.popleft()
@@ -196,7 +195,7 @@ class Listener:
             data = client.recv(PEEKED_BYTES, socket.MSG_PEEK | socket.MSG_DONTWAIT)
             parser = HttpRequestParser(BaseProtocol(self._loop), self._loop, PEEKED_BYTES, auto_decompress=False)
             for message, body in parser.feed_data(data)[0][:1]:
-                if message.should_close and body.is_eof() and (reply := self._refusals.early(message)):
+                if message.should_close and body.is_eof() and (reply := self._refusals.early(client, message)):
                     # To close with unread bytes would reset the connection.
                     client.recv(len(data))
                     client.send(reply, socket.MSG_DONTWAIT)

@@ -2,13 +2,14 @@
 
 It works on a bounded number of each lane's requests, and the others wait unbegun. It is past capacity once many have
 waited long, no pause explains that, and the queue is not draining. It then refuses those that wait, and lets in only as
-many as it can answer soon, until it has had no cause to refuse one for a while.
+many as it can answer soon, until it has had no cause to refuse one for a while, or the load is one that could not have
+started the shedding.
 """
 
 import asyncio
 from collections import defaultdict
-from collections.abc import Iterator
-from contextlib import contextmanager
+from collections.abc import AsyncIterator, Iterator
+from contextlib import asynccontextmanager
 from itertools import islice
 from time import perf_counter, thread_time
 from typing import Literal, NamedTuple
@@ -35,8 +36,6 @@ MOST_OF_A_KIND = 100
 OLDEST_SECONDS, FLOOD = 0.014, 200
 # A lane's lookups are refused for this long after one of its events was.
 EVENTS_FIRST_SECONDS = 0.05
-# A request takes several rounds of the loop. It is refused while a round brings this many that were left unread.
-LOOKUP_BACKLOG, OTHER_BACKLOG = 128, 256
 
 
 class Overloaded(Exception):
@@ -58,11 +57,14 @@ _FOR_LOOKUPS, _FOR_OTHERS = _Patience(MOST_UNDER_WAY, 0.01, 128, 0), _Patience(M
 
 
 class _Queue(NamedTuple):
-    """As it was when it became late."""
+    """As it was at one moment."""
 
     time: float
     cpu_time: float
     size: int
+
+    def was_busy_since(self, before: "_Queue") -> bool:
+        return self.cpu_time - before.cpu_time >= LEAST_BUSY * (self.time - before.time)
 
 
 class Load:
@@ -79,6 +81,9 @@ class Load:
         # The longest pause of the loop since requests were last prompt.
         self._pause = 0.0
         self._late: _Queue | None = None
+        # While shedding: when that was last reviewed, and the connections that have asked since, up to a bound.
+        self._reviewed: _Queue | None = None
+        self._clients: set[object] = set()
         # The lanes that have asked of late, and how many requests have passed `refuses_early` but not yet begun.
         self._asking: set[Lane] = set()
         self._expected = self._asked = 0
@@ -106,6 +111,7 @@ class Load:
             if lane.expected:
                 lane.expected -= 1
                 self._expected -= 1
+            self._count_client(connection, is_pipelined)
             if self.refuses(lane, kind, now - arrived if is_pipelined else 0):
                 raise Overloaded
         self.under_way[connection] = arrived, lane, kind
@@ -137,16 +143,14 @@ class Load:
         if room := self.begin(connection, lane, kind, arrived, is_pipelined=False):
             await room
 
-    @contextmanager
-    def waiting_for_client(self, connection: object) -> Iterator[None]:
-        """A body that comes slowly is no sign of load."""
+    @asynccontextmanager
+    async def waiting_for_client(self, connection: object) -> AsyncIterator[None]:
+        """A body that comes slowly is no sign of load. Once it has come, its request begins like a new one."""
         entry = self.under_way.get(connection)
         self.end(connection)
         yield
-        if entry:
-            _, lane, kind = entry
-            now = lane.begun[kind][connection] = perf_counter()
-            self.under_way[connection] = now, lane, kind
+        if entry and (room := self.begin(connection, entry[1], entry[2], perf_counter(), is_pipelined=False)):
+            await room
 
     def refuses(self, lane: Lane, kind: Kind, pipelined_for: float = 0, counts_expected: bool = False) -> bool:
         """While shedding. A lane is refused only past an equal share, so one key's flood leaves the others be."""
@@ -172,8 +176,9 @@ class Load:
             lane.events_only_until = now + EVENTS_FIRST_SECONDS
         return True
 
-    def refuses_early(self, lane: Lane, kind: Kind, pipelined_for: float = 0) -> bool:
+    def refuses_early(self, connection: object, lane: Lane, kind: Kind, pipelined_for: float = 0) -> bool:
         """For a request that has only been read. Many are read before any begins, so those that pass are counted."""
+        self._count_client(connection, pipelined_for > 0)
         if self.refuses(lane, kind, pipelined_for, counts_expected=True):
             return True
         lane.expected += 1
@@ -211,7 +216,10 @@ class Load:
             self._pause, self._late = 0.0, None
         self._pause = max(self._pause, pause)
         if self.is_shedding:
-            self.is_shedding = now - self._last_refused < CALM_SECONDS
+            self.is_shedding = now - self._last_refused < CALM_SECONDS and self._review(now)
+            if not self.is_shedding:
+                self._reviewed = None
+                self._clients.clear()
         # After a pause, a server within its capacity works off what came meanwhile in less than as long again.
         elif max(waited, pipelined) > LATE_SECONDS + 2 * self._pause:
             self._confirm(_Queue(now, thread_time(), len(self.under_way)), is_pipelined=pipelined > waited)
@@ -221,17 +229,42 @@ class Load:
         seconds = queue.time - before.time
         if seconds >= CONFIRM_SECONDS or (not is_pipelined and queue.size >= GROWING * before.size):
             is_standing = is_pipelined or queue.size >= DRAINING * before.size
-            self.is_shedding = is_standing and queue.cpu_time - before.cpu_time >= LEAST_BUSY * seconds
+            is_busy = queue.was_busy_since(before)
+            self.is_shedding = is_standing and is_busy
             self._late, self._last_refused = None if self.is_shedding else queue, queue.time
             if self.is_shedding:
-                self._refuse_waiting()
+                for _, _, room in self._take_waiting():
+                    room.set_exception(Overloaded())
+            elif not is_busy and seconds >= CONFIRM_SECONDS:
+                # Those begun are waiting for storage, which writes any number at once.
+                for begun, connection, room in self._take_waiting():
+                    begun[connection] = self.under_way[connection][0]
+                    room.set_result(None)
 
-    def _refuse_waiting(self) -> None:
+    def _take_waiting(self) -> Iterator[tuple[dict[object, float], object, "asyncio.Future[None]"]]:
+        """Empties the queues, oldest first. With each request come those that are begun of its lane and kind."""
         for lane in self.lanes.values():
-            for waiting in lane.waiting.values():
+            for kind, waiting in lane.waiting.items():
                 while waiting:
-                    if not (room := waiting.popitem()[1]).cancelled():
-                        room.set_exception(Overloaded())
+                    connection, room = waiting.popitem(last=False)
+                    if not room.cancelled():
+                        yield lane.begun[kind], connection, room
+
+    def _count_client(self, connection: object, is_pipelined: bool) -> None:
+        """A pipelined request did not await a reply, so it counts as a client of its own."""
+        if len(self._clients) <= MOST_UNDER_WAY:
+            self._clients.add(object() if is_pipelined else connection)
+
+    def _review(self, now: float) -> bool:
+        """Whether to go on shedding. A few clients that retry at once, or slow storage, would keep it on for ever."""
+        queue = _Queue(now, thread_time(), len(self.under_way))
+        before = self._reviewed = self._reviewed or queue
+        if now - before.time < CALM_SECONDS:
+            return True
+        are_many = max(len(self._clients), queue.size) > MOST_UNDER_WAY
+        self._reviewed = queue
+        self._clients.clear()
+        return are_many and queue.was_busy_since(before)
 
     def _fade_counts(self) -> None:
         """Some that were expected never begin, as their client has gone or their token is wrong."""

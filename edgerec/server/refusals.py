@@ -40,10 +40,10 @@ class Refusals:
             self._known[key] = _Known(lane, kind, (_whole(headers, "keep-alive"), _whole(headers, "close")))
         return self._known[key].replies[not request.keep_alive]
 
-    def early(self, message: RawRequestMessage, pipelined_for: float = 0) -> bytes | None:
+    def early(self, connection: object, message: RawRequestMessage, pipelined_for: float = 0) -> bytes | None:
         """The whole reply, if the request is refused."""
         known = self._known.get(_likeness(message))
-        if known and not message.upgrade and self.load.refuses_early(known.lane, known.kind, pipelined_for):
+        if known and not message.upgrade and self.load.refuses_early(connection, known.lane, known.kind, pipelined_for):
             self._rejections[REASON] += 1
             return known.replies[message.should_close]
         return None

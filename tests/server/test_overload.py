@@ -156,6 +156,34 @@ async def test_slow_storage_does_not_keep_the_shedding_on_after_a_flood(simulati
     assert not simulation.load.is_shedding
 
 
+async def test_many_requests_that_wait_for_storage_do_not_keep_the_shedding_on(simulation):
+    simulation.run(300, rate=40, cost=0.05)
+    simulation.run(1000, clients=200, cost=1, works=False)
+    assert not simulation.load.is_shedding
+
+
+@pytest.mark.parametrize(
+    ("clients", "is_pipelined", "goes_on"), [(64, False, False), (300, False, True), (4, True, True)]
+)
+async def test_a_few_clients_that_retry_at_once_do_not_keep_the_shedding_on(simulation, clients, is_pipelined, goes_on):
+    load = simulation.load
+    simulation.run(300, rate=40, cost=0.05)
+    simulation.run(20, cost=0.05)
+    for _ in range(100):
+        load.backlog = 200
+        for number in range(300 * load.is_shedding):
+            assert load.refuses_early(number % clients, load.lane, "lookup", 0.001 * is_pipelined)
+        simulation.run(10)
+    assert load.is_shedding == goes_on
+
+
+async def test_those_that_wait_for_room_are_let_in_while_the_loop_waits_for_storage(simulation):
+    simulation.arrive(3 * MOST_OF_A_KIND)
+    simulation.run(100, cost=1000, works=False)
+    lane = simulation.load.lane
+    assert (len(lane.begun["lookup"]), len(lane.waiting["lookup"]), simulation.refused) == (3 * MOST_OF_A_KIND, 0, 0)
+
+
 @contextmanager
 def crowded(api, lane="", kind="lookup", count=MOST_UNDER_WAY):
     """As if a flood had filled this lane."""
@@ -215,6 +243,42 @@ async def test_a_page_can_read_its_refusal(tmp_path):
                 path = f"/page/recommend?publisher={name}"
                 assert (await api.call("POST", path, {"Origin": ORIGIN}, data=b"{}"))[0] == status
                 assert api.headers["Access-Control-Allow-Origin"] == ORIGIN
+
+
+async def test_lookups_go_on_while_many_pages_wait_for_storage(api, monkeypatch):
+    record, stored, held = api.service.log.record, asyncio.Event(), []
+
+    async def slow(*arguments):
+        held.append(arguments)
+        await stored.wait()
+        await record(*arguments)
+
+    await api.send(VIEW)
+    monkeypatch.setattr(api.service.log, "record", slow)
+    # The clients share this thread, so their work would count as the server's.
+    monkeypatch.setattr(load_module, "thread_time", lambda: 0)
+    body = json.dumps({"publisher": "news", "article": "a", "view": True, "boxes": [{}]}).encode()
+    request = open_loop.http("POST", "/v1/page", body, api.token)
+    pages = asyncio.gather(*(exchange(api, [request]) for _ in range(MOST_OF_A_KIND + 20)))
+    await until(lambda: len(held) == MOST_OF_A_KIND + 20)
+    assert (await api.call("GET", LOOKUP))[0] == 200
+    stored.set()
+    assert await pages == [[200]] * len(held)
+
+
+async def test_a_request_whose_body_comes_late_is_refused_like_a_new_one_and_stores_nothing(api):
+    await api.send(VIEW)
+    load, request = api.service.vitals.load, open_loop.http("POST", "/v1/events", json.dumps(VIEW).encode(), api.token)
+    reader, writer = await asyncio.open_connection("127.0.0.1", URL(api.url).port)
+    writer.write(request[:-1])
+    await until(lambda: load.lane.body_bytes)
+    assert not load.under_way
+    with crowded(api, kind="event", count=MOST_OF_A_KIND):
+        writer.write(request[-1:])
+        assert b" 503 " in await reader.readline()
+    writer.close()
+    await until(lambda: not (load.under_way or load.lane.body_bytes))
+    assert (await api.get("/v1/stats"))["views"] == 1
 
 
 async def exchange(api, requests, piece=10**9):
