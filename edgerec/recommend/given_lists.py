@@ -4,8 +4,10 @@ An editor has chosen these, so unknown, old and read articles are ranked too, an
 """
 
 from collections.abc import Sequence
+from functools import partial
 from typing import Any
 
+from edgerec.catalogue.addresses import is_address
 from edgerec.domain.requests import Answer, LeftOut
 from edgerec.kernels.eligibility import Exclusion
 from edgerec.kernels.given import Given, GivenList
@@ -21,7 +23,8 @@ _REASONS: dict[int, Any] = {each.value: each.name.lower() for each in Exclusion}
 def rank_given(lookup: Lookup, strategy: Strategy, arm: str | None, names: Sequence[str]) -> Answer:
     catalogue = lookup.sources.catalogue
     listed = GivenList(catalogue.columns, lookup.eligibility, lookup.rules.index)
-    lookup.given = listed.add(list(dict.fromkeys(names)), catalogue.numbers, catalogue.resolve)
+    resolve = partial(_resolve, lookup) if lookup.rules.blocks else catalogue.resolve
+    lookup.given = listed.add(list(dict.fromkeys(names)), catalogue.numbers, resolve)
     listed.rank(strategy.rank(lookup) if lookup.given else ())
     if lookup.rules.has_factors:
         listed.entries = _boosted(lookup, listed.entries)
@@ -36,6 +39,14 @@ def rank_given(lookup: Lookup, strategy: Strategy, arm: str | None, names: Seque
             offer.signals = lookup.explanations.get(each.article, {})
     left_out = tuple([LeftOut(name, _REASONS[reason] if reason else "repeated") for name, reason in listed.left_out])
     return Answer(strategy.name, offers, slate.fillers, arm, fingerprints(listed.write_names(offers)), left_out)
+
+
+def _resolve(lookup: Lookup, name: str) -> tuple[int, int]:
+    """An unknown address takes the key of a block on another spelling of it, as no article links the two."""
+    article, key = lookup.sources.catalogue.resolve(name)
+    if not article and is_address(name):
+        key = next(filter(lookup.rules.index.blocks_unknown, lookup.sources.rules.keys_spelt_like(name)), key)
+    return article, key
 
 
 def _boosted(lookup: Lookup, listed: list[Given]) -> list[Given]:

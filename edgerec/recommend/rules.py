@@ -11,7 +11,7 @@ from itertools import count
 from msgspec import Struct
 from msgspec.structs import replace
 
-from edgerec.catalogue.names import name_keys
+from edgerec.catalogue.names import is_same_name, name_keys
 from edgerec.domain.events import RuleChange
 from edgerec.domain.rules import Rule
 from edgerec.domain.state import Kept, Stateful
@@ -71,6 +71,11 @@ class Rules(Stateful):
     def on(self, keys: Container[int]) -> list[Rule]:
         """The rules on any of these targets."""
         return [entry.rule for entry in self._entries.values() if entry.key and entry.key in keys]
+
+    def keys_spelt_like(self, name: str) -> list[int]:
+        """The targets' keys of the rules that have this name in any spelling."""
+        entries = (self._entries[id] for key in name_keys(name) for id in self._by_name.get(key, ()))
+        return [entry.key for entry in entries if is_same_name(entry.rule.article, name)]
 
     def follow(self, changed: list[int], identify: Callable[[str], str]) -> None:
         """Rules on a name that has come to mean an article take that article's id. `changed` are the names' keys."""

@@ -1,5 +1,7 @@
 """Editors' own lists, put in order."""
 
+from random import Random
+
 import pytest
 from support.page_routes import ORIGIN, browsing
 from support.servers import serving
@@ -89,3 +91,38 @@ async def test_a_page_gets_its_own_names_back(tmp_path):
         await pages.api.send(*[{"article": "a02"}] * 9)
         given = [f"{ORIGIN}/a01/", f"{ORIGIN}/a02?utm_source=front"]
         assert (await pages.post("rank", {"articles": [*given, "a01"]}))["articles"] == [*given[::-1], "a01"]
+
+
+@pytest.mark.parametrize("strategy", STRATEGIES)
+async def test_each_of_five_hundred_mixed_names_comes_back_once(api, strategy):
+    random = Random(strategy)
+    ids, urls = [f"n{n}" for n in range(300)], [f"https://news.example/{n}" for n in range(300)]
+    await api.send(
+        *(
+            {"type": "article", "article": id, "url": url, "title": f"Harbour story{n % 9} part{n}", "category": n % 3}
+            for n, (id, url) in enumerate(zip(ids, urls, strict=True))
+        )
+    )
+    for reader in range(30):
+        seen = random.sample(ids, 10)
+        await api.send({"type": "shown", "articles": seen, "reader": reader})
+        await api.send(
+            *({"type": type, "article": id, "reader": reader} for id in seen[:4] for type in ("click", "view"))
+        )
+    for name in (urls[1], ids[2], "unknown1", "https://news.example/unknown2"):
+        await rule(api, "block", name)
+    await rule(api, "pin", urls[3], slot=2)
+    await rule(api, "pin", "unknown3", slot=1)
+    await rule(api, "pin", ids[2], slot=3)
+    await rule(api, "boost", urls[4], factor=5)
+    names = [*ids, *urls, *(f"{site}unknown{n}" for site in ("", "https://news.example/") for n in range(99))]
+    blocked = [ids[1], f"{urls[2]}?utm_source=x", "unknown1", "https://news.example/unknown2/"]
+    for count in (0, 20, 494):
+        given = [*random.choices(names, k=count), *blocked, ids[3], "unknown3"]
+        random.shuffle(given)
+        reply = await rank(api, *given, reader=1, article=ids[5], strategy=strategy, explain=count == 20)
+        ranked, left_out = reply["articles"], {each["id"]: each["reason"] for each in reply["left_out"]}
+        assert sorted([*(each.get("given") or each["id"] for each in ranked), *left_out]) == sorted(set(given))
+        assert len({each["id"] for each in ranked}) == len(ranked)
+        assert [each["id"] for each in ranked[:2]] == ["unknown3", ids[3]]
+        assert {left_out[name] for name in blocked} == {"blocked"}
