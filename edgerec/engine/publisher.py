@@ -283,11 +283,12 @@ class Publisher(Stateful):
         if is_ours:
             features.feedback.on_our_click(click)
         # A repeat teaches too, or the model would never see that a reader goes back to an article.
-        if click.vote_weight and (clicked := features.feedback.on_click(click, article, self.catalogue.find)):
+        clicked = features.feedback.on_click(click, article, self.catalogue.find) if click.vote_weight else None
+        if clicked:
             self.blend.on_click(article, self._context_before(reader, 0, click, None), clicked, is_ours)
-        # Its showings count at any age, so its clicks must.
-        if is_vote:
-            features.position_bias.on_click(click)
+        # Its showings count at any age, so its clicks must. One past the end of a showing has none to be set against.
+        if is_vote and (clicked or not features.feedback.has_showing_for(click)):
+            features.position_bias.on_click(clicked.placed(click) if clicked else click)
 
     def _on_engage(self, engage: Engage) -> None:
         time, catalogue, popularity = engage.time, self.catalogue, self.features.popularity

@@ -34,6 +34,12 @@ class OpenList(Struct, array_like=True, gc=False):
     before: bytes | None
     clicked: tuple[str, ...] = ()
 
+    def placed(self, click: Click) -> Click:
+        """With its position in the showing. On the page it also counted links that are no articles."""
+        if click.position and click.request_id and click.article in self.shown.articles:
+            return replace(click, position=self.shown.articles.index(click.article) + 1)
+        return click
+
 
 class Feedback(Stateful):
     # By reader, or for an anonymous one by request id, or else by widget. The latest comes first.
@@ -73,7 +79,7 @@ class Feedback(Stateful):
 
         `article` is the clicked one's number, and `find` gives that of a name in a list.
         """
-        for each in chain(self.open_lists.get(_audience(click), ()), self.open_lists.get(click.request_id or "", ())):
+        for each in self._lists_for(click):
             shown = each.shown
             if click.request_id and click.request_id != shown.request_id:
                 continue
@@ -84,6 +90,12 @@ class Feedback(Stateful):
                 each.clicked += (click.article,) if click.reader else ()
                 return each
         return None
+
+    def has_showing_for(self, click: Click) -> bool:
+        """Whether the list with its request id has been reported, with or without its article."""
+        return bool(click.request_id) and any(
+            each.shown.request_id == click.request_id for each in self._lists_for(click)
+        )
 
     def latest_with(self, reader: str, article_id: str) -> OpenList | None:
         return next((each for each in self.open_lists.get(reader, ()) if article_id in each.shown.articles), None)
@@ -124,6 +136,9 @@ class Feedback(Stateful):
         self.recent.pop(reader)
         for key in self._awaited_of(reader):
             del self.awaited[key]
+
+    def _lists_for(self, click: Click) -> Iterator[OpenList]:
+        return chain(self.open_lists.get(_audience(click), ()), self.open_lists.get(click.request_id or "", ()))
 
     def _awaited_of(self, reader: str) -> list[str]:
         prefix = f"{reader}\n"

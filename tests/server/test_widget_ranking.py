@@ -163,6 +163,12 @@ async def test_unknown_articles_stay_in_the_list_and_are_left_out_of_the_showing
     hours = visit.news.features.position_bias.exposure.hours.values()
     assert [id.rpartition("/")[2] for hour in hours for id in hour.entry_of] == reported
 
+    # The click is set against the showing, though links that are no articles stand before it on the page.
+    await visit.page.evaluate("addEventListener('click', (event) => event.preventDefault())")
+    await visit.page.get_by_text("a7").click()
+    await visit.counted(clicks=1)
+    assert [shown for hour in hours for shown, clicks in zip(hour.shown, hour.clicks, strict=True) if clicks] == [1]
+
 
 @pytest.mark.parametrize(("length", "asked", "reported"), [(5, 500, 200), (197, 250, 60)])
 async def test_a_long_list_stays_within_the_servers_limits(visit, length, asked, reported):
@@ -173,6 +179,17 @@ async def test_a_long_list_stays_within_the_servers_limits(visit, length, asked,
     assert (await shown(visit, 2))[asked:] == [f"n{n}" for n in range(asked, 520)]
     (showing,) = (each for each in visit.events("shown") if each["widget"] == "front")
     assert (len(ranked(visit)[0][0]["articles"]), len(showing["articles"])) == (asked, reported)
+
+    # A click past the end of the showing counts for the box, but has no showing to be set against for a trend.
+    await visit.page.evaluate("addEventListener('click', (event) => event.preventDefault())")
+    for count, place in enumerate((reported + 5, reported - 5), start=1):
+        await visit.page.locator("ul a").nth(place).click()
+        await visit.counted(clicks=count)
+    hours = visit.news.features.position_bias.exposure.hours.values()
+    clicked = [id for hour in hours for id, clicks in zip(hour.articles, hour.clicks, strict=True) if clicks]
+    assert clicked == [showing["articles"][-5]]
+    widgets = (await visit.api.get("/v1/widgets"))["widgets"]
+    assert {each["widget"]: each["clicks"] for each in widgets}["front"] == 2
 
 
 @pytest.mark.parametrize("attributes", ["", 'type="module"', 'nonce="n"'])
