@@ -17,6 +17,7 @@ from edgerec.catalogue.eviction import Eviction, size_of
 from edgerec.catalogue.names import Names, is_same_name
 from edgerec.catalogue.recency import RecencyIndex
 from edgerec.catalogue.tags import split_tags, unpacked
+from edgerec.catalogue.titles import TitleIndex
 from edgerec.catalogue.updates import STATED, claims, gaps_filled_by, is_stated
 from edgerec.domain.events import UNSTAMPED, ArticleUpdate
 from edgerec.domain.settings import PublisherSettings
@@ -56,6 +57,7 @@ class Catalogue(Stateful):
         # By id, the remembered too.
         self.numbers: dict[str, int] = {}
         self.recency = RecencyIndex(self.columns)
+        self.titles = TitleIndex(self.descriptions)
         # Those with a new publish time, or back from eviction, until the indexes by that time have been told.
         self.redated: list[int] = []
         self._settings = settings

@@ -12,6 +12,7 @@ from zoneinfo import ZoneInfo
 from msgspec.structs import replace
 
 from edgerec.analytics.attribution import Attributor
+from edgerec.analytics.audience import Audience
 from edgerec.analytics.contest import Contest
 from edgerec.analytics.hours import MEASURES, SCOPES, Hours, Measure, series_name
 from edgerec.analytics.totals import Totals
@@ -45,6 +46,7 @@ from edgerec.kernels.context import Context
 from edgerec.kernels.keys import context_key
 from edgerec.kernels.views import ViewRecorder
 from edgerec.readers import ACTIONS, Holder, Readers, Registry, anonymous, event_key, ids_in, under_kept_id
+from edgerec.readers.referrers import INTERNAL, site_name
 from edgerec.recommend import Sources
 from edgerec.recommend.blend import Blend
 from edgerec.recommend.rules import Rules
@@ -73,6 +75,7 @@ class Publisher(Stateful):
     blend: Kept[Blend]
     totals: Kept[Totals]
     hours: Kept[Hours]
+    audience: Kept[Audience]
     ages: Kept[AgeTable]
     attributor: Kept[Attributor]
     contest: Kept[Contest]
@@ -97,6 +100,7 @@ class Publisher(Stateful):
         self.blend = Blend(settings, self.catalogue, self.readers, self.features)
         self.totals = Totals()
         self.hours = Hours(self.zone, settings.analytics_for, self.leaps.settled)
+        self.audience = Audience(self.zone, settings.analytics_for)
         self.ages = AgeTable(self.catalogue.columns)
         self.rules = Rules(self.catalogue.columns)
         self.attributor = Attributor(settings)
@@ -177,6 +181,7 @@ class Publisher(Stateful):
     def merge_articles(self, old: int, new: int) -> None:
         """Two rows turn out to be one article. Rules follow by its names."""
         self.hours.merge(self.catalogue.ids[old], self.catalogue.ids[new])
+        self.audience.merge(self.catalogue.columns.keys[old], self.catalogue.columns.keys[new])
         self.features.merge(old, new)
         self.readers.merge_articles(old, new)
         self.catalogue.merge(old, new)
@@ -215,6 +220,7 @@ class Publisher(Stateful):
         settled = self.settled_time
         self.catalogue.sweep(self.now, settled)
         self.rules.sweep(settled)
+        self.audience.expire(settled)
         self.is_expiring = self.registry.expire(self.now, settled)
         # With more readers to expire, the next event goes on. The other holders differ after a crash, so have no say.
         if not self.readers.is_expiring:
@@ -238,6 +244,9 @@ class Publisher(Stateful):
 
         reader = readers.see(view.reader, time, view.is_crowded)
         before = self._context_before(reader, article, view, view.region)
+        if self._reports:
+            site = INTERNAL if view.previous else site_name(view.referrer)
+            self.audience.on_view(article, before, site, view.previous is not None)
         if self.blend.clicks.learns_at_views and view.reader and view.vote_weight:
             self._learn_ahead_of_click(view.reader, article, before)
         visit = readers.visit(reader) if view.reader in self.experiments.participants else None
@@ -295,6 +304,10 @@ class Publisher(Stateful):
         article = self.first_sights.see(engage.article, time, self.now)
         reader = self.readers.see(engage.reader, time, engage.is_crowded)
         self.totals.add_traffic("engagements", time)
+        if not reader:
+            self.audience.on_anonymous_action(catalogue.columns.keys[article], time)
+        if engage.seconds and engage.is_timed:
+            self.audience.on_timed(catalogue.columns.keys[article], time, engage.seconds, True)
         is_vote = engage.action != "dwell"
         # A view that was sent before the reader's consent is in no history yet.
         if not self._is_first(reader, engage.action if is_vote else "view", article, time) and is_vote:

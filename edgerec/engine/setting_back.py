@@ -22,6 +22,7 @@ def set_back(publisher: Publisher, now: int) -> None:
     since = min(leaps.stepped_to, now + HOUR) if undoes_step else now + HOUR
     leaps.note_step(publisher.now, now)
     publisher.hours.set_back(since, publisher.hours.start_of(publisher.now) - publisher.hours.start_of(now))
+    publisher.audience.set_back(since, now, step)
     publisher.totals.set_back(min(since, now + 1), step)
     publisher.now = publisher.swept_at = now
     publisher.last_event, registry.last_erasure = min(publisher.last_event, now), min(registry.last_erasure, now)

@@ -118,6 +118,10 @@ class Rules(Stateful):
             rules = self._in_force[widget] = general.with_rules(self._by_widget.get(widget, {}).values(), now)
         return rules
 
+    def all_in_force(self, now: int) -> list[InForce]:
+        """The general rules if there are any, and those of each widget that has its own."""
+        return [self.in_force(widget, now) for widget in self._by_widget]
+
     def _note(self, rule: Rule) -> None:
         """A known rule keeps its place."""
         known = self._entries.get(rule.id)

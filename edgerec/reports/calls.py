@@ -14,6 +14,8 @@ from edgerec.engine.publisher import Publisher
 R = TypeVar("R")
 MOST = 999_999
 Count = Annotated[int, Meta(ge=1, le=MOST, description=f"a whole number from 1 to {MOST}")]
+# An editor's table is cut here whatever its `limit`, as a reply is encoded in one step.
+MOST_ROWS = 500
 # An address may be longer than an id.
 ArticleName = Annotated[str, Meta(description="an article's id, guid or address")]
 Time = Annotated[str, Meta(description="ISO 8601, in the publisher's time zone.")]

@@ -1,0 +1,12 @@
+cimport cython
+from edgerec.kernels.audience_counts cimport Counts, Periods
+from edgerec.kernels.context cimport Context
+from edgerec.kernels.presence cimport Presence
+
+@cython.final
+cdef class AudienceRecorder:
+    cdef Periods _minutes, _days
+    cdef Presence _anonymous
+
+    @cython.locals(minute=Counts, day=Counts)
+    cpdef void record(self, int article, Context before, str site, bint has_previous)

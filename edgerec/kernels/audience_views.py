@@ -1,0 +1,24 @@
+"""What a view does to the audience's counts."""
+
+from edgerec.kernels.audience_counts import Periods
+from edgerec.kernels.context import Context
+from edgerec.kernels.presence import Presence
+
+
+class AudienceRecorder:
+    def __init__(self, minutes: Periods, days: Periods, anonymous: Presence) -> None:
+        self._minutes, self._days, self._anonymous = minutes, days, anonymous
+
+    def record(self, article: int, before: Context, site: str, has_previous: bool) -> None:
+        key, time = before.readers.articles.keys[article], before.time
+        minute, day = self._minutes.at(time), self._days.at(time)
+        minute.add_view(key, site, 1)
+        day.add_view(key, site, 1)
+        if before.page_key:
+            minute.add_onward(before.page_key)
+            day.add_onward(before.page_key)
+        if not before.reader:
+            if has_previous:
+                # The context has no page if the view came from this same one.
+                self._anonymous.leave(before.page_key or key, time)
+            self._anonymous.arrive(key, time)
