@@ -1,24 +1,28 @@
 """The audience's counts: by minute for half an hour, by day for a week, and the anonymous readers who are here now.
 
-It holds nothing about any one reader. Where those with an id are is in the reader table.
+It holds nothing about any one reader. The reader table says which page those with an id are on. It also has the names
+of the sites that they came from, as a host's name can give a reader away and must go when they are erased.
 """
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable
 from datetime import datetime, timedelta, tzinfo
 from functools import partial
 
+from edgerec.analytics.hours import Hours
 from edgerec.domain.state import Kept, Stateful
 from edgerec.domain.times import DAY, MINUTE, SECOND, to_datetime
-from edgerec.kernels.audience_counts import Periods
+from edgerec.kernels.audience_counts import MOST_SITES, Periods
 from edgerec.kernels.audience_views import AudienceRecorder
-from edgerec.kernels.keys import key_of
 from edgerec.kernels.presence import Presence
+from edgerec.readers import referrer_key, site_name
 
 LIVE_MINUTES, WEEK_DAYS = 30, 7
 # Room for events that are dated a little ahead, and for a wrong clock's.
 _SPARE_MINUTES, _SPARE_DAYS = 6, 2
 # Past these, the less counted rows stay in the totals only.
 MINUTE_ROWS, DAY_ROWS = 10_000, 50_000
+# More than the days can hold together.
+_MOST_NAMES = (WEEK_DAYS + _SPARE_DAYS + 2) * MOST_SITES
 # A longer report is of a page that was left open.
 LONGEST_REPORT = 30 * MINUTE
 
@@ -29,16 +33,31 @@ class Audience(Stateful):
     minutes: Kept[Periods]
     days: Kept[Periods]
     anonymous: Kept[Presence]
+    # By key: the names of the sites that anonymous readers came from.
+    sites: Kept[dict[int, str]]
 
     def __init__(self, zone: tzinfo, horizon: int) -> None:
         self._zone, self._horizon = zone, min(horizon, WEEK_DAYS * DAY)
         self.minutes = Periods(_minute_at, LIVE_MINUTES + _SPARE_MINUTES, MINUTE_ROWS)
         self.days = Periods(partial(_day_at, zone), WEEK_DAYS + _SPARE_DAYS, DAY_ROWS)
-        self.anonymous = Presence()
+        self.anonymous, self.sites = Presence(), {}
         self.on_view = AudienceRecorder(self.minutes, self.days, self.anonymous).record
+        self._is_restored = False
+
+    def restored(self) -> None:
+        self._is_restored = True
 
     def day_of(self, time: int) -> int:
         return to_datetime(time, self._zone).toordinal()
+
+    def site_key(self, referrer: str) -> int:
+        """The key to count an anonymous reader's referrer under."""
+        key = referrer_key(referrer)
+        if key not in self.sites:
+            if len(self.sites) >= _MOST_NAMES:
+                self._drop_unused_sites()
+            self.sites[key] = site_name(referrer)
+        return key
 
     def on_timed(self, article: int, time: int, seconds: float, is_new_read: bool) -> None:
         for periods in (self.minutes, self.days):
@@ -57,8 +76,11 @@ class Audience(Stateful):
 
     def expire(self, settled: int) -> None:
         self.minutes.drop_before(settled - LIVE_MINUTES * MINUTE)
-        self.days.drop_before(settled - self._horizon)
         self.anonymous.expire(settled)
+        days = len(self.days.counts)
+        self.days.drop_before(settled - self._horizon)
+        if len(self.days.counts) < days:
+            self._drop_unused_sites()
 
     def set_back(self, since: int, now: int, step: int) -> None:
         """The time was `step` ahead of `now`, and has been wrong from `since` on."""
@@ -68,12 +90,17 @@ class Audience(Stateful):
         self.days.set_back(first, self.day_of(now + step) - self.day_of(now))
         self.anonymous.set_back(now, step)
 
-    def recover(self, hours: Iterable[tuple[int, int, Mapping[str, int]]]) -> None:
-        """Takes the days' views from each hour's start, total and counts by id."""
-        for start, total, by_id in hours:
-            for id, views in by_id.items():
-                self.days.at(start).add_untraced_views(key_of(id), views)
-            self.days.at(start).add_untraced_views(0, total - sum(by_id.values()))
+    def recover_if_lacking(self, hours: Hours, key_for: Callable[[str], int]) -> None:
+        """A snapshot from before the audience was counted has at least each article's views by the hour."""
+        for start in () if self._is_restored else sorted(hours.tallies):
+            tally = hours.tally(start, "views", "all")
+            for id, views in tally.counts.items():
+                self.days.at(start).add_untraced_views(key_for(id), views)
+            self.days.at(start).add_untraced_views(0, tally.total - sum(tally.counts.values()))
+
+    def _drop_unused_sites(self) -> None:
+        used = {key for day in self.days.counts.values() for key in day.sites}
+        self.sites = {key: name for key, name in self.sites.items() if key in used}
 
 
 def _minute_at(time: int) -> tuple[int, int, int]:

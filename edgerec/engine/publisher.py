@@ -45,8 +45,16 @@ from edgerec.kernels.ages import AgeTable
 from edgerec.kernels.context import Context
 from edgerec.kernels.keys import context_key
 from edgerec.kernels.views import ViewRecorder
-from edgerec.readers import ACTIONS, Holder, Readers, Registry, anonymous, event_key, ids_in, under_kept_id
-from edgerec.readers.referrers import INTERNAL, site_name
+from edgerec.readers import (
+    ACTIONS,
+    Holder,
+    Readers,
+    Registry,
+    anonymous,
+    event_key,
+    ids_in,
+    under_kept_id,
+)
 from edgerec.recommend import Sources
 from edgerec.recommend.blend import Blend
 from edgerec.recommend.rules import Rules
@@ -130,6 +138,7 @@ class Publisher(Stateful):
             self.last_event = self.now
             self.event_ids = OrderedDict.fromkeys(map(event_key, self.event_ids))
             self.experiments.date_all(self.now)
+        self.audience.recover_if_lacking(self.hours, lambda id: self.catalogue.columns.keys[self.catalogue.find(id)])
 
     def apply(self, event: AnyEvent) -> None:
         if event.event_id is not None and self._is_duplicate(event.event_id):
@@ -244,13 +253,12 @@ class Publisher(Stateful):
 
         reader = readers.see(view.reader, time, view.is_crowded)
         before = self._context_before(reader, article, view, view.region)
-        if self._reports:
-            site = INTERNAL if view.previous else site_name(view.referrer)
-            self.audience.on_view(article, before, site, view.previous is not None)
         if self.blend.clicks.learns_at_views and view.reader and view.vote_weight:
             self._learn_ahead_of_click(view.reader, article, before)
         visit = readers.visit(reader) if view.reader in self.experiments.participants else None
-        referrer = readers.site_key(view.referrer) if reader else 0
+        referrer = (readers if reader else self.audience).site_key(view.referrer) if view.referrer else 0
+        if self._reports:
+            self.audience.on_view(article, before, referrer, view.previous is not None)
         vote = self._views.record(article, before, referrer, view.vote_weight > 0)
         if visit:
             self.experiments.on_view(readers.ids[reader], visit, readers.visit(reader))

@@ -10,7 +10,7 @@ cdef class Counts:
     cdef readonly dict sites
     cdef int[::1] _index
 
-    cpdef void add_view(self, long long article, str site, long long count)
+    cpdef void add_view(self, long long article, object site)
     cpdef void add_untraced_views(self, long long article, long long count)
     cpdef void add_onward(self, long long article)
     cpdef void add_time(self, long long article, long long reads, long long milliseconds)
@@ -22,7 +22,7 @@ cdef class Counts:
     cdef Counts thinned(self, Py_ssize_t most_rows)
     cdef long long _events(self, Py_ssize_t row)
     cdef void _add_row(self, Py_ssize_t row, Counts other, Py_ssize_t other_row)
-    cdef Py_ssize_t _site_number(self, str name)
+    cdef Py_ssize_t _site_number(self, object key)
     cdef Py_ssize_t _row(self, long long article, Py_ssize_t site)
     cdef Py_ssize_t _slot(self, long long article, Py_ssize_t site)
     cdef void _reindex(self)

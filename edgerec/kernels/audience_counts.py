@@ -9,27 +9,29 @@ from edgerec.kernels.columns import Ints, grow, zeros
 CELLS = ("article", "site", "views", "onward", "reads", "milliseconds")
 _ARTICLE, _SITE, _VIEWS, _ONWARD, _READS, _MILLISECONDS = range(len(CELLS))
 _WIDTH = len(CELLS)
-MOST_SITES, OTHER_SITES = 500, "Other"
+# A site is its referrer key, or one of these. Those that come after the first MOST_SITES are all `OTHER_SITES`.
+NO_REFERRER, OWN_PAGE, OTHER_SITES = 0, 1, 2
+MOST_SITES = 500
 _MOST_SITES = MOST_SITES
 # Keeps one article's rows apart in the index.
 _SITE_STRIDE = 40503
 
 
 class Counts:
-    """An article is its key, so no row keeps one in the catalogue. Article 0 and site 0 stand for none."""
+    """An article is its key, so no row keeps one in the catalogue. In a row, article 0 and site 0 are none."""
 
     def __init__(self) -> None:
         # Row 0 is not in use.
         self.size = 1
         self.cells: Ints = zeros("q", _WIDTH)
-        # Their numbers, from 1, in order.
-        self.sites: dict[str, int] = {}
+        # The numbers that rows have for them, from 1, in order.
+        self.sites: dict[int, int] = {}
         # Rows by linear probing, at most half full.
         self._index: Ints = zeros("i", 8)
 
-    def add_view(self, article: int, site: str, count: int) -> None:
+    def add_view(self, article: int, site: int) -> None:
         cell = self._row(article, self._site_number(site)) * _WIDTH
-        self.cells[cell + _VIEWS] += count
+        self.cells[cell + _VIEWS] += 1
 
     def add_untraced_views(self, article: int, count: int) -> None:
         """Nothing is known of where they came from or led to."""
@@ -61,8 +63,8 @@ class Counts:
     def absorb(self, other: "Counts", least: int) -> None:
         """Adds the other's rows. One that has counted fewer than `least` events loses its article."""
         sites = zeros("i", len(other.sites) + 1)
-        for name, site in other.sites.items():
-            sites[site] = self._site_number(name)
+        for key, site in other.sites.items():
+            sites[site] = self._site_number(key)
         for row in range(1, other.size):
             article = other.cells[row * _WIDTH + _ARTICLE] if other._events(row) >= least else 0
             self._add_row(self._row(article, sites[other.cells[row * _WIDTH + _SITE]]), other, row)
@@ -78,27 +80,28 @@ class Counts:
         thin.absorb(self, least)
         return thin
 
-    def saved(self) -> tuple[memoryview, list[str]]:
+    def saved(self) -> tuple[memoryview, list[int]]:
         return memoryview(self.cells)[: self.size * _WIDTH], list(self.sites)
 
-    def restore(self, cells: bytes, sites: list[str]) -> None:
+    def restore(self, cells: bytes, sites: list[int]) -> None:
         self.cells = copied(memoryview(cells), "q")
         self.size = len(self.cells) // _WIDTH
-        for name in sites:
-            self._site_number(name)
+        for key in sites:
+            self._site_number(key)
         self._reindex()
 
     def _events(self, row: int) -> int:
-        return self.cells[row * _WIDTH + _VIEWS] + self.cells[row * _WIDTH + _ONWARD] + self.cells[row * _WIDTH + _READS]
+        cell = row * _WIDTH
+        return self.cells[cell + _VIEWS] + self.cells[cell + _ONWARD] + self.cells[cell + _READS]
 
     def _add_row(self, row: int, other: "Counts", other_row: int) -> None:
         for cell in range(_VIEWS, _WIDTH):
             self.cells[row * _WIDTH + cell] += other.cells[other_row * _WIDTH + cell]
 
-    def _site_number(self, name: str) -> int:
-        number = self.sites.get(name)
+    def _site_number(self, key: int) -> int:
+        number = self.sites.get(key)
         if number is None:
-            number = self.sites.setdefault(name if len(self.sites) < _MOST_SITES else OTHER_SITES, len(self.sites) + 1)
+            number = self.sites.setdefault(key if len(self.sites) < _MOST_SITES else OTHER_SITES, len(self.sites) + 1)
         return number
 
     def _row(self, article: int, site: int) -> int:
@@ -150,14 +153,14 @@ class Periods:
         self._start = self._end = 0
 
     @property
-    def saved(self) -> dict[int, tuple[memoryview, list[str]]]:
+    def saved(self) -> dict[int, tuple[memoryview, list[int]]]:
         parts = {}
         for number, counts in self.counts.items():
             parts[number] = counts.saved()
         return parts
 
     @saved.setter
-    def saved(self, parts: dict[int, tuple[bytes, list[str]]]) -> None:
+    def saved(self, parts: dict[int, tuple[bytes, list[int]]]) -> None:
         for number, (cells, sites) in parts.items():
             self._with_room(number).restore(cells, sites)
 
@@ -180,7 +183,6 @@ class Periods:
             if number >= first:
                 moved = self.counts.pop(number)
                 self._with_room(number - step).absorb(moved, 0)
-                self._with_room(number - step)
 
     def _with_room(self, number: int) -> Counts:
         self._close()

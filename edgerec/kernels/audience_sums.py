@@ -21,8 +21,8 @@ class Sums:
         self._articles, self._only = articles, only
         self.size = 1
         self.cells: Ints = zeros("q", _WIDTH)
-        # Views, by the site's name.
-        self.sites: dict[str, int] = {}
+        # Views, by the site's key.
+        self.sites: dict[int, int] = {}
         # By article.
         self.rows: Ints = zeros("i")
 
@@ -37,9 +37,9 @@ class Sums:
                 if counts.cells[source + _SITE]:
                     self.cells[target + _TRACED] += counts.cells[source + _VIEWS]
                     by_site[counts.cells[source + _SITE]] += counts.cells[source + _VIEWS]
-        for name, site in counts.sites.items():
+        for key, site in counts.sites.items():
             if by_site[site]:
-                self.sites[name] = self.sites.get(name, 0) + by_site[site]
+                self.sites[key] = self.sites.get(key, 0) + by_site[site]
 
     def add_minute(self, counts: Counts, first: int, end: int, is_recent: bool) -> int:
         """Adds the views to the `recent` or the `earlier` ones, and returns how many there were."""

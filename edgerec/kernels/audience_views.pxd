@@ -9,4 +9,4 @@ cdef class AudienceRecorder:
     cdef Presence _anonymous
 
     @cython.locals(minute=Counts, day=Counts)
-    cpdef void record(self, int article, Context before, str site, bint has_previous)
+    cpdef void record(self, int article, Context before, object referrer, bint has_previous)

@@ -1,6 +1,6 @@
 """What a view does to the audience's counts."""
 
-from edgerec.kernels.audience_counts import Periods
+from edgerec.kernels.audience_counts import OWN_PAGE, Periods
 from edgerec.kernels.context import Context
 from edgerec.kernels.presence import Presence
 
@@ -9,11 +9,12 @@ class AudienceRecorder:
     def __init__(self, minutes: Periods, days: Periods, anonymous: Presence) -> None:
         self._minutes, self._days, self._anonymous = minutes, days, anonymous
 
-    def record(self, article: int, before: Context, site: str, has_previous: bool) -> None:
+    def record(self, article: int, before: Context, referrer: int, has_previous: bool) -> None:
         key, time = before.readers.articles.keys[article], before.time
         minute, day = self._minutes.at(time), self._days.at(time)
-        minute.add_view(key, site, 1)
-        day.add_view(key, site, 1)
+        site = OWN_PAGE if has_previous else referrer
+        minute.add_view(key, site)
+        day.add_view(key, site)
         if before.page_key:
             minute.add_onward(before.page_key)
             day.add_onward(before.page_key)

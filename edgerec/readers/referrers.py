@@ -6,7 +6,7 @@ from functools import lru_cache
 from edgerec.kernels.keys import context_key
 
 # Sites' names are in lower case, so none is one of these.
-DIRECT, INTERNAL = "Direct", "Internal"
+DIRECT, INTERNAL, OTHER = "Direct", "Internal", "Other"
 _PLAIN_NAMES = {"": INTERNAL, "internal": INTERNAL, "direct": DIRECT}
 _NAME_LENGTH = 100
 
@@ -24,10 +24,8 @@ def bare_host(host: str) -> str:
 
 
 @lru_cache(maxsize=1024)
-def site_name(referrer: str | None) -> str:
+def site_name(referrer: str) -> str:
     """What people call a referrer. A bare path is one of the publisher's own pages."""
-    if not referrer:
-        return DIRECT
     host = re.split("[/?#]", referrer_site(referrer), maxsplit=1)[0].rpartition("@")[2]
     name = bare_host(host.lower())[:_NAME_LENGTH].encode(errors="replace").decode()
     return _PLAIN_NAMES.get(name, name)

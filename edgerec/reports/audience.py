@@ -1,6 +1,5 @@
 """The audience: who is reading now, for how long, where they came from and whether they go on."""
 
-from collections import Counter
 from collections.abc import Iterable, Iterator
 from typing import Annotated, Any, Literal, TypeVar
 
@@ -14,9 +13,9 @@ from edgerec.domain.errors import NotFound, quoted
 from edgerec.domain.steps import Steps, finish
 from edgerec.domain.times import MINUTE, SECOND
 from edgerec.engine.publisher import Publisher
-from edgerec.kernels.audience_counts import Counts
+from edgerec.kernels.audience_counts import NO_REFERRER, OWN_PAGE, Counts
 from edgerec.kernels.audience_sums import SUMS, Sums
-from edgerec.readers.referrers import INTERNAL, site_name
+from edgerec.readers import DIRECT, INTERNAL, OTHER, site_name
 from edgerec.reports.calls import MOST_ROWS, ArticleName, Count, Reply, ReportCall
 from edgerec.reports.marks import marks_of
 from edgerec.reports.search import named_by
@@ -29,6 +28,7 @@ LEAST_GROWTH, LEAST_DEVIATIONS = 1.5, 3
 HOSTS_FROM = 20
 # In one step: rows that a kernel or NumPy takes, readers, and articles that Python takes.
 _ROWS, _READERS, _ARTICLES = 4096, 16384, 512
+_PLAIN_SITES = {NO_REFERRER: DIRECT, OWN_PAGE: INTERNAL}
 _SUM = np.dtype([(name, np.int64) for name in SUMS])
 Rows = NDArray[Any]
 
@@ -106,9 +106,9 @@ class GetAudience(ReportCall[AudienceReport], frozen=True, kw_only=True):
             yield
         sections, authors = yield from _by_section_and_author(publisher, rows[1:])
         own_sites = _own_sites(publisher, (yield from _leading(rows[1:], ("views", "readers"), HOSTS_FROM)))
-        sums.sites[INTERNAL] = sum(sums.sites.pop(site, 0) for site in (INTERNAL, *own_sites))
+        referrers = yield from _by_referrer(publisher, sums.sites, own_sites)
         ranked = []
-        for views in (sections, authors, sums.sites):
+        for views in (sections, authors, referrers):
             yield
             ranked.append([NamedViews(name, count) for name, count in leaders(views, limit) if count])
         return AudienceReport(
@@ -206,6 +206,19 @@ def _by_section_and_author(publisher: Publisher, rows: Rows) -> Steps[tuple[dict
                 authors[author] = authors.get(author, 0) + views
         yield
     return sections, authors
+
+
+def _by_referrer(publisher: Publisher, by_key: dict[int, int], own_sites: set[str]) -> Steps[dict[str, int]]:
+    by_name = dict[str, int]()
+    for key, views in by_key.items():
+        name = _PLAIN_SITES.get(key) or publisher.audience.sites.get(key)
+        if name is None:
+            host = publisher.readers.sites.get(key)
+            name = OTHER if host is None else site_name(host)
+        name = INTERNAL if name in own_sites else name
+        by_name[name] = by_name.get(name, 0) + views
+        yield
+    return by_name
 
 
 def _own_sites(publisher: Publisher, most_viewed: Rows) -> set[str]:

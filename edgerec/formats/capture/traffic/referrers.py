@@ -3,7 +3,7 @@
 import re
 
 from edgerec.formats.capture.traffic.pages import Page, page_at
-from edgerec.readers.referrers import bare_host
+from edgerec.readers import bare_host
 
 _MOST_PATHS = 2**16
 _is_network_address = re.compile(r"[0-9.:]+$|\[").match
