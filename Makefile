@@ -33,7 +33,7 @@ binary: .venv/compiled
 		--hidden-import crawleruseragents --collect-data crawleruseragents \
 		--add-data $(CURDIR)/edgerec/server/widget.js:edgerec/server --add-data $(CURDIR)/edgerec/server/widget.css:edgerec/server \
 		--add-data $(CURDIR)/edgerec/server/widget.rank.js:edgerec/server --add-data $(CURDIR)/tui/edgerec_tui/monitor.tcss:edgerec_tui \
-		$(addprefix --exclude-module ,Cython hypothesis matplotlib mypy pytest setuptools) edgerec/__main__.py
+		$(addprefix --exclude-module ,Cython hypothesis mypy pytest setuptools) edgerec/__main__.py
 
 # Installing compiles the kernels too.
 .venv/installed: pyproject.toml

@@ -20,7 +20,8 @@ from edgerec.engine import Engine
 from edgerec.formats.capture import Capture, ReadOptions
 from edgerec.offline.fold import Fold
 from edgerec.reports.capture import CaptureReport, PublisherAnalysis, analyse
-from edgerec.reports.capture.tables import introduction, tables
+from edgerec.reports.capture.parts import TextTable
+from edgerec.reports.capture.sections import introduction, sections
 from edgerec.reports.operations import GetPublishers
 from edgerec.reports.terminal import plain
 
@@ -31,16 +32,16 @@ LONGEST = Span(400 * DAY)
 def report(
     reading: ReadOptions,
     files: options.Files,
-    html: Annotated[Path | None, Option(metavar="FILE", help="Write one self-contained page with figures.")] = None,
+    html: Annotated[Path | None, Option(metavar="FILE", help="Write one self-contained page with charts.")] = None,
     as_json: options.AsJson = False,
-    by: Annotated[Measure | None, Option(help="[default: clicks, or views where there are none]")] = None,
+    by: Annotated[Measure | None, Option(help="[default: clicks, or views where clicks are few]")] = None,
     day: Annotated[
         datetime | None, Option(formats=["%Y-%m-%d"], metavar="DATE", help="The day to draw. [default: the busiest]")
     ] = None,
     only: Annotated[str | None, Option(metavar="NAME", help="Report on this publisher alone.")] = None,
     config: options.ConfigFile = None,
 ) -> None:
-    """Analyse the click patterns of a capture or a data folder."""
+    """Analyse the reading patterns of a capture or a data folder."""
     if html:
         _check_page(html)
     engine = Engine(overridden(options.configured(config), analytics_for=LONGEST), "reports")
@@ -72,7 +73,7 @@ def report(
 
 def _check_page(html: Path) -> None:
     """Before the reading, which can take a while."""
-    if not (find_spec("matplotlib") and find_spec("jinja2")):
+    if not find_spec("jinja2"):
         raise UserError("--html needs the report extra, which the single binary lacks: pip install 'edgerec[report]'")
     if not html.parent.is_dir() or html.is_dir():
         raise UserError(f"cannot write {html}: name a file in a folder that exists")
@@ -83,12 +84,21 @@ def _check_page(html: Path) -> None:
 def _print(analysis: PublisherAnalysis, console: Console) -> None:
     console.rule(plain(analysis.publisher, "bold"), align="left")
     console.print(plain(introduction(analysis)))
-    for table in tables(analysis):
-        columns = [
-            Column(header.rstrip(">"), justify="right" if header.endswith(">") else "left", no_wrap=number > 0)
-            for number, header in enumerate(table.headers)
-        ]
-        drawn = Table(*columns, box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, collapse_padding=True)
-        for row in table.rows:
-            drawn.add_row(*map(plain, row))
-        console.print("", plain(table.title, "bold"), drawn, plain(table.note, "dim"), sep="\n")
+    for section in sections(analysis, with_day=False):
+        console.print("", plain(section.title, "bold"), plain(section.finding), sep="\n")
+        if section.table:
+            console.print("", _drawn(section.table), sep="\n")
+        console.print(plain(section.guide, "dim"))
+
+
+def _drawn(table: TextTable) -> Table:
+    columns = [
+        Column(header.rstrip(">"), justify="right" if header.endswith(">") else "left", no_wrap=number > 0)
+        for number, header in enumerate(table.headers)
+    ]
+    # A title with no spaces goes on in the next line, and is not cut.
+    columns[0].overflow = "fold"
+    drawn = Table(*columns, box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, collapse_padding=True)
+    for row in table.rows:
+        drawn.add_row(*map(plain, row))
+    return drawn

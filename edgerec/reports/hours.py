@@ -7,6 +7,19 @@ from edgerec.domain.times import iso
 from edgerec.engine.publisher import Publisher
 from edgerec.reports.calls import MOST, Count, Headline, R, Reply, ReportCall, Time, title_of
 
+# With fewer in the average hour, a top six is mostly chance.
+LEAST_PER_HOUR = 20
+
+
+def is_enough(count: int, hours: int) -> bool:
+    """Whether this many views or clicks, over this many hours with traffic, can rank articles."""
+    return count >= LEAST_PER_HOUR * max(hours, 1)
+
+
+def leading_measure(views: int, clicks: int, hours: int) -> Measure:
+    """Clicks, unless they are few and there are more views."""
+    return "clicks" if clicks > views or is_enough(clicks, hours) else "views"
+
 
 class TopArticle(Headline, kw_only=True):
     count: int

@@ -12,7 +12,7 @@ from edgerec.domain.times import to_datetime
 from edgerec.engine.publisher import Publisher
 from edgerec.reports.calls import Reply
 from edgerec.reports.contest import ContestReport, GetContest
-from edgerec.reports.hours import GetHours, HourRow
+from edgerec.reports.hours import GetHours, HourRow, leading_measure
 from edgerec.reports.patterns import GetPatterns, PatternsReport
 from edgerec.reports.stats import Period, stats_of
 
@@ -48,9 +48,9 @@ class CaptureReport(Reply):
 
 
 def analyse(name: str, publisher: Publisher, measure: Measure | None, day: date | None) -> PublisherAnalysis:
-    """With no measure it is clicks, or views where there are none. With no day it is the busiest."""
+    """With no measure it is clicks, or views where those are few. With no day it is the busiest."""
     stats, now = convert(stats_of(publisher), CaptureTotals, from_attributes=True), publisher.last_event
-    by: Measure = measure or ("clicks" if stats.clicks else "views")
+    by = measure or leading_measure(stats.views, stats.clicks, len(publisher.hours.tallies))
     days = {start: to_datetime(start, publisher.zone).date() for start in publisher.hours.starts(now)}
     traffic = Counter[date]()
     for start, its_day in days.items():
