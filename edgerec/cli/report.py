@@ -83,7 +83,7 @@ def _check_page(html: Path) -> None:
 
 def _print(analysis: PublisherAnalysis, console: Console) -> None:
     console.rule(plain(analysis.publisher, "bold"), align="left")
-    console.print(plain(introduction(analysis)))
+    console.print(*map(plain, introduction(analysis)), sep="\n")
     for section in sections(analysis, with_day=False):
         console.print("", plain(section.title, "bold"), plain(section.finding), sep="\n")
         if section.table:

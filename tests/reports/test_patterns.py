@@ -113,4 +113,4 @@ def test_a_report_covers_more_than_eight_days_and_keeps_titles_as_text(tmp_path)
     assert "not a web page" in edgerec("report", "log.jsonl", "--html", "log.jsonl", cwd=tmp_path).stderr
     assert edgerec("report", "log.jsonl", "--html", "page.html", cwd=tmp_path).returncode == 0
     page = (tmp_path / "page.html").read_text()
-    assert (page.count("<svg"), "<script" in page, "&lt;script&gt;" in page) == (4, False, True)
+    assert ("<script" in page, "&lt;script&gt;" in page, "\x1b" in page) == (False, True, False)

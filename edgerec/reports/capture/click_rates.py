@@ -27,7 +27,7 @@ def click_rates(contest: ContestReport) -> Section:
     )
     guide = (
         "The click rate (CTR) is clicks over the lists that were asked for, or over their showings where those are "
-        "reported. The likely range is a 95% interval: where two overlap much, the difference may be chance."
+        "reported. The likely range is a 95% interval: where two share much of it, the difference may be chance."
     )
     if is_contest:
         guide += " Rival teams' requests never reach us, so their rate is over the lists tagged with their team."
@@ -36,7 +36,7 @@ def click_rates(contest: ContestReport) -> Section:
 
 def _finding(contest: ContestReport) -> str:
     if not contest.out_of:
-        return "The capture has none of our own lists, only other teams'."
+        return "None of our own lists were recorded, so we have no click rate."
     ours = f"Our lists got {counted(contest.clicks, 'click')} from {_out_of(contest)}"
     if contest.clicks < LEAST_SUM:
         return f"{ours}, too few to judge by."

@@ -47,7 +47,7 @@ def day_section(report: PublisherAnalysis, scope: Scope) -> Section:
     rows = [(names[id], ranks[id]) for id in ranks if id in longest]
     finding = f"On {day}, {counted(len(names), 'article')} reached the top six."
     which = f"one of the {len(rows)} articles that stayed longest" if len(rows) < len(names) else "an article"
-    guide = f"Each row is {which}. A square gives its rank in that hour: 1, the darkest, is the {MOST[report.by]}."
+    guide = f"Each row is {which}. A cell gives its rank in that hour: 1, the darkest, is the {MOST[report.by]}."
     timeline = Timeline(_x_name(report), [clock(hour.start) for hour in hours], rows)
     entered = newcomers(report.scopes[scope].hours)
     panels = [_panel(hour, report.by, entered.get(hour.start, set())) for hour in hours if hour.total]

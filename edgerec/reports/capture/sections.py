@@ -12,7 +12,7 @@ from edgerec.domain.wording import counted, listed
 from edgerec.reports.capture import PublisherAnalysis, ScopeAnalysis
 from edgerec.reports.capture.click_rates import click_rates
 from edgerec.reports.capture.day import day_section, hour_charts, newcomers
-from edgerec.reports.capture.names import MOST, SCOPE_NAMES, article_name, clock, full_date, scoped, short_time
+from edgerec.reports.capture.names import MOST, SCOPE_NAMES, article_name, full_date, scoped, short_time
 from edgerec.reports.capture.parts import Section, TextTable
 from edgerec.reports.hours import is_enough
 from edgerec.reports.patterns import AgeBand
@@ -20,29 +20,29 @@ from edgerec.reports.terminal import decimal, percent
 
 _LONGEST_PATH = 9
 _OVERLAP = "1 means the same six articles, 0.5 four in common, and 0 none"
-_FORECAST = {
-    "wins": "edgerec's forecast foretells the next hour's top six better than repeating the last hour's",
-    "loses": "Repeating the last hour's top six foretells the next hour's better than edgerec's forecast",
-    "too close to call": "edgerec's forecast foretells the next hour's top six about as well as repeating the last",
-}
+_FORECAST = {"wins": "better than", "loses": "worse than", "too close to call": "about as well as"}
 
 
-def introduction(report: PublisherAnalysis) -> str:
+def introduction(report: PublisherAnalysis) -> list[str]:
+    """What the capture holds, and then the terms that every section uses."""
     stats, hours = report.stats, report.scopes["all"].hours
-    text = (
-        f"{counted(stats.views, 'view')} and {counted(stats.clicks, 'click')} of {counted(stats.articles, 'article')}"
-    )
+    held = f"{counted(stats.views, 'view')} and {counted(stats.clicks, 'click')}"
+    held += f" of {counted(stats.articles, 'article')}"
     if not hours:
-        return f"{text}."
-    first, last = (f"{clock(h.start)} on {full_date(datetime.fromisoformat(h.start))}" for h in (hours[0], hours[-1]))
-    span = f"from {first} to the hour of {last}" if len(hours) > 1 else f"in the hour from {first}"
-    text += f", {span} ({report.timezone}). A view is an article opened, and a click is one on a teaser in a list."
-    if not report.scopes["all"].total:
+        return [f"{held}."]
+    first, last = (full_date(datetime.fromisoformat(hour.start)) for hour in (hours[0], hours[-1]))
+    days = f"on {first}" if first == last else f"from {first} to {last}"
+    return [f"{held}, over {counted(len(hours), 'hour')} {days} ({report.timezone}).", _terms(report)]
+
+
+def _terms(report: PublisherAnalysis) -> str:
+    text, total = "A view is an article opened; a click is a teaser chosen from a list.", report.scopes["all"].total
+    if not total:
         return f"{text} There are no {report.by} to rank articles by."
     text += f" The “top six” are an hour's six {MOST[report.by]} articles"
     if report.by == "views" and not _has_enough_clicks(report):
-        text += f", as there are {'too few' if stats.clicks else 'no'} clicks to go by"
-    if not is_enough(report.scopes["all"].total, _busy_hours(report)):
+        text += f", as there are {'too few' if report.stats.clicks else 'no'} clicks to go by"
+    if not is_enough(total, _busy_hours(report)):
         text += f". With so few {report.by} an hour, much of what follows is chance"
     return f"{text}."
 
@@ -54,13 +54,13 @@ def sections(report: PublisherAnalysis, with_day: bool) -> Iterator[Section]:
         yield _concentration(report)
         if with_day:
             yield day_section(report, "all")
-        if scopes["all"].continuity.pairs:
+        if newcomers(scopes["all"].hours):
             yield _continuity(report)
             yield _predicting(report)
         if scopes["all"].stayers:
             yield _stayers(report, "all")
         yield _ages(report)
-    if any(row.out_of for row in report.contest.teams):
+    if any(row.clicks or row.out_of for row in report.contest.teams):
         yield click_rates(report.contest)
     if "contest" in scopes:
         if with_day:
@@ -144,15 +144,14 @@ def _predicting(report: PublisherAnalysis) -> Section:
         name: {label: attrgetter(overall)(scope) for label, (overall, _) in predictors.items()}
         for name, scope in report.scopes.items()
     }
-    forecast = report.scopes["all"].forecast
-    finding = "There are too few hours to tell how well the next hour's top six can be foretold."
-    if words := _FORECAST.get(forecast.verdict):
-        finding = f"{words}: an overlap of {decimal(forecast.jaccard)} against {decimal(forecast.same_as_last_hour)}."
+    finding = "There are too few hours to tell how well the next hour's top six can be predicted."
+    if words := _FORECAST.get(report.scopes["all"].forecast.verdict):
+        finding = f"edgerec's forecast of the next hour's top six does {words} simply repeating the last hour's."
     return Section(
-        "How well the next hour can be foretold",
+        "How well the next hour can be predicted",
         finding,
         f"Each guess is made as an hour starts, and scored by its overlap with that hour's real top six: {_OVERLAP}. "
-        "The forecast counts the last minutes most.",
+        "The forecast gives most weight to the last minutes before it.",
         _overlaps(report, "Guess", scores),
         [
             chart
@@ -172,8 +171,8 @@ def _stayers(report: PublisherAnalysis, name: Scope) -> Section:
     most, spells = scope.stayers[0].hours, scope.time_on_top
     finding = f"The most lasting article spent {counted(most, 'hour')} in the top six."
     guide = (
-        "These articles spent the most hours there, in one stay or several, and Ranks is their path from first to "
-        "last. An article with no date counts as published when it was first seen."
+        "The table gives each article's hours there, over all its stays, the first of those hours, and how its rank "
+        "moved. An article with no date counts as published when it was first seen."
     )
     if spells.median_hours:
         finding += f" A typical stay lasts {spells.median_hours:g} hour{'' if spells.median_hours == 1 else 's'}."
@@ -182,9 +181,9 @@ def _stayers(report: PublisherAnalysis, name: Scope) -> Section:
             f"{decimal(spells.mean_hours, 1)} hours and the longest {spells.longest_hours}."
         )
     if scope.shared_terms:
-        guide += f" Words that they share: {listed(scope.shared_terms)}."
+        guide += f" Words that these articles share: {listed(scope.shared_terms)}."
     bars: list[float | None] = [stayer.hours / most for stayer in scope.stayers]
-    table = TextTable(["Article", "Hours>", "Published", "On top from", "Ranks"], rows, {1: bars})
+    table = TextTable(["Article", "Hours>", "Published", "First hour", "Ranks"], rows, {1: bars})
     return Section(scoped("What stays on top", name), finding, guide, table)
 
 
@@ -195,7 +194,7 @@ def _ages(report: PublisherAnalysis) -> Section:
     rows = [[_age(band), percent(band.share), f"{band.count:,}", f"{band.pages:,}"] for band in bands]
     return Section(
         "How old articles are when they are read",
-        f"{percent(bands[0].share, 0)} of {report.by} go to articles that are under a day old.",
+        f"{percent(bands[0].share)} of {report.by} go to articles that are under a day old.",
         f"Each {report.by.removesuffix('s')} counts under the article's age at that moment. An article with no date is "
         "as old as its first sight, so a short period makes articles look young.",
         TextTable(["Age", "Share>", f"{report.by.title()}>", "Articles>"], rows, {1: [band.share for band in bands]}),
