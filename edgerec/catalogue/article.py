@@ -5,7 +5,8 @@ from functools import lru_cache
 
 from msgspec import Struct
 
-_names_in = re.compile(r",|;| & | and | und ").split
+# In a by-line.
+names_in = re.compile(r",|;| & | and | und ").split
 
 
 class Description(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=True, gc=False):
@@ -55,7 +56,7 @@ class Description(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields
     @property
     def authors(self) -> list[str]:
         """The by-line, and each name in it."""
-        return list(dict.fromkeys([self.author, *_names_in(self.author)])) if self.author else []
+        return list(dict.fromkeys([self.author, *names_in(self.author)])) if self.author else []
 
     def shared(self) -> "Description":
         """Articles that are known only from traffic are alike within a category, so they share one."""

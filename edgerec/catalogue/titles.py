@@ -35,7 +35,7 @@ def folded(text: str) -> str:
     if text.isascii():
         words = text.lower().translate(_ASCII_BREAKS).split()
     else:
-        text = _ACCENTS.sub("", unicodedata.normalize("NFKD", text).casefold())
+        text = _ACCENTS.sub("", unicodedata.normalize("NFKD", text)[: 3 * TITLE_LENGTH].casefold())
         words = _WORD.findall(_SPECIAL.sub(lambda letter: _PLAIN[letter[0]], text))
     return " ".join(["", *words])
 

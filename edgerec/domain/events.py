@@ -129,6 +129,8 @@ class Engage(ReaderEvent, frozen=True, kw_only=True, tag="engage"):
     article: str
     action: Action = "finish"
     seconds: float | None = None
+    # An earlier event has timed this page view, so these seconds are no further read's.
+    continued: bool = False
     # Whether its seconds count in rankings.
     is_timed: bool = True
 

@@ -312,10 +312,8 @@ class Publisher(Stateful):
         article = self.first_sights.see(engage.article, time, self.now)
         reader = self.readers.see(engage.reader, time, engage.is_crowded)
         self.totals.add_traffic("engagements", time)
-        if not reader:
-            self.audience.on_anonymous_action(catalogue.columns.keys[article], time)
-        if engage.seconds and engage.is_timed:
-            self.audience.on_timed(catalogue.columns.keys[article], time, engage.seconds, True)
+        if self._reports:
+            self._count_engagement(engage, reader, article)
         is_vote = engage.action != "dwell"
         # A view that was sent before the reader's consent is in no history yet.
         if not self._is_first(reader, engage.action if is_vote else "view", article, time) and is_vote:
@@ -334,6 +332,14 @@ class Publisher(Stateful):
             context.is_repeat = engage.is_repeat
             popularity.on_vote(article, time, vote)
             self.blend.on_engage(article, context, vote)
+
+    def _count_engagement(self, engage: Engage, reader: int, article: int) -> None:
+        key = self.catalogue.columns.keys[article]
+        if not reader:
+            self.audience.on_anonymous_action(key, engage.time)
+        if engage.seconds and engage.is_timed:
+            is_new_read = self.readers.is_first_timing(reader, article) and not engage.continued
+            self.audience.on_timed(key, engage.time, engage.seconds, is_new_read)
 
     def _on_shown(self, shown: Shown) -> None:
         articles = self.first_sights.see_all(shown.articles, shown.time, self.now)

@@ -52,6 +52,8 @@ class Readers(Stateful):
     # By number. Row 0 is any anonymous reader, and a free row has an empty id.
     ids: Kept[list[str]]
     hints: Kept[Any]
+    # When they opened the latest page that they have timed.
+    timed_pages: Kept[Any]
     columns: Kept[ReaderColumns]
     impressions: Kept[Impressions]
     free_numbers: Kept[list[int]]
@@ -67,6 +69,7 @@ class Readers(Stateful):
 
     def __init__(self, settings: PublisherSettings, articles: ArticleColumns) -> None:
         self.ids, self.hints, self.free_numbers = [""], zeros("H"), []
+        self.timed_pages = zeros("q")
         self.columns = ReaderColumns(articles, settings.history_length, settings.bot_reads)
         self.impressions = Impressions(articles)
         self.interests, self.aliases, self.sites, self.evictions = {}, {}, {}, 0
@@ -122,6 +125,14 @@ class Readers(Stateful):
             self.sites[key] = referrer_site(referrer).encode(errors="replace")[:_SITE_BYTES].decode(errors="ignore")
         return key
 
+    def is_first_timing(self, reader: int, article: int) -> bool:
+        """Notes a report of engaged time. False if it is on their open page, and that has had one."""
+        if not reader or self.columns.pages[reader] != article:
+            return True
+        before = self._take_timed_page(reader)
+        self._set_timed_page(reader, self.columns.page_times[reader])
+        return before != self.columns.page_times[reader]
+
     def visit(self, reader: int) -> Visit:
         return Visit(self.columns.last_visits[reader], self.columns.depths[reader], self.columns.page_times[reader])
 
@@ -174,6 +185,8 @@ class Readers(Stateful):
         new, names = self.numbers[kept], self.ids_of(alias)
         if old := self.numbers.get(alias):
             self.columns.merge_readers(old, new)
+            if timed := max(self._take_timed_page(old), self._take_timed_page(new)):
+                self._set_timed_page(new, timed)
             for article, count, time in self.impressions.of(old):
                 self.impressions.add(new, article, time, count)
             for label, weight in (self.interests.get(old, {}) | self.interests.get(new, {})).items():
@@ -227,9 +240,21 @@ class Readers(Stateful):
         for alias in self.aliases.pop(reader, ()):
             del self.kept_ids[alias]
         self._take_interests(reader)
+        self._take_timed_page(reader)
         self.columns.clear(reader)
         self.impressions.clear(reader)
         self.free_numbers.append(reader)
+
+    def _take_timed_page(self, reader: int) -> int:
+        time = 0
+        if reader < len(self.timed_pages):
+            time, self.timed_pages[reader] = self.timed_pages[reader], 0
+        return time
+
+    def _set_timed_page(self, reader: int, time: int) -> None:
+        if reader >= len(self.timed_pages):
+            grow(self, ("timed_pages",), reader + 1)
+        self.timed_pages[reader] = time
 
     def _take_interests(self, reader: int) -> dict[str, float]:
         interests = self.interests.pop(reader, {})

@@ -1,6 +1,7 @@
 """The audience: who is reading now, for how long, where they came from and whether they go on."""
 
 from collections.abc import Iterable, Iterator
+from itertools import islice
 from typing import Annotated, Any, Literal, TypeVar
 
 import numpy as np
@@ -9,6 +10,7 @@ from numpy.typing import NDArray
 
 from edgerec.analytics.audience import LIVE_MINUTES, WEEK_DAYS
 from edgerec.analytics.tally import leaders
+from edgerec.catalogue.article import names_in
 from edgerec.domain.errors import NotFound, quoted
 from edgerec.domain.steps import Steps, finish
 from edgerec.domain.times import MINUTE, SECOND
@@ -97,29 +99,19 @@ class GetAudience(ReportCall[AudienceReport], frozen=True, kw_only=True):
         if only and not len(listed):
             listed = np.zeros(1, _SUM)
             listed["article"] = only
-        articles, rising = [], []
-        for row in listed:
-            articles.append(_article(AudienceArticle, publisher, row, now))
-            yield
-        for row in (yield from _rising(rows[1:], limit)):
-            rising.append(_article(RisingArticle, publisher, row, now, growth=round(float(_growth(row)), 2)))
-            yield
+        rising = yield from _rising(rows[1:], limit)
         sections, authors = yield from _by_section_and_author(publisher, rows[1:])
         own_sites = _own_sites(publisher, (yield from _leading(rows[1:], ("views", "readers"), HOSTS_FROM)))
         referrers = yield from _by_referrer(publisher, sums.sites, own_sites)
-        ranked = []
-        for views in (sections, authors, referrers):
-            yield
-            ranked.append([NamedViews(name, count) for name, count in leaders(views, limit) if count])
         return AudienceReport(
             period=self.period,
             **_figures(total),
             views_by_minute=by_minute,
-            articles=articles,
-            rising=rising,
-            sections=ranked[0],
-            authors=ranked[1],
-            referrers=ranked[2],
+            articles=(yield from _articles(AudienceArticle, publisher, listed, now)),
+            rising=(yield from _articles(RisingArticle, publisher, rising, now)),
+            sections=(yield from _most_viewed(sections, limit)),
+            authors=(yield from _most_viewed(authors, limit)),
+            referrers=(yield from _most_viewed(referrers, limit)),
         )
 
 
@@ -196,14 +188,19 @@ def _rising(rows: Rows, limit: int) -> Steps[Rows]:
 
 def _by_section_and_author(publisher: Publisher, rows: Rows) -> Steps[tuple[dict[str, int], dict[str, int]]]:
     """By what the catalogue says now, so a description counts for the views that came before it."""
-    descriptions, sections, authors = publisher.catalogue.descriptions, dict[str, int](), dict[str, int]()
+    descriptions, sections, by_lines = publisher.catalogue.descriptions, dict[str, int](), dict[str, int]()
     for first, end in _runs(0, len(rows), _ARTICLES):
         for article, views in zip(rows["article"][first:end].tolist(), rows["views"][first:end].tolist(), strict=True):
             known = descriptions[article]
             if section := known.category:
                 sections[section] = sections.get(section, 0) + views
-            if author := known.author:
-                authors[author] = authors.get(author, 0) + views
+            if by_line := known.author:
+                by_lines[by_line] = by_lines.get(by_line, 0) + views
+        yield
+    authors = dict[str, int]()
+    for by_line, views in by_lines.items():
+        for author in set(map(str.strip, names_in(by_line))) - {""}:
+            authors[author] = authors.get(author, 0) + views
         yield
     return sections, authors
 
@@ -239,15 +236,30 @@ def _figures(row: Rows) -> dict[str, Any]:
     }
 
 
-def _article(kind: type[A], publisher: Publisher, row: Rows, now: int, **more: Any) -> A:
-    article = int(row["article"])
-    known = publisher.catalogue.descriptions[article]
-    return kind(
-        id=publisher.catalogue.ids[article],
-        title=known.title or None,
-        url=known.url,
-        section=known.category,
-        **_figures(row),
-        **marks_of(publisher, article, now)._asdict(),
-        **more,
-    )
+def _articles(kind: type[A], publisher: Publisher, rows: Rows, now: int) -> Steps[list[A]]:
+    catalogue, listed = publisher.catalogue, []
+    for row in rows:
+        # It may have been merged or evicted between two steps.
+        if catalogue.columns.held.has(article := int(row["article"])):
+            known, fields = catalogue.descriptions[article], _figures(row) | marks_of(publisher, article, now)._asdict()
+            if kind is RisingArticle:
+                fields["growth"] = round(float(_growth(row)), 2)
+            listed.append(
+                kind(
+                    id=catalogue.ids[article],
+                    title=known.title or None,
+                    url=known.url,
+                    section=known.category,
+                    **fields,
+                )
+            )
+        yield
+    return listed
+
+
+def _most_viewed(by_name: dict[str, int], limit: int) -> Steps[list[NamedViews]]:
+    best, items = list[tuple[str, int]](), iter(by_name.items())
+    while run := dict(islice(items, _ARTICLES)):
+        best = leaders(dict(best) | run, limit)
+        yield
+    return [NamedViews(name, views) for name, views in best if views]

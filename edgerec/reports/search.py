@@ -1,12 +1,13 @@
 """Finds articles for editors: by words of the title, by id or by address."""
 
 from heapq import heappush, heappushpop
-from itertools import islice
+from itertools import filterfalse, islice
 from typing import Annotated
 
 from msgspec import Meta
 
 from edgerec.catalogue import Catalogue
+from edgerec.catalogue.addresses import is_home_page
 from edgerec.domain.steps import Steps, finish
 from edgerec.domain.times import HOUR, iso
 from edgerec.engine.publisher import Publisher
@@ -64,7 +65,8 @@ class GetArticles(ReportCall[ArticlesReport], frozen=True, kw_only=True):
 def named_by(catalogue: Catalogue, name: str) -> int:
     """The held article with this id, guid or address, or 0. A pasted address may lack its scheme, or have any query."""
     address = name if "//" in name or name.startswith("/") else f"//{name}"
-    for spelling in (name, address, address.partition("#")[0].partition("?")[0]):
+    guesses = (address, address.partition("#")[0].partition("?")[0])
+    for spelling in (name, *filterfalse(is_home_page, guesses)):
         if catalogue.columns.held.has(article := catalogue.find(spelling)):
             return article
     return 0

@@ -314,10 +314,10 @@
   const visited = [];
 
   const engage = (action) => {
-    const { article, page, seconds } = view || {};
+    const { article, page, seconds, total } = view || {};
     if (!article || view.isRefused || (action === "dwell" && seconds < 1)) return;
     view.seconds = 0;
-    report([{ type: "engage", action, article, page, seconds }]);
+    report([{ type: "engage", action, article, page, seconds, continued: total > seconds || undefined }]);
   };
   const begin = (fields) => {
     engage("dwell");

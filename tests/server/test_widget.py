@@ -649,6 +649,7 @@ async def test_engaged_time_stops_while_hidden_or_idle_and_reports_add_up(visit)
     await visit.counted(views=1)
     await until(lambda: len(engaged(visit)) == 2)
     assert engaged(visit) == [("dwell", 5), ("dwell", 34)]
+    assert [each.get("continued") for each in visit.events("engage")] == [None, True]
     assert [reply["rejected"] for path, _, reply in visit.sent if path == "/page/events"] == [[], []]
 
 
