@@ -32,7 +32,8 @@ binary: .venv/compiled
 		--paths . --paths tui --collect-submodules edgerec.kernels --collect-submodules textual.widgets --collect-data tzdata \
 		--hidden-import crawleruseragents --collect-data crawleruseragents \
 		--add-data $(CURDIR)/edgerec/server/widget.js:edgerec/server --add-data $(CURDIR)/edgerec/server/widget.css:edgerec/server \
-		--add-data $(CURDIR)/edgerec/server/widget.rank.js:edgerec/server --add-data $(CURDIR)/tui/edgerec_tui/monitor.tcss:edgerec_tui \
+		--add-data $(CURDIR)/edgerec/server/widget.rank.js:edgerec/server --add-data $(CURDIR)/edgerec/server/desk:edgerec/server/desk \
+		--add-data $(CURDIR)/tui/edgerec_tui/monitor.tcss:edgerec_tui \
 		$(addprefix --exclude-module ,Cython hypothesis mypy pytest setuptools) edgerec/__main__.py
 
 # Installing compiles the kernels too.

@@ -14,6 +14,7 @@ from edgerec.reports.rules import GetRules
 from edgerec.reports.serving import GetRecommend, PageBoxes, PageRank, PageRecommend, PostPage, PostRank, PostRecommend
 from edgerec.server import (
     browser_routes,
+    desk_routes,
     native_routes,
     newsroom_routes,
     operations_routes,
@@ -39,6 +40,7 @@ ROUTES: tuple[Route[Any], ...] = (
     *newsroom_routes.ROUTES,
     *browser_routes.ROUTES,
     *widget_routes.ROUTES,
+    *desk_routes.ROUTES,
     *orp_routes.ROUTES,
     *operations_routes.ROUTES,
 )

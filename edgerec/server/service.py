@@ -30,6 +30,7 @@ from edgerec.server.clients import Clients
 from edgerec.server.gathering import Gathering
 from edgerec.server.input_health import InputHealth
 from edgerec.server.intake import Intake, PartlyStored
+from edgerec.server.layouts import Layouts
 from edgerec.server.pages import PageReaders
 from edgerec.server.request_ids import RequestIds
 from edgerec.server.timekeeper import Timekeeper
@@ -74,6 +75,7 @@ class Service:
         self.together = Gathering().submit
         self.timekeeper = Timekeeper(engine, log, last_used)
         self._intake = Intake()
+        self.layouts = Layouts(engine)
         self.decoder = Decoder(engine.config.limits)
         self.request_parser = RequestParser(engine.config.limits)
         self.feeds: list[FeedStatus] = []
@@ -222,15 +224,20 @@ class Service:
         if request.reader is None and self.config.experiments:
             request = replace(request, seed=started)
         answer = self.engine.recommend(publisher, request, now)
+        if (publisher, request.widget) not in self.layouts.noted:
+            self.layouts.note(publisher, [request])
         return self._note(publisher, request, answer, now, client), answer
 
     def fill_page(self, publisher: str, requests: list[Request], client: int | None = None) -> list[Box]:
         started, now = perf_counter_ns(), self.admission.now(publisher, self.timekeeper.now())
         if self.config.experiments:
             requests = [each if each.reader else replace(each, seed=started) for each in requests]
+        answers = self.engine.fill_page(publisher, requests, now)
+        if requests and (publisher, requests[-1].widget) not in self.layouts.noted:
+            self.layouts.note(publisher, requests)
         return [
             Box(request.widget, self._note(publisher, request, answer, now, client), answer.strategy, answer.offers)
-            for request, answer in zip(requests, self.engine.fill_page(publisher, requests, now), strict=True)
+            for request, answer in zip(requests, answers, strict=True)
         ]
 
     def _note(self, publisher: str, request: Request, answer: Answer, now: int, client: int | None) -> str:

@@ -30,12 +30,15 @@ async def test_every_route_with_no_key_a_wrong_key_and_another_publishers_key(tm
     async with serving(tmp_path, publishers=PUBLISHERS) as api:
         keys = {"none": None, "wrong": "wröng", "orp": api.service.tokens.orp, **KEYS}
         for route in ROUTES:
-            path, admitted = route.call.path().format(orp_token=api.token, id=1) + "?publisher=news", set()
+            path, admitted = (
+                route.call.path().format(orp_token=api.token, id=1, name="main.js") + "?publisher=news",
+                set(),
+            )
             for name, key in keys.items():
                 headers = {"Origin": ORIGIN} | ({"Authorization": f"Bearer {key}"} if key else {})
                 if (await api.call(route.call.method(), path, headers))[0] not in (401, 403):
                     admitted.add(name)
-            if route.call.path() in ("/healthz", "/readyz"):
+            if route.call.path() in ("/healthz", "/readyz", "/desk", "/desk/", "/desk/{name}"):
                 assert admitted == set(keys)
             elif route.call.path() in OPERATORS or not route.call.path().startswith("/v1"):
                 assert admitted == set(), route

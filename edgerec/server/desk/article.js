@@ -1,0 +1,51 @@
+// One article: its figures, where it is shown and why, and the rules on it.
+
+import { block } from "./actions.js";
+import { get, getSlow } from "./api.js";
+import { h } from "./dom.js";
+import { articleList, badge, byMinute, card, chart, heading, link, periods, shares, tiles } from "./parts.js";
+import { openRuleForm } from "./rule_form.js";
+import { ruleList } from "./rules.js";
+import { KINDS, boxName, moment, percent, titleOf } from "./words.js";
+
+const HOURS = 48;
+
+export async function article({ id, period = "today" }) {
+  const [known, audience, preview] = await Promise.all([
+    getSlow(`articles/${encodeURIComponent(id)}`), get("audience", { article: id, period, limit: 6 }), get("preview", { about: id }),
+  ]);
+  const inForce = preview.rules.filter((rule) => rule.in_force), hours = known.history.slice(-HOURS);
+  const isBlocked = inForce.some((rule) => rule.kind === "block" && !rule.widget);
+  const about = [known.category, known.author, known.published_at ? moment(known.published_at) : `first seen ${moment(known.first_seen)}`];
+  const address = [known.url, known.id].find((each) => /^https?:\/\//i.test(each));
+
+  return [
+    heading(titleOf(known)),
+    h("p.about",
+      [...new Set(inForce.map((rule) => rule.kind))].map((kind) => badge(kind, KINDS[kind].done)),
+      about.filter(Boolean).join(" · "),
+      address && [" · ", h("a", { href: address, target: "_blank", rel: "noreferrer" }, "Open on the site")]),
+    h("div.heading",
+      h("div.buttons",
+        h("button.primary.stop", { "aria-disabled": isBlocked && "true", onclick: () => isBlocked || block(known) }, isBlocked ? "Blocked" : "Block now"),
+        ["pin", "boost", "bury", "block"].map((kind) =>
+          h("button", { onclick: () => openRuleForm(kind, known) }, kind === "block" ? "Block for a time…" : `${KINDS[kind].verb}…`))),
+      periods("article", { id }, period)),
+    tiles(audience),
+    h("div.columns",
+      h("div",
+        preview.rules.length > 0 && card("Rules on it", null, ruleList(preview.rules, { [known.id]: known.title })),
+        card("Where it is shown", preview.page ? `For a new reader of “${titleOf(preview.page)}”.` : "For a new reader.",
+          h("ul.rows", preview.boxes.map((box) =>
+            h("li", h("div.text",
+              h("p", badge(box.is_shown ? "shown" : "unshown", box.is_shown ? "Shown" : "Not shown"), h("b", boxName(box.widget))),
+              h("p", box.why))))),
+          h("p", h("a", { href: link("boxes", { article: known.id }) }, "See the boxes on this article’s own page"))),
+        card("Read next", "Where its readers went on to.",
+          articleList(known.read_after.slice(0, 5), (row) => ({ figure: percent(row.share), words: [] }), "Nobody has gone on from it of late."))),
+      h("div",
+        card("Views by the minute", null, byMinute(audience)),
+        hours.length > 1 && card("Views by the hour", null, chart(hours.map((each) => [moment(each.start), each.views]), moment(hours[0].start), "now")),
+        card("Came from", null, shares(audience.referrers, "No views in this period.")))),
+  ];
+}
