@@ -13,7 +13,7 @@ from statistics import fmean, median, stdev
 
 from support.experiment_trials import START, one_loop
 
-from edgerec.cli.simulate import DEMO_STRATEGIES, DEMO_VISITS_AN_HOUR
+from edgerec.cli.demo import VISITS_AN_HOUR
 from edgerec.domain.times import DAY, HOUR
 from edgerec.engine import Engine
 from edgerec.formats.config import parse_config
@@ -40,11 +40,12 @@ class Setting:
     mix: tuple = ()
 
 
+DEMO_STRATEGIES = ("blend", "blend", "most-clicked", "popular", "also-read")
 # As `edgerec demo` has it when its screen opens.
 DEMO = {
     "start": START // DAY * DAY + 12 * HOUR,
     "hours": 24.5,
-    "visits_an_hour": DEMO_VISITS_AN_HOUR,
+    "visits_an_hour": VISITS_AN_HOUR,
     "config": {"defaults": {"team": OUR_TEAM}},
 }
 WORLDS = {
@@ -52,7 +53,7 @@ WORLDS = {
     "misjudging": Setting("editors misjudge articles as widely as their appeal varies"),
     "exact": Setting("editors never misjudge, so raw clicks are nearly the truth", options={"misjudgement": 0}),
     "tiring": Setting("as misjudging, and a skip in the top slot halves a teaser's chance", options={"fatigue": 0.5}),
-    "demo-mix": Setting("the demo itself, whose strategies take turns in one run", **DEMO, mix=DEMO_STRATEGIES),
+    "demo-mix": Setting("the demo's world, with its strategies taking turns in one run", **DEMO, mix=DEMO_STRATEGIES),
 }
 
 

@@ -8,7 +8,7 @@ from typing import Annotated
 import typer
 
 from edgerec import __version__
-from edgerec.cli import evaluate, import_feeds, monitor, newsroom, replay, report, serve, simulate
+from edgerec.cli import demo, evaluate, import_feeds, monitor, newsroom, replay, report, serve, simulate
 from edgerec.domain.errors import UserError
 from edgerec.reports.terminal import printable
 
@@ -20,7 +20,7 @@ for command in (
     evaluate.evaluate,
     report.report,
     simulate.simulate,
-    simulate.demo,
+    demo.demo,
 ):
     app.command()(command)
 app.command("import")(import_feeds.import_feeds)

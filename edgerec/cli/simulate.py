@@ -1,13 +1,10 @@
-"""`edgerec simulate` and `edgerec demo`."""
+"""`edgerec simulate`."""
 
 import asyncio
 import gzip
-import math
-import signal
 import sys
-from contextlib import ExitStack, closing
+from contextlib import ExitStack
 from pathlib import Path
-from tempfile import TemporaryDirectory
 from typing import Annotated, BinaryIO, cast
 
 import orjson
@@ -20,22 +17,14 @@ from edgerec.client import Client
 from edgerec.domain.clock import wall_time
 from edgerec.domain.errors import BadInput, UserError
 from edgerec.domain.events import Click, Served, View
-from edgerec.domain.settings import Config
-from edgerec.domain.times import DAY, HOUR, iso, parse_time
+from edgerec.domain.times import HOUR, iso, parse_time
 from edgerec.engine import Engine
-from edgerec.formats.config import parse_config
 from edgerec.offline.simulation.driver import CaptureFile, Simulation
-from edgerec.offline.simulation.world import OUR_TEAM, POSITION_BIAS, PUBLISHER, World
+from edgerec.offline.simulation.world import POSITION_BIAS, PUBLISHER, World
 from edgerec.offline.targets import LocalTarget, ServerTarget
-from edgerec.server.run import running
-from edgerec.store.folder import DataFolder
-from edgerec.store.snapshots import write_snapshot
 
 # A Monday. A fixed start makes a seed give the same file every time.
 CAPTURE_START = "2024-01-01T00:00:00Z"
-DEMO_STRATEGIES = ("blend", "blend", "most-clicked", "popular", "also-read")
-DEMO_VISITS_AN_HOUR = 450
-DEMO_SPEED = 60
 
 Seed = Annotated[int, Option(help="The same seed gives the same readers.")]
 
@@ -97,38 +86,3 @@ def simulate(
         f"Simulated {hours:g} hours of {PUBLISHER} from {iso(begin)}: "
         f"{counts[View]:,} views, {counts[Click]:,} clicks and {counts[Served]:,} requests"
     )
-
-
-def demo(seed: Seed = 0) -> None:
-    """Watch simulated readers on a throw-away server. An hour takes a minute."""
-    options.require_terminal()
-    with TemporaryDirectory(prefix="edgerec-demo-") as folder:
-        server = {"port": 0, "data_dir": folder, "clock": "events"}
-        asyncio.run(_demo(parse_config({"server": server, "defaults": {"team": OUR_TEAM}}), seed))
-
-
-async def _demo(config: Config, seed: int) -> None:
-    from edgerec_tui.app import Monitor
-
-    task = asyncio.current_task()
-    for number in (signal.SIGTERM, signal.SIGHUP):
-        asyncio.get_running_loop().add_signal_handler(number, lambda: task and task.cancel())
-    # A week back, so that it can run fast for hours before it meets the present.
-    start = (wall_time() // DAY - 7) * DAY + 12 * HOUR
-    simulation = Simulation(World(seed, start, DEMO_VISITS_AN_HOUR, DEMO_STRATEGIES))
-    try:
-        with (
-            messages.status("Simulating a day of readers"),
-            closing(DataFolder(Path(config.server.data_dir))) as folder,
-        ):
-            engine = Engine(config)
-            await simulation.run(LocalTarget(engine), start + DAY + HOUR // 2)
-            write_snapshot(folder.snapshots, engine, simulation.counts.total())
-        async with running(config) as server, Client(server.url, server.service.tokens.api) as client:
-            readers = asyncio.create_task(simulation.run(ServerTarget(client), math.inf, DEMO_SPEED))
-            try:
-                await Monitor(client, editor=client).run_async()
-            finally:
-                readers.cancel()
-    except asyncio.CancelledError:
-        return

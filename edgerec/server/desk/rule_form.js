@@ -7,7 +7,7 @@ import { KINDS, titleOf, zone } from "./words.js";
 
 const MEANING = {
   block: "It is offered in no box, whatever else is set.",
-  pin: "It holds one slot, for every reader who has not read it.",
+  pin: "It holds one slot for every reader, except on its own page.",
   boost: "It moves up the list: twice as high takes it from 10th to 5th.",
   bury: "It moves down the list: five times lower takes it from 2nd to 10th.",
 };
