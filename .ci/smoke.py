@@ -44,6 +44,8 @@ def main(edgerec):
             request = urllib.request.Request(f"{url}/v1/recommend?publisher=news", headers=headers)
             with urllib.request.build_opener(urllib.request.ProxyHandler({})).open(request) as response:
                 assert [article["title"] for article in json.load(response)["articles"]] == [TITLE]
+            with urllib.request.build_opener(urllib.request.ProxyHandler({})).open(f"{url}/desk/icon.svg") as response:
+                assert b"<svg" in response.read()
             dashboard_shows(edgerec, url, TITLE)
         finally:
             server.terminate()
