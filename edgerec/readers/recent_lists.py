@@ -8,7 +8,7 @@ from typing import Generic, TypeVar
 L = TypeVar("L")
 MOST_BYTES = 2**28
 # What a list takes besides its text, and what each name in it does.
-_PER_LIST, _PER_NAME = 200, 80
+_PER_LIST, _PER_NAME = 200, 96
 
 
 def list_bytes(articles: tuple[str, ...], other_text: str) -> int:

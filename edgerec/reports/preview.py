@@ -11,7 +11,7 @@ from edgerec.engine.publisher import Publisher
 from edgerec.kernels.articles import Mask
 from edgerec.recommend import fill_page
 from edgerec.recommend.why import explain
-from edgerec.reports.calls import ArticleName, Headline, PublisherCall, Reply, title_of
+from edgerec.reports.calls import Headline, PublisherCall, Reply, title_of
 from edgerec.reports.rules import RuleRow, rule_row
 
 # A box comes last, after those above it on its page. One that is on an article's page has `ON_AN_ARTICLE`.
@@ -40,8 +40,8 @@ class GetPreview(PublisherCall[Preview], frozen=True, kw_only=True):
     """Each box as the site last asked for it, filled for a new reader of `article` or of the most read one."""
 
     ROUTE = "GET /v1/preview"
-    article: ArticleName | None = None
-    about: ArticleName | None = None
+    article: str | None = None
+    about: str | None = None
 
     def steps(self, publisher: Publisher, layouts: Mapping[str | None, Layout], now: int) -> Steps[Preview]:
         catalogue = publisher.catalogue

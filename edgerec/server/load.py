@@ -36,6 +36,8 @@ MOST_OF_A_KIND = 100
 OLDEST_SECONDS, FLOOD = 0.014, 200
 # A lane's lookups are refused for this long after one of its events was.
 EVENTS_FIRST_SECONDS = 0.05
+# A backlog that refusals have not drained in this time is of clients that retry at once, and some must be served.
+DRAIN_SECONDS = 0.7
 
 
 class Overloaded(Exception):
@@ -89,6 +91,7 @@ class Load:
         self._expected = self._asked = 0
         # How many requests were found waiting in their sockets, since the last tick and in the one before.
         self.backlog = self._backlog_before = 0
+        self._drained_at = 0.0
 
     @property
     def lane(self) -> Lane:
@@ -164,7 +167,7 @@ class Load:
             patience, own, pipelined_for = _FOR_OTHERS, len(begun), pipelined_for - self._pause
         is_full = min(len(self.under_way) + self._expected * counts_expected, own * lanes) >= patience.under_way
         is_slow = (
-            max(self.backlog, self._backlog_before) > patience.backlog
+            (max(self.backlog, self._backlog_before) > patience.backlog and now < self._drained_at + DRAIN_SECONDS)
             or (lane.asked >= FLOOD and now - next(iter(begun.values()), now) > OLDEST_SECONDS)
             or (kind != "event" and now < lane.events_only_until)
         )
@@ -193,6 +196,8 @@ class Load:
         now = perf_counter()
         self._judge(now)
         self._fade_counts()
+        if not self.is_shedding or self.backlog <= _FOR_LOOKUPS.backlog:
+            self._drained_at = now
         self.backlog, self._backlog_before = 0, self.backlog
         if now - due > TICK_SECONDS:
             # What came during the pause may be read only in the next round.

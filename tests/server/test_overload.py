@@ -142,7 +142,7 @@ async def test_while_shedding_each_sign_of_delay_refuses_the_busier_lane_alone(s
         load.begin(number, busy, "event" if sign == "a refused event" else "lookup", simulation.now, False)
     assert not any(load.refuses(busy, "lookup") for _ in range(FLOOD))
     if sign == "a backlog in the sockets":
-        load.backlog = 200
+        load.backlog, load._drained_at = 200, simulation.now
     else:
         simulation.now += 0.02
     assert load.refuses(busy, "event") == (sign == "a refused event")
@@ -170,7 +170,7 @@ async def test_a_few_clients_that_retry_at_once_do_not_keep_the_shedding_on(simu
     simulation.run(300, rate=40, cost=0.05)
     simulation.run(20, cost=0.05)
     for _ in range(100):
-        load.backlog = 200
+        load.backlog, load._drained_at = 200, simulation.now
         for number in range(300 * load.is_shedding):
             assert load.refuses_early(number % clients, load.lane, "lookup", 0.001 * is_pipelined)
         simulation.run(10)
@@ -182,6 +182,14 @@ async def test_those_that_wait_for_room_are_let_in_while_the_loop_waits_for_stor
     simulation.run(100, cost=1000, works=False)
     lane = simulation.load.lane
     assert (len(lane.begun["lookup"]), len(lane.waiting["lookup"]), simulation.refused) == (3 * MOST_OF_A_KIND, 0, 0)
+
+
+async def test_a_backlog_that_never_drains_does_not_refuse_every_lookup(simulation):
+    load = simulation.load
+    load.is_shedding, load.backlog, load._drained_at = True, 1000, simulation.now
+    assert load.refuses(load.lane, "lookup")
+    simulation.now += 1
+    assert not load.refuses(load.lane, "lookup")
 
 
 @contextmanager
