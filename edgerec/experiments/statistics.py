@@ -129,3 +129,8 @@ def wilson_interval(successes: int, trials: int) -> list[float] | None:
         return None
     middle, width = successes + Z95**2 / 2, Z95 * sqrt(successes * (1 - successes / trials) + Z95**2 / 4)
     return [max(middle - width, 0) / (trials + Z95**2), min((middle + width) / (trials + Z95**2), 1)]
+
+
+def is_over_showings(showings: float, shown_clicks: float, clicks: float) -> bool:
+    """Whether a CTR is over showings. A few stray reports must not hide the clicks on all the other lists."""
+    return showings > 0 and 2 * shown_clicks >= clicks

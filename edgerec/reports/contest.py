@@ -6,7 +6,7 @@ from msgspec.structs import replace
 
 from edgerec.analytics.contest import Score
 from edgerec.engine.publisher import Publisher
-from edgerec.experiments.statistics import wilson_interval
+from edgerec.experiments.statistics import is_over_showings, wilson_interval
 from edgerec.reports.calls import Interval, Reply, ReportCall
 from edgerec.reports.experiments import experiment_rows
 
@@ -77,7 +77,7 @@ class GetContest(ReportCall[ContestReport], frozen=True):
         teams = [_row(TeamCtr, scores.ours, "requests", team=publisher.attributor.team, ours=True)]
         teams += [_row(TeamCtr, score, "lists", team=team, ours=False) for team, score in scores.teams.items()]
         strategies = [
-            _row(StrategyCtr, score, "shown" if score.shown else "requests", requests=score.lists, strategy=name)
+            _row(StrategyCtr, score, _denominator(score), requests=score.lists, strategy=name)
             for name, score in scores.strategies.items()
         ]
         arms = [
@@ -115,6 +115,10 @@ class GetWidgets(ReportCall[WidgetsReport], frozen=True):
             for name, score in publisher.contest.widgets.items()
         ]
         return WidgetsReport(sorted(rows, key=lambda row: (-row.out_of, row.widget or "")))
+
+
+def _denominator(score: Score) -> Denominator:
+    return "shown" if is_over_showings(score.shown, score.shown_clicks, score.clicks) else "requests"
 
 
 def _row(kind: type[Row], score: Score, over: Denominator, **own: Any) -> Row:

@@ -77,7 +77,10 @@ def experiment_rows(held: Experiments) -> list[ExperimentRow]:
 def _experiment(held: Experiments, name: str, arms: dict[str, ArmResults]) -> ExperimentRow:
     mode: Literal["split", "bandit", "ended"] = held.running[name].mode if name in held.running else "ended"
     shares = held.shares(name) if name in held.running else {}
-    is_shown = any(_ratio(results, "shown_ctr").n for results in arms.values())
+    shown, asked = ([_ratio(results, name) for results in arms.values()] for name in ("shown_ctr", "ctr"))
+    is_shown = statistics.is_over_showings(
+        sum(each.n for each in shown), sum(each.y for each in shown), sum(each.y for each in asked)
+    )
     ctrs = statistics.Comparison({arm: _ctr(results, is_shown) for arm, results in arms.items()})
     measures = {"ctr": ctrs} | {
         measure: statistics.Comparison({arm: (_ratio(each, measure), each.readers) for arm, each in arms.items()})

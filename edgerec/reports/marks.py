@@ -11,10 +11,10 @@ class Marks(NamedTuple):
 
 
 def marks_of(publisher: Publisher, article: int, now: int) -> Marks:
-    """By the rules in force, for all widgets or for any one. A block may be on the article, its section or a tag."""
+    """A pin in any widget counts. A block must hold in all, or the mark would pass for a takedown that is none."""
     id, in_force = publisher.catalogue.ids[article], publisher.rules.all_in_force(now)
     pins = (entry.rule.article for rules in in_force for slot in rules.pins.values() for entry in slot)
     return Marks(
-        blocked=any(rules.index.blocking_key(article) for rules in in_force),
+        blocked=bool(publisher.rules.in_force(None, now).index.blocking_key(article)),
         pinned=id in publisher.rules.pinned and id in pins,
     )

@@ -11,6 +11,7 @@ from edgerec.features.position_bias import MAX_SCORES, trend, trend_interval
 from edgerec.features.position_bias.exposure import BANDS, OTHER, History, Integers, Reals
 from edgerec.features.position_bias.fitting import Fit, most_of
 from edgerec.reports.calls import Count, Interval, Reply, ReportCall, Time, title_of
+from edgerec.reports.marks import marks_of
 
 NO_DATA = "no data: trend scores need `shown` events, and `click` events on the same teasers"
 LISTED = 8
@@ -40,6 +41,9 @@ class TrendScore(Reply, kw_only=True):
 class ArticleTrend(TrendScore, kw_only=True):
     id: str
     title: str | None = None
+    # Only among the hidden gems and the over-promoted.
+    blocked: bool = False
+    pinned: bool = False
 
 
 class PositionRate(Reply):
@@ -96,7 +100,7 @@ class GetTrends(ReportCall[TrendsReport], frozen=True, kw_only=True):
         yield from sums.add_up(first_hour)
         if not sums.in_window[2].any():
             return TrendsReport(articles=[], hidden_gems=[], over_promoted=[], page=None, curves=[], note=NO_DATA)
-        return (yield from _report(publisher, sums, placements, self.limit))
+        return (yield from _report(publisher, sums, placements, self.limit, now))
 
 
 class _Sums:
@@ -141,7 +145,7 @@ def _add_at(sums: Reals, places: Integers, figures: Reals) -> None:
 
 
 def _report(
-    publisher: Publisher, sums: _Sums, placements: list[tuple[str, str] | None], limit: int
+    publisher: Publisher, sums: _Sums, placements: list[tuple[str, str] | None], limit: int, now: int
 ) -> Steps[TrendsReport]:
     totals, fitted = sums.in_window, sums.fitted
     k = publisher.features.position_bias.k_of(fitted)
@@ -153,6 +157,10 @@ def _report(
             for start, (clicks, expected, shown) in zip(starts, by_hour.T.tolist(), strict=True)
             if shown
         ]
+
+    def marked(rows: list[ArticleTrend]) -> list[ArticleTrend]:
+        find = publisher.catalogue.find
+        return [replace(row, **marks_of(publisher, find(row.id), now)._asdict()) for row in rows[:LISTED]]
 
     yield
     best_known = most_of((totals[0] + totals[1] + 1) * (totals[2] > 0), MAX_SCORES)
@@ -181,8 +189,8 @@ def _report(
     return TrendsReport(
         k=k,
         articles=articles,
-        hidden_gems=gems[:LISTED],
-        over_promoted=sorted(below, key=lambda row: row.clicks - row.expected)[:LISTED],
+        hidden_gems=marked(gems),
+        over_promoted=marked(sorted(below, key=lambda row: row.clicks - row.expected)),
         page=replace(_score(page[:, page[2].nonzero()[0][-1]].tolist(), k), history=history(page)),
         effects=Effects(fitted.premium - 1, fitted.video - 1),
         curves=_curves(sums, placements),

@@ -86,3 +86,16 @@ async def test_widgets_are_bounded_and_the_busy_ones_stay(api):
     await api.send(*({"type": "shown", "articles": ["a"], "widget": name} for name in ("box", "box", *range(100))))
     rows = await widgets(api)
     assert (len(rows), rows["box"][0], sum(row[0] for row in rows.values())) == (41, 2, 102)
+
+
+async def test_a_stray_showing_does_not_hide_the_clicks_on_all_other_lists(tmp_path):
+    arms = {"popular": {"strategy": "popular"}, "newest": {"strategy": "newest"}}
+    async with serving(tmp_path, experiments={"trial": {"arms": arms}}) as api:
+        await api.send(*({"article": f"a{number}"} for number in range(8)))
+        for number in range(20):
+            reply = await api.get("/v1/recommend", reader=f"r{number}")
+            ids, sent = [offer["id"] for offer in reply["articles"]], {"request_id": reply["request_id"]}
+            event = {"type": "click", "article": ids[0]} if number else {"type": "shown", "articles": ids}
+            await api.send(sent | event | {"reader": f"r{number}"})
+        contest = await api.get("/v1/contest")
+    assert {row["ctr_over"] for row in contest["arms"] + contest["strategies"]} == {"requests"}

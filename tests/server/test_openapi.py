@@ -31,7 +31,7 @@ async def test_the_openapi_description_is_valid_and_true_to_the_routes(tmp_path)
             if described := operation.get("requestBody", {}).get("content", {}).get("application/json"):
                 jsonschema.validate(body, described["schema"] | shared)
             rule = next(iter(api.service.engine.publisher("news").rules.by_id), "")
-            url = path.format(orp_token=api.service.tokens.orp, id=rule if "rules" in path else 1)
+            url = path.format(orp_token=api.service.tokens.orp, name="main.js", id=rule if "rules" in path else 1)
             required = {each["name"] for each in operation["parameters"] if each["required"] and each["in"] == "query"}
             if required:
                 assert (await api.call(method, url, api.auth | page))[0] == 400

@@ -18,6 +18,7 @@ _PAGE = """<!doctype html>
 <meta charset="utf-8">
 <meta name="viewport" content="width=device-width, initial-scale=1">
 <title>{title}</title>
+<link rel="icon" href="data:,">
 <link rel="stylesheet" href="{server}/widget.css">
 <style>
 :root {{ color-scheme: light dark; }}
@@ -36,8 +37,9 @@ aside {{ flex: 1 1 16rem; }}
 .front li {{ border-top: 1px solid #8884; padding: 0.6rem 0; }}
 .front a {{ display: block; font-size: 1.2rem; font-weight: bold; }}
 </style>
-<header><a href="/">The Simulated News</a><small>Made-up stories and readers. The boxes are live.</small></header>
-<script src="{server}/widget.js" data-publisher="{publisher}" data-limit="0" data-article="{article}" async></script>
+<header><a href="/">The Simulated News</a><small>Made-up stories, with live boxes</small></header>
+<script src="{server}/widget.js" data-publisher="{publisher}" data-limit="0" data-article="{article}"
+  data-consent="true" async></script>
 <div class="columns"><main>{main}</main>
 <aside><div data-edgerec data-widget="most-read" data-heading="Most read" data-strategy="most-read"></div></aside>
 </div>

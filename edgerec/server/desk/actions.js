@@ -5,7 +5,9 @@ import { draw, h } from "./dom.js";
 import { KINDS, capital, targetOf, termsOf } from "./words.js";
 
 const notice = document.querySelector("#notice");
-let isBusy = false;
+// Rules has the same undo for good.
+const NOTICE_LASTS = 30000;
+let isBusy = false, fading;
 
 export function say(text, { isError, undo } = {}) {
   notice.className = isError ? "error" : "";
@@ -13,6 +15,8 @@ export function say(text, { isError, undo } = {}) {
     if (notice.contains(document.activeElement)) document.querySelector("main").focus({ preventScroll: true });
     say();
   };
+  clearTimeout(fading);
+  if (text && !isError) fading = setTimeout(() => notice.matches(":focus-within") || say(), NOTICE_LASTS);
   draw(notice, text && [
     h("p", { dir: "auto" }, text),
     undo && h("button", { "data-key": "undo", onclick: undo }, "Undo"),

@@ -6,7 +6,7 @@ import { h } from "./dom.js";
 import { articleList, badge, byMinute, card, chart, heading, link, periods, shares, tiles } from "./parts.js";
 import { openRuleForm } from "./rule_form.js";
 import { ruleList } from "./rules.js";
-import { KINDS, boxName, moment, percent, titleOf } from "./words.js";
+import { KINDS, boxName, capital, moment, percent, titleOf } from "./words.js";
 
 const HOURS = 48;
 
@@ -39,10 +39,10 @@ export async function article({ id, period = "today" }) {
           h("ul.rows", preview.boxes.map((box) =>
             h("li", h("div.text",
               h("p", badge(box.is_shown ? "shown" : "unshown", box.is_shown ? "Shown" : "Not shown"), h("b", boxName(box.widget))),
-              h("p", box.why))))),
+              h("p", capital(box.why.replace(/^It is not shown: /, ""))))))),
           h("p", h("a", { href: link("boxes", { article: known.id }) }, "See the boxes on this article’s own page"))),
         card("Read next", "Where its readers went on to.",
-          articleList(known.read_after.slice(0, 5), (row) => ({ figure: percent(row.share), words: [] }), "Nobody has gone on from it of late."))),
+          articleList(known.read_after.slice(0, 5), (row) => ({ figure: percent(row.share), words: [] }), "Nobody has gone on from it of late.", { isReadOnly: true }))),
       h("div",
         card("Views by the minute", null, byMinute(audience)),
         hours.length > 1 && card("Views by the hour", null, chart(hours.map((each) => [moment(each.start), each.views]), moment(hours[0].start), "now")),

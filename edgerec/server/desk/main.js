@@ -124,7 +124,11 @@ $("#search").onsubmit = (event) => {
   find();
 };
 $("#sign-out").onclick = () => showSignIn();
-addEventListener("hashchange", () => (location.hash.startsWith("#key=") ? start() : open()));
+addEventListener("hashchange", () => {
+  clearTimeout(typing);
+  if (location.hash.startsWith("#key=")) start();
+  else open();
+});
 addEventListener("ruleschange", () => refresh());
 addEventListener("visibilitychange", () => refresh({ isUnasked: true }));
 addEventListener("storage", ({ key }) => key === STORED && location.reload());

@@ -4,6 +4,7 @@ import { block } from "./actions.js";
 import { h } from "./dom.js";
 import { counted, duration, number, percent, titleOf } from "./words.js";
 
+const ENOUGH_FOR_A_RATE = 50;
 const PERIODS = { live: "Last 30 min", today: "Today", week: "7 days" };
 
 export const link = (page, query) => `#/${page}?${new URLSearchParams(query)}`;
@@ -22,7 +23,7 @@ export const periods = (page, query, current) =>
       h("a", { href: link(page, { ...query, period }), "aria-current": period === current && "true" }, name)));
 
 // `describe` gives a row's figure and its further words.
-export const articleList = (articles, describe, whenEmpty) =>
+export const articleList = (articles, describe, whenEmpty, { isReadOnly } = {}) =>
   !articles.length ? empty(whenEmpty) : h("ol.rows", articles.map((article) => {
     const { figure, unit, words } = describe(article);
     // One element for both states, so that it keeps the focus.
@@ -32,7 +33,7 @@ export const articleList = (articles, describe, whenEmpty) =>
     return h("li", { "data-key": article.id },
       figure && h("p.figure", h("b", figure), unit && h("small", unit)),
       h("div.text", headline(article), h("p.hint", marks(article), words.filter(Boolean).join(" · "))),
-      h(article.blocked ? "button.quiet" : "button.quiet.stop", button, article.blocked ? "Open" : "Block"));
+      !isReadOnly && h(article.blocked ? "button.quiet" : "button.quiet.stop", button, article.blocked ? "Open" : "Block"));
   }));
 
 export function tiles(audience) {
@@ -66,6 +67,8 @@ export const shares = (rows, whenEmpty) =>
       h("svg", { viewBox: "0 0 100 1", preserveAspectRatio: "none", "aria-hidden": "true" },
         h("rect", { width: (100 * row.views) / rows[0].views, height: 1 })))));
 
-export const clickRate = (box) =>
-  box.ctr == null ? "No showings yet" :
-    `${percent(box.ctr, 1)} click rate: ${counted(box.clicks, "click")} in ${counted(box[box.ctr_over], box.ctr_over === "shown" ? "showing" : "list")}`;
+export function clickRate(box) {
+  if (box.ctr == null) return "No showings yet";
+  const counts = `${counted(box.clicks, "click")} in ${counted(box[box.ctr_over], box.ctr_over === "shown" ? "showing" : "list")}`;
+  return box[box.ctr_over] < ENOUGH_FOR_A_RATE ? counts : `${percent(box.ctr, 1)} click rate: ${counts}`;
+}

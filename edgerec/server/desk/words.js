@@ -19,7 +19,7 @@ export const titleOf = (article) => article.title || article.id;
 export function duration(seconds) {
   if (seconds == null) return NONE;
   const rounded = Math.round(seconds);
-  return rounded < 60 ? `${rounded} s` : `${Math.floor(rounded / 60)} min ${rounded % 60} s`;
+  return rounded < 60 ? `${rounded}\u00a0s` : `${Math.floor(rounded / 60)}\u00a0min\u00a0${rounded % 60}\u00a0s`;
 }
 
 export const KINDS = {
