@@ -27,6 +27,7 @@ from edgerec.formats.query import QueryParser
 from edgerec.kernels.keys import key_of
 from edgerec.recommend import STRATEGIES
 from edgerec.reports import REPORTS
+from edgerec.reports.audience import GetAudience
 from edgerec.reports.contest import GetContest
 from edgerec.reports.hours import GetHours
 from edgerec.reports.stats import GetStats
@@ -263,6 +264,8 @@ def test_a_folder_with_every_kind_of_state_opens_whole(tmp_path, version, starts
     assert (tmp_path / "data/format").read_text() == f"{FORMAT}\n"
     assert engine.publisher("quiet").is_provisional
     news = engine.publisher("news")
+    today = [start for start in news.hours.tallies if news.audience.day_of(start) == news.audience.day_of(news.now)]
+    assert report(news, GetAudience)["views"] == sum(news.hours.tally(at, "views", "all").total for at in today) > 0
     for each in expected["reports"]:
         parser = QueryParser(next(call for call in REPORTS if call.ROUTE.endswith(each["path"])), Limits())
         given = {name: value for name, value in each["parameters"].items() if name in parser.parameters}
