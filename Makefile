@@ -30,6 +30,7 @@ binary: .venv/compiled
 	$(call install,binary)
 	$(BIN)/pyinstaller --noconfirm --log-level WARN --onefile --name edgerec --specpath build \
 		--paths . --paths tui --collect-submodules edgerec.kernels --collect-submodules textual.widgets --collect-data tzdata \
+		$(patsubst edgerec/cli/%.py,--hidden-import edgerec.cli.%,$(wildcard edgerec/cli/[a-z]*.py)) \
 		--hidden-import crawleruseragents --collect-data crawleruseragents \
 		--add-data $(CURDIR)/edgerec/server/widget.js:edgerec/server --add-data $(CURDIR)/edgerec/server/widget.css:edgerec/server \
 		--add-data $(CURDIR)/edgerec/server/widget.rank.js:edgerec/server --add-data $(CURDIR)/edgerec/server/desk:edgerec/server/desk \

@@ -3,30 +3,35 @@
 import gc
 import io
 import sys
-from typing import Annotated
+from typing import Annotated, ClassVar
 
 import typer
 
 from edgerec import __version__
-from edgerec.cli import demo, evaluate, import_feeds, monitor, newsroom, replay, report, serve, simulate
+from edgerec.cli.lazy import LazyGroup
 from edgerec.domain.errors import UserError
-from edgerec.reports.terminal import printable
 
-app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
-for command in (
-    serve.serve,
-    monitor.monitor,
-    replay.replay,
-    evaluate.evaluate,
-    report.report,
-    simulate.simulate,
-    demo.demo,
-):
-    app.command()(command)
-app.command("import")(import_feeds.import_feeds)
-app.add_typer(newsroom.rule, name="rule")
-for command in (newsroom.why, newsroom.export, newsroom.erase):
-    app.command()(command)
+
+class Commands(LazyGroup):
+    COMMANDS: ClassVar = {
+        "serve": ("serve:serve", "Serve recommendations."),
+        "monitor": ("monitor:monitor", "Watch a server, or a capture, on the dashboard."),
+        "replay": ("replay:replay", "Play a capture in process, at a server, or into a data folder."),
+        "evaluate": ("evaluate:evaluate", "Compare strategies on a capture."),
+        "report": ("report:report", "Analyse the reading patterns of a capture or a data folder."),
+        "simulate": ("simulate:simulate", "Simulate a news site's readers."),
+        "demo": ("demo:demo", "Show the dashboard, the desk and a small news site."),
+        "import": ("import_feeds:import_feeds", "Load articles from feed files."),
+        "rule": ("newsroom:rule", "Block, pin, boost and bury articles."),
+        "why": ("newsroom:why", "Say why an article is or is not shown."),
+        "export": ("newsroom:export", "Print all that is held on a reader, as JSON."),
+        "erase": ("newsroom:erase", "Erase a reader from memory, the journal and the snapshots."),
+    }
+
+
+app = typer.Typer(
+    cls=Commands, no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None
+)
 
 
 def _show_version(wanted: bool) -> None:
@@ -50,4 +55,7 @@ def main() -> None:
     try:
         app(prog_name="edgerec")
     except (UserError, OSError) as error:
+        # Rich takes a while to import.
+        from edgerec.reports.terminal import printable
+
         sys.exit(f"edgerec: {printable(str(error))}")
