@@ -1,12 +1,14 @@
 """How the server itself is doing, and who its publishers are."""
 
-from typing import Literal
+from typing import Annotated, Literal
 
-from msgspec import field
+from msgspec import Meta, field
 
 from edgerec.domain.settings import Clock
 from edgerec.engine import Engine
 from edgerec.reports.calls import Call, Reply
+
+SECONDS_KEPT = 300
 
 
 class FeedStatus(Reply):
@@ -63,6 +65,17 @@ class GetReady(Call[Readiness], frozen=True):
     ROUTE = "GET /readyz"
 
 
+class ServerSecond(Reply, gc=False):
+    events: int
+    requests: int
+    p50_ms: float | None
+    p99_ms: float | None
+    loop_lag_ms: float
+    # 1 is one core, all the time.
+    cpu: float
+    memory_bytes: int
+
+
 class ServerReport(Reply):
     version: str
     clock: Clock
@@ -83,12 +96,15 @@ class ServerReport(Reply):
     rejected: dict[str, int]
     alarms: list[InputAlarm]
     problems: list[str]
+    # The last `seconds`, oldest first.
+    history: list[ServerSecond] = field(default_factory=list)
 
 
 class GetServer(Call[ServerReport], frozen=True):
     """The server's rates, latency and storage over the last few seconds."""
 
     ROUTE = "GET /v1/server"
+    seconds: Annotated[int, Meta(ge=0, le=SECONDS_KEPT, description=f"a whole number from 0 to {SECONDS_KEPT}")] = 0
 
 
 class PlaybackStatus(Reply):

@@ -75,6 +75,7 @@ async def get_server(service: Service, request: web.BaseRequest, call: GetServer
         rejected=vitals.rejections,
         alarms=service.inputs.alarms(),
         problems=_problems(service),
+        history=list(vitals.history)[-call.seconds :] if call.seconds else [],
     )
 
 

@@ -1,5 +1,6 @@
 import pytest
 from prometheus_client.parser import text_string_to_metric_families
+from support.servers import until
 
 from edgerec.domain.clock import wall_time
 from edgerec.domain.times import MINUTE
@@ -53,3 +54,17 @@ async def test_the_server_reports_its_recent_rates(api):
     server = await api.get("/v1/server")
     assert server["events_per_second"] == pytest.approx(5 * server["requests_per_second"])
     assert server["p99_ms"] > 0
+
+
+async def test_the_last_seconds_are_kept_one_by_one(api, monkeypatch):
+    monkeypatch.setattr(vitals, "SAMPLE_SECONDS", 0.02)
+    await api.send({"article": "a"})
+    await api.ask()
+    samples = api.service.vitals.history
+    await until(lambda: len(samples) > 2 and any(each.requests for each in samples))
+    history = (await api.get("/v1/server", seconds=300))["history"]
+    assert [second["p99_ms"] is not None for second in history].count(True) == 1
+    assert any(second["events"] for second in history) and any(second["cpu"] for second in history)
+    assert all(second["memory_bytes"] > 2**24 for second in history)
+    assert len((await api.get("/v1/server", seconds=2))["history"]) == 2
+    assert "history" not in await api.get("/v1/server")

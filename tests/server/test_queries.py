@@ -31,7 +31,7 @@ async def test_a_null_publisher_is_absent(api):
         ("GET", "/v1/recommend?seed=3", "takes publisher, reader"),
         ("GET", "/v1/why/a?Reader=ann", "`reader`"),
         ("GET", "/v1/hours?scop=all", "`scope`"),
-        ("GET", "/v1/server?x=1", "takes none"),
+        ("GET", "/v1/publishers?x=1", "takes none"),
         ("DELETE", "/v1/readers/ann?wiat=true", "`wait`"),
     ],
 )
