@@ -1,69 +1,55 @@
 """The dashboard: keys change a choice, a loop fetches frames for it, and the page in view draws them."""
 
 import asyncio
-from collections.abc import Sequence
+from collections.abc import Awaitable, Callable
 from contextlib import suppress
 from dataclasses import replace
 from datetime import datetime, timedelta
-from getpass import getuser
-from typing import Any, ClassVar
+from typing import Any, ClassVar, get_args
 
-from textual import work
+from edgerec.reports.audience import GetAudience, Period
+from textual import events, work
 from textual.app import App, ComposeResult
 from textual.binding import Binding, BindingType
 from textual.containers import Horizontal
 from textual.screen import ModalScreen
-from textual.widgets import ContentSwitcher, Footer, Static
+from textual.widgets import Input, Label, Static
 
-from edgerec.client import Client
+from edgerec.client import Client, Refused
 from edgerec.domain.errors import UserError
 from edgerec.reports.articles import GetArticle
-from edgerec.reports.rules import DeleteRule, GetWhy, PostRule, WrittenRule
+from edgerec.reports.hours import GetHours
+from edgerec.reports.marked import MarksReport
 from edgerec.reports.terminal import plain, printable
-from edgerec_tui import status
+from edgerec_tui import editing, status
+from edgerec_tui.cursor import Cursor
 from edgerec_tui.dialogs import Help, Jump
-from edgerec_tui.frames import Choice, Frame, Listed, Player, Source, fetch_frame
+from edgerec_tui.frames import Choice, Frame, Player, Source
+from edgerec_tui.keys import KEYS
 from edgerec_tui.pages import ARTICLE_PAGE, PAGES
 from edgerec_tui.pages.day import day_in_view
+from edgerec_tui.pages.search import narrowed
 from edgerec_tui.palette import Palette
-from edgerec_tui.panel import PageView
-from edgerec_tui.rule_dialog import RuleDialog
+from edgerec_tui.panel import MARKS_EXPLAINED, Row, needs_of, panels_of
+from edgerec_tui.poller import Poller
+from edgerec_tui.sheet import Sheet
+from edgerec_tui.tables import Target
+from edgerec_tui.view import Lines
 
 POLL_SECONDS, REPLAY_POLL_SECONDS = 1.0, 0.3
 SPEEDS = (1, 10, 60, 300, 600, 1800, 3600, 10_800, 36_000)
 LARGE = (140, 36)
 REPLAY_ACTIONS = ("pause", "step", "speed", "jump")
+LONGEST_QUERY = 500
+Edit = Callable[[App[None], Client, Frame, Target], Awaitable[str]]
 
 
 class Monitor(App[None]):
     TITLE = "edgerec"
     CSS_PATH = "monitor.tcss"
     ENABLE_COMMAND_PALETTE = False
-    # The tooltips are the help screen's text.
-    BINDINGS: ClassVar[list[BindingType]] = [
-        Binding("space", "pause", "Pause", tooltip="Pause or go on"),
-        Binding("full_stop", "step", "Step", show=False, key_display=".", tooltip="Play to the end of the hour"),
-        Binding("plus,equals_sign", "speed(1)", "Faster", show=False, key_display="+ -", tooltip="Faster, slower"),
-        Binding("minus", "speed(-1)", "Slower", show=False),
-        Binding("j", "jump", "Jump", tooltip="Jump to an hour"),
-        Binding("escape", "close_article", "Back", tooltip="Back from the article"),
-        Binding("r", "rule", "Rule", tooltip="Block, pin, boost or bury this article, or lift its rules"),
-        Binding("p", "publisher(1)", "Publisher", tooltip="Next publisher; P for the one before"),
-        Binding("P", "publisher(-1)", "Publisher", show=False),
-        Binding("s", "scope", "Scope", tooltip="All events, or only those with a contest team"),
-        Binding("m", "measure", "Measure", tooltip="Rank by clicks or by views"),
-        Binding("left", "hour(-1)", "Hour", key_display="←→", tooltip="An earlier or a later hour"),
-        Binding("right", "hour(1)", "Hour", show=False),
-        Binding("n,end", "present", "Now", show=False, key_display="n", tooltip="Back to the present hour"),
-        Binding("up", "row(-1)", "Choose", show=False, key_display="↑↓", tooltip="Choose an article"),
-        Binding("down", "row(1)", "Choose", show=False),
-        Binding("enter", "open_article", "Open", tooltip="Open the chosen article's page"),
-        *(Binding(str(number + 1), f"page({number})", page.name, show=False) for number, page in enumerate(PAGES)),
-        Binding("tab", "next_page", "Page", show=False, priority=True, tooltip="Next page; or press its number"),
-        Binding("t", "toggle_dark", "Theme", show=False, tooltip="Light or dark"),
-        Binding("question_mark", "help", "Help"),
-        Binding("q", "quit", "Quit", tooltip="Quit"),
-    ]
+    AUTO_FOCUS = None
+    BINDINGS: ClassVar[list[BindingType]] = list(KEYS)
 
     def __init__(
         self, source: Source, publisher: str | None = None, player: Player | None = None, editor: Client | None = None
@@ -72,100 +58,151 @@ class Monitor(App[None]):
         super().__init__()
         self.choice = Choice(publisher)
         self.frame: Frame | None = None
-        self._source, self._player, self._editor = source, player, editor
-        self._tab = PAGES[0]
-        self._palette = Palette()
+        self._poller, self._player, self._editor = Poller(source, player), player, editor
+        self._tab, self._palette, self._cursor = PAGES[0], Palette(), Cursor()
+        # The articles on the page, and which of them have a mark.
+        self._named, self._marks = set[str](), MarksReport([], [])
+        self._failure = ""
         self._is_outdated = asyncio.Event()
 
     def compose(self) -> ComposeResult:
-        with Horizontal(id="top"):
-            yield Static(id="status")
-            yield Static(id="player")
-        yield Static(id="pages")
-        yield Static(id="banner")
-        with ContentSwitcher():
-            for page in (*PAGES, ARTICLE_PAGE):
-                yield PageView(page, self._palette)
-        yield Footer(compact=True)
+        self._lines = {name: Lines(name) for name in ("status", "pages", "page", "keys")}
+        self._banner = Static(id="banner")
+        self._field = Input(placeholder="words, an id or an address", max_length=LONGEST_QUERY, compact=True)
+        self._field.can_focus = False
+        yield from (self._lines["status"], self._lines["pages"], self._banner, self._lines["page"], self._lines["keys"])
+        yield Horizontal(Label("/"), self._field, Label("⏎ keeps, esc clears", classes="hint"), id="search")
 
     def on_mount(self) -> None:
-        self._main = self.screen
         self.theme_changed_signal.subscribe(self, lambda _: self._draw())
         self.run_worker(self._poll())
         if self._player:
             self.run_worker(self._player.run())
 
-    def on_resize(self) -> None:
-        self.set_class(self.size.width >= LARGE[0] and self.size.height >= LARGE[1], "-large")
+    def on_lines_resized(self) -> None:
+        self._draw()
+        if self.frame and not self.frame.has(*needs_of(self._rows(self.frame))):
+            self._is_outdated.set()
 
     async def _poll(self) -> None:
         while True:
             self._is_outdated.clear()
             try:
-                frame = await fetch_frame(self._source, self._player, self.choice, self._tab.extra)
+                await self._fetch()
             except UserError as error:
-                self._show_banner(f"{error} (trying again)")
-                self.choice = replace(self.choice, article=None)
-            else:
-                if not self._is_outdated.is_set():
-                    self.frame = frame
-                    self.choice = replace(self.choice, publisher=frame.name or self.choice.publisher)
+                self._poller.forget()
+                if self.choice.article and (self._player or isinstance(error, Refused)):
+                    self._tell(str(error), is_error=True)
+                    self._choose(article=None)
+                else:
+                    self._failure = f"{error} (trying again)"
                     self._draw()
             with suppress(TimeoutError):
-                await asyncio.wait_for(self._is_outdated.wait(), REPLAY_POLL_SECONDS if self._player else POLL_SECONDS)
+                async with asyncio.timeout(REPLAY_POLL_SECONDS if self._player else POLL_SECONDS):
+                    await self._is_outdated.wait()
+
+    async def _fetch(self) -> None:
+        frame = await self._poller.frame(self.choice, lambda totals: needs_of(self._rows(totals)))
+        if self._is_outdated.is_set():
+            return
+        self.frame, self._failure = frame, ""
+        self.choice = replace(self.choice, publisher=frame.name or self.choice.publisher)
+        self._draw()
+        if (marks := await self._poller.marks(frame.name, sorted(self._named))) != self._marks:
+            self._marks = marks
+            self._draw()
+
+    def _rows(self, frame: Frame) -> list[Row]:
+        if not frame.reports:
+            return []
+        width, height = self._lines["page"].screen.size
+        is_large = width >= LARGE[0] and height >= LARGE[1]
+        if frame.choice.article:
+            return ARTICLE_PAGE.layout(frame, is_large)
+        rows = self._tab.layout(frame, is_large)
+        return narrowed(rows, is_large) if frame.choice.query else rows
 
     def _draw(self) -> None:
         # A frame can arrive while the app is quitting, when its widgets are gone.
-        if not (self.is_running and (frame := self.frame)):
+        if not (self.is_running and self._lines["page"].is_attached):
             return
-        self._palette.use_theme(self.get_css_variables(), self.current_theme.dark)
-        self._main.query_one("#status", Static).update(status.status_line(frame, self._palette))
-        self._main.query_one("#pages", Static).update(status.tab_line(PAGES, self._tab))
-        if self._player:
-            self._main.query_one("#player", Static).update(status.player_line(self._player, frame))
-        self._show_banner(status.warning(frame))
-        page = ARTICLE_PAGE if frame.choice.article else self._tab
-        if page.can_draw(frame):
-            self._palette.follow(day_in_view(frame))
-            self._main.query_one(ContentSwitcher).current = page.name.lower()
-            self._main.query_one(f"#{page.name.lower()}", PageView).show(frame)
-
-    def _show_banner(self, text: str) -> None:
-        for banner in self._main.query("#banner").results(Static):
-            banner.update(plain(text))
-            banner.display = bool(text)
+        frame, palette, (width, height) = self.frame, self._palette, self._lines["page"].size
+        palette.use_theme(self.get_css_variables(), self.current_theme.dark)
+        query = "" if not frame or frame.choice.article else frame.choice.query
+        if frame:
+            if frame.has(GetHours):
+                palette.follow(day_in_view(frame))
+            sheet = Sheet(frame, palette, self._marks, self._cursor, query)
+            self._lines["page"].show(sheet.draw(self._rows(frame), width, height))
+            self._named = sheet.named
+        keys = {key.key_display or key.key: key.description for key in self._keys() if key.description}
+        self._lines["status"].show([status.status_line(frame, self._player, query, palette, width)])
+        self._lines["pages"].show([status.tab_line(self._tab, palette, width)])
+        self._lines["keys"].show([status.key_line(keys, palette, width)])
+        warning = self._failure or (status.warning(frame) if frame else "")
+        if warning or self._banner.display:
+            self._banner.update(plain(warning))
+            self._banner.display = bool(warning)
 
     def _choose(self, **changes: Any) -> None:
         self.choice = replace(self.choice, **changes)
         self._is_outdated.set()
-        self.refresh_bindings()
+        # Leaving an article or a search needs no answer from the server.
+        if (frame := self.frame) and (
+            left := {name: changes[name] for name in ("article", "query") if name in changes}
+        ):
+            self.frame = replace(frame, choice=replace(frame.choice, **{n: v for n, v in left.items() if not v}))
+        self._draw()
 
-    def _articles(self) -> Sequence[Listed]:
-        if not (frame := self.frame):
-            return []
-        page = ARTICLE_PAGE if frame.choice.article else self._tab
-        return page.articles(frame) if page.can_draw(frame) else []
+    def _tell(self, text: str, is_error: bool = False) -> None:
+        self.notify(printable(text), severity="error" if is_error else "information", markup=False)
+
+    def _target(self) -> Target:
+        """What `r` acts on."""
+        if self.frame and self.frame.choice.article:
+            return Target(self.frame[GetArticle].id, self.frame[GetArticle].title)
+        return self._cursor.target
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
-        if action == "next_page":
-            return not isinstance(self.screen, ModalScreen)
-        if action == "rule":
-            return bool(self._editor and self.choice.article)
-        if action in ("close_article", "hour", "present"):
-            return (action == "close_article") == bool(self.choice.article)
+        if action in ("next_page", "search"):
+            return not isinstance(self.screen, ModalScreen) and not (action == "search" and self._field.can_focus)
+        if action in ("rule", "lift"):
+            may_edit = self._editor and self.frame and self.frame.me and self.frame.me.right != "read"
+            return bool(may_edit and (self._target().article if action == "rule" else self._cursor.target.rule))
         return self._player is not None or action not in REPLAY_ACTIONS
+
+    def _keys(self) -> list[Binding]:
+        """Those that would change something on the screen."""
+        frame = self.frame
+        has_hours = bool(frame and frame.has(GetHours))
+        is_of_use = {
+            "go_back": self.choice.article or self.choice.query,
+            "search": True,
+            "next_page": True,
+            "open_article": self._cursor.target.article,
+            "other_table": len(self._cursor.stops) > 1,
+            "period": frame and frame.has(GetAudience) and not has_hours and not self.choice.article,
+            "publisher": frame and len(frame.publishers) > 1,
+            "scope": frame and has_hours and (frame.has_contest or self.choice.scope == "contest"),
+            "measure": has_hours,
+            **dict.fromkeys(("hour", "present"), has_hours and not self.choice.article),
+        }
+        actions = ((key, key.action.partition("(")[0]) for key in KEYS)
+        return [key for key, action in actions if is_of_use.get(action, self.check_action(action, ()))]
 
     def action_page(self, number: int) -> None:
         self._tab = PAGES[number]
-        self._choose(article=None, row=0)
+        self._set_typing(False)
+        self._choose(article=None, query="")
 
-    def action_next_page(self) -> None:
-        self.action_page((PAGES.index(self._tab) + 1) % len(PAGES))
+    def action_next_page(self, step: int) -> None:
+        self.action_page((PAGES.index(self._tab) + step) % len(PAGES))
 
     def action_publisher(self, step: int) -> None:
         if names := sorted(entry.name for entry in self.frame.publishers) if self.frame else []:
             at = names.index(self.choice.publisher) + step if self.choice.publisher in names else 0
-            self._choose(publisher=names[at % len(names)], measure=None, article=None, hour=None, row=0)
+            self._cursor = Cursor()
+            self._choose(publisher=names[at % len(names)], measure=None, article=None, hour=None)
 
     def action_scope(self) -> None:
         self._choose(scope="contest" if self.choice.scope == "all" else "all")
@@ -174,8 +211,12 @@ class Monitor(App[None]):
         if self.frame and self.frame.reports:
             self._choose(measure="views" if (self.choice.measure or self.frame.by) == "clicks" else "clicks")
 
+    def action_period(self) -> None:
+        periods = get_args(Period)
+        self._choose(period=periods[(periods.index(self.choice.period) + 1) % len(periods)])
+
     def action_hour(self, step: int) -> None:
-        if starts := [hour.start for hour in self.frame.all_hours] if self.frame and self.frame.reports else []:
+        if starts := [hour.start for hour in self.frame.all_hours] if self.frame and not self.choice.article else []:
             at = max((starts.index(self.choice.hour) if self.choice.hour in starts else len(starts) - 1) + step, 0)
             self._choose(hour=starts[at] if at < len(starts) - 1 else None)
 
@@ -183,41 +224,78 @@ class Monitor(App[None]):
         self._choose(hour=None)
 
     def action_row(self, step: int) -> None:
-        self._choose(row=(self.choice.row + step) % max(len(self._articles()), 1))
+        self._cursor.move(step, leaves=abs(step) == 1)
+        self._draw()
+
+    def action_other_table(self) -> None:
+        self._cursor.to_next_panel()
+        self._draw()
+
+    def on_click(self, click: events.Click) -> None:
+        meta, stops = click.style.meta, list(self._cursor.stops)
+        if "page" in meta:
+            self.action_page(meta["page"])
+        elif meta.get("stop", len(stops)) < len(stops):
+            self._cursor.put(stops[meta["stop"]], meta["row"])
+            self._draw()
+            if click.chain > 1:
+                self.action_open_article()
+
+    def on_lines_scrolled(self, scrolled: Lines.Scrolled) -> None:
+        self._cursor.move(scrolled.step, leaves=False)
+        self._draw()
 
     def action_open_article(self) -> None:
-        for article in self._articles()[self.choice.row :][:1]:
-            self._choose(article=article.id, row=0)
+        if article := self._cursor.target.article:
+            self._set_typing(False)
+            self._choose(article=article)
 
-    def action_close_article(self) -> None:
-        self._choose(article=None, row=0)
+    def action_go_back(self) -> None:
+        self._set_typing(False)
+        self._choose(article=None, query=self.choice.query if self.choice.article else "")
+
+    def action_search(self) -> None:
+        self._field.value = self.choice.query
+        self._set_typing(True)
+        self._choose(article=None)
+
+    def _set_typing(self, is_typing: bool) -> None:
+        self._field.can_focus = is_typing
+        self.set_class(is_typing, "-typing")
+        self._field.screen.set_focus(self._field if is_typing else None)
+
+    def on_input_changed(self, changed: Input.Changed) -> None:
+        if changed.input is self._field and self._field.can_focus and changed.value.strip() != self.choice.query:
+            self._cursor = Cursor()
+            self._choose(query=changed.value.strip())
+
+    def on_input_submitted(self, submitted: Input.Submitted) -> None:
+        if submitted.input is self._field:
+            self._set_typing(False)
+
+    def action_rule(self) -> None:
+        self._edit(editing.change_rules, self._target())
+
+    def action_lift(self) -> None:
+        self._edit(editing.lift_rule, self._cursor.target)
 
     @work
-    async def action_rule(self) -> None:
-        if not (self._editor and (frame := self.frame) and GetWhy in frame.reports):
-            return
-        article, author = frame[GetArticle], getuser()
-        chosen = await self.push_screen_wait(RuleDialog(article.title or article.id))
+    async def _edit(self, edit: Edit, target: Target) -> None:
         try:
-            if chosen and chosen.kind:
-                rule = WrittenRule(
-                    kind=chosen.kind, article=article.id, end=chosen.end, note=chosen.note, author=author
-                )
-                await self._editor.call(PostRule(publisher=frame.name), rule)
-            elif chosen:
-                for each in (each for each in frame[GetWhy].rules if each.article == article.id):
-                    await self._editor.call(DeleteRule(publisher=frame.name, id=each.id, author=author))
+            if self._editor and self.frame and (done := await edit(self, self._editor, self.frame, target)):
+                self._tell(done)
         except UserError as error:
-            self.notify(printable(str(error)), severity="error", markup=False)
+            self._tell(str(error), is_error=True)
+        self._poller.forget()
         self._choose()
 
     def action_help(self) -> None:
-        keys = [
-            (self.get_key_display(binding), binding.tooltip)
-            for binding in self.BINDINGS
-            if isinstance(binding, Binding) and binding.tooltip and self.check_action(binding.action.split("(")[0], ())
-        ]
-        self.push_screen(Help(ARTICLE_PAGE if self.choice.article else self._tab, keys))
+        panels = panels_of(self._rows(self.frame)) if self.frame else []
+        figures = {name: meaning for each in panels for name, meaning in each.explains.items()}
+        keys = {key.key_display or key.key: key.tooltip for key in self._keys() if key.tooltip}
+        page = ARTICLE_PAGE if self.choice.article else self._tab
+        marks = MARKS_EXPLAINED if self._named else {}
+        self.push_screen(Help(page.name, figures | marks, keys, f"bold {self._palette.accent}"))
 
     def action_pause(self) -> None:
         if self._player:
@@ -236,7 +314,7 @@ class Monitor(App[None]):
             self._choose()
 
     def action_jump(self) -> None:
-        if not (player := self._player) or not self.frame or not self.frame.reports or not self.frame.hours:
+        if not ((player := self._player) and self.frame and (now := status.replay_time(player, self.frame))):
             return
 
         def jump(start: datetime | None) -> None:
@@ -245,7 +323,7 @@ class Monitor(App[None]):
                 try:
                     player.jump(round((start + timedelta(hours=1)).timestamp() * 1000) - 1)
                 except UserError as error:
-                    self.notify(str(error), severity="error", markup=False)
+                    self._tell(str(error), is_error=True)
                 self._choose(hour=None, article=None)
 
-        self.push_screen(Jump(datetime.fromisoformat(self.frame.all_hours[-1].start)), jump)
+        self.push_screen(Jump(now), jump)

@@ -1,11 +1,10 @@
-"""Help, and the question of which hour to jump to."""
+"""Help, a question of yes or no, and the question of which hour to jump to."""
 
-from collections.abc import Iterable
+from collections.abc import Mapping
 from datetime import datetime, timedelta
 from typing import ClassVar
 
-from rich.console import Group
-from rich.table import Table
+from rich.table import Column, Table
 from rich.text import Text
 from textual.app import ComposeResult
 from textual.binding import BindingType
@@ -13,26 +12,43 @@ from textual.containers import Vertical, VerticalScroll
 from textual.screen import ModalScreen
 from textual.widgets import Input, Label, Static
 
-from edgerec_tui.panel import Page
+from edgerec.reports.terminal import plain
 
 
 class Help(ModalScreen[None]):
+    AUTO_FOCUS = "*"
     BINDINGS: ClassVar[list[BindingType]] = [("escape,question_mark,q", "dismiss", "Close")]
 
-    def __init__(self, page: Page, keys: Iterable[tuple[str, str]]) -> None:
+    def __init__(self, title: str, figures: Mapping[str, str], keys: Mapping[str, str], key_style: str) -> None:
         super().__init__()
-        table = Table.grid("", "", padding=(0, 2))
-        for key, meaning in keys:
-            table.add_row(Text(key, "bold"), meaning)
-        self._title, self._body = page.name, Group(page.about, "", table)
+        self._title, self._table = title, Table.grid(Column(max_width=18), Column(ratio=1), padding=(0, 2), expand=True)
+        for meanings, style in ((figures, "bold"), (keys, key_style)):
+            for name, meaning in meanings.items():
+                self._table.add_row(Text(name, style), Text(meaning))
+            if meanings and meanings is figures:
+                self._table.add_row()
 
     def compose(self) -> ComposeResult:
         with VerticalScroll(classes="dialog") as box:
-            box.border_title, box.border_subtitle = self._title, "esc closes"
-            yield Static(self._body)
+            box.border_title, box.border_subtitle = f"{self._title}: figures and keys", "↑↓ scroll, esc closes"
+            yield Static(self._table)
+
+
+class Confirm(ModalScreen[bool]):
+    BINDINGS: ClassVar[list[BindingType]] = [("enter,y", "dismiss(True)", "Yes"), ("escape,n", "dismiss(False)", "No")]
+
+    def __init__(self, question: str, subject: str) -> None:
+        super().__init__()
+        self._question, self._subject = question, subject
+
+    def compose(self) -> ComposeResult:
+        with Vertical(classes="dialog") as box:
+            box.border_title, box.border_subtitle = self._question, "enter does it, esc cancels"
+            yield Static(plain(self._subject))
 
 
 class Jump(ModalScreen[datetime | None]):
+    AUTO_FOCUS = "*"
     BINDINGS: ClassVar[list[BindingType]] = [("escape", "dismiss", "Cancel")]
 
     def __init__(self, now: datetime) -> None:

@@ -3,29 +3,17 @@
 from dataclasses import dataclass, field
 from typing import Any, Protocol
 
+from edgerec.reports.access import Me
+from edgerec.reports.audience import Period
+
 from edgerec.analytics.hours import Measure, Scope
-from edgerec.reports.articles import GetArticle, GetStories
-from edgerec.reports.calls import MOST, Call, R
+from edgerec.reports.calls import Call, R
 from edgerec.reports.contest import GetContest
-from edgerec.reports.experiments import GetExperiments
 from edgerec.reports.hours import GetHours, HourRow, TopArticle
-from edgerec.reports.operations import GetPublishers, GetServer, PlaybackStatus, PublisherRow, ServerReport
-from edgerec.reports.patterns import GetPatterns
-from edgerec.reports.rules import GetWhy
+from edgerec.reports.operations import PlaybackStatus, PublisherRow, ServerReport
 from edgerec.reports.stats import GetStats
-from edgerec.reports.trends import GetTrends
 
-# Enough hours to fill the widest chart.
-HOURS_SHOWN = 72
-ROWS_SHOWN = 30
 Calls = tuple[type[Call[Any]], ...]
-
-
-class Listed(Protocol):
-    """An article in any report."""
-
-    id: str
-    title: str | None
 
 
 class Source(Protocol):
@@ -60,11 +48,13 @@ class Player(Protocol):
 class Choice:
     publisher: str | None = None
     scope: Scope = "all"
-    # None is clicks, or views for a publisher that has no clicks.
+    # None is clicks, or views where clicks are few.
     measure: Measure | None = None
     # The start of the hour in view; None follows the present.
     hour: str | None = None
-    row: int = 0
+    period: Period = "live"
+    # The words searched for.
+    query: str = ""
     # The article whose own page is open.
     article: str | None = None
 
@@ -72,8 +62,11 @@ class Choice:
 @dataclass(frozen=True)
 class Frame:
     choice: Choice
+    # None in a replay.
+    me: Me | None
     publishers: list[PublisherRow]
-    server: ServerReport | PlaybackStatus
+    # None with a publisher's key.
+    server: ServerReport | PlaybackStatus | None
     # None, and no reports, until the chosen one has an event.
     publisher: PublisherRow | None
     reports: dict[type, Any] = field(default_factory=dict)
@@ -82,21 +75,26 @@ class Frame:
         reply: R = self.reports[call]
         return reply
 
+    def has(self, *calls: type[Call[Any]]) -> bool:
+        return all(call in self.reports for call in calls)
+
     @property
     def name(self) -> str:
         return self.publisher.name if self.publisher else ""
 
     @property
     def by(self) -> Measure:
-        return self[GetHours].by
+        stats = self[GetStats]
+        return self.choice.measure or ("views" if stats.clicks * 20 <= stats.views else "clicks")
 
     @property
-    def lacks_clicks(self) -> bool:
-        return not self[GetStats].clicks
+    def has_contest(self) -> bool:
+        """Whether a rival team has been seen, or we have answered as a team."""
+        return any(not row.ours or (row.team and row.out_of) for row in self[GetContest].teams)
 
     @property
     def all_hours(self) -> list[HourRow]:
-        return self[GetHours].hours
+        return self[GetHours].hours if self.has(GetHours) else []
 
     @property
     def hours(self) -> list[HourRow]:
@@ -107,31 +105,3 @@ class Frame:
     @property
     def top(self) -> list[TopArticle]:
         return self.hours[-1].top if self.hours else []
-
-
-async def fetch_frame(source: Source, player: Player | None, choice: Choice, extra: Calls) -> Frame:
-    """`extra` are the reports that only some pages need."""
-    publishers = (await source.call(GetPublishers())).publishers
-    chosen = next((row for row in publishers if choice.publisher in (None, row.name)), None)
-    frame = Frame(choice, publishers, player.status() if player else await source.call(GetServer()), chosen)
-    if not chosen:
-        return frame
-    name, scope = chosen.name, choice.scope
-    frame.reports[GetStats] = await source.call(GetStats(publisher=name))
-    by: Measure = choice.measure or ("views" if frame.lacks_clicks else "clicks")
-    optional: list[Call[Any]] = [
-        GetExperiments(publisher=name),
-        GetPatterns(publisher=name, by=by, scope=scope),
-        GetTrends(publisher=name, limit=ROWS_SHOWN),
-        GetStories(publisher=name, limit=ROWS_SHOWN),
-    ]
-    calls = [call for call in optional if type(call) in extra]
-    calls += (
-        GetHours(publisher=name, by=by, scope=scope, last=MOST if choice.hour else HOURS_SHOWN),
-        GetContest(publisher=name),
-    )
-    if choice.article:
-        calls += GetArticle(publisher=name, id=choice.article, scope=scope), GetWhy(publisher=name, id=choice.article)
-    for call in calls:
-        frame.reports[type(call)] = await source.call(call)
-    return frame

@@ -28,7 +28,10 @@ class Palette:
         self._hue, self._lightness = Color.parse(variables["primary"]).hsl.h, 0.68 if is_dark else 0.33
         self.primary, self.accent = colour("text-primary"), colour("text-accent")
         self.good, self.bad = colour("text-success"), colour("text-error")
-        self.muted = self._background.blend(Color.parse(variables["foreground"]), 0.62).hex6
+        self.muted, self.faint = (
+            self._background.blend(Color.parse(variables["foreground"]), part).hex6 for part in (0.62, 0.28)
+        )
+        self.chosen = f"bold on {self._background.blend(Color.parse(variables['primary']), 0.28).hex6}"
 
     def follow(self, hours: Sequence[HourRow]) -> None:
         """Gives a letter to each article that is on top in more than one of these hours. It keeps it while it is."""

@@ -31,6 +31,7 @@ class RuleChoice(NamedTuple):
 class RuleDialog(ModalScreen[RuleChoice | None]):
     """Nothing is done before the last field is entered."""
 
+    AUTO_FOCUS = "*"
     BINDINGS: ClassVar[list[BindingType]] = [("escape", "dismiss", "Cancel")]
 
     def __init__(self, name: str) -> None:

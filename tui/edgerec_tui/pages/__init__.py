@@ -1,6 +1,6 @@
 """The pages, in the order of their number keys."""
 
-from edgerec_tui.pages import article, contest, day, live, patterns, server, stories, trends
+from edgerec_tui.pages import article, audience, boxes, day, experiments, live, patterns, rules, server, stories, trends
 
-PAGES = (live.PAGE, day.PAGE, contest.PAGE, patterns.PAGE, trends.PAGE, stories.PAGE, server.PAGE)
+PAGES = tuple(each.PAGE for each in (live, day, boxes, patterns, trends, stories, server, audience, rules, experiments))
 ARTICLE_PAGE = article.PAGE

@@ -1,118 +1,138 @@
-"""The first screen: the top six, and the four figures to watch."""
+"""The first screen: the top six, and the figures to watch."""
 
 from rich.text import Text
 
 from edgerec.reports.contest import GetContest
 from edgerec.reports.hours import GetHours, TopArticle
-from edgerec.reports.operations import PlaybackStatus
+from edgerec.reports.operations import PlaybackStatus, ServerReport
 from edgerec.reports.terminal import DASH, percent
-from edgerec_tui.drawing import Canvas, Drawing, bar, grid, hour_chart, name_of, note
+from edgerec_tui.charts import bar, hour_chart
 from edgerec_tui.frames import Frame
-from edgerec_tui.pages.contest import teams
-from edgerec_tui.panel import Page, Row
+from edgerec_tui.pages.audience import most_read, readers_now
+from edgerec_tui.pages.boxes import boxes, teams
+from edgerec_tui.panel import Canvas, Drawing, Page, Row, panel, target_of, tile
+from edgerec_tui.tables import Table
 
-EARLIER_HOURS = 24
-
-
-def _tile(title: str, figure: str, detail: str, canvas: Canvas) -> Drawing:
-    text = Text(figure, "bold", no_wrap=True)
-    if len(figure) + len(detail) < canvas.width:
-        text.append(f" {detail}", f"not bold {canvas.palette.muted}")
-    return Drawing(title, text)
+EARLIER_HOURS = 48
 
 
+@panel(GetHours, explains={"Share": "The part of the hour's clicks, or views, that went to its top 6."})
 def share(frame: Frame, canvas: Canvas) -> Drawing:
     part, total = (frame.hours[-1].share, frame.hours[-1].total) if frame.hours else (None, 0)
-    return _tile(f"{frame.by[:-1].title()} share", percent(part), f"of {total:,}", canvas)
+    return tile(f"{frame.by[:-1].title()} share", percent(part), f"of {total:,}", canvas)
 
 
+@panel(
+    explains={"Our CTR": "Click-through rate: clicks on our lists over the requests that we answered, for all time."}
+)
 def ctr(frame: Frame, canvas: Canvas) -> Drawing:
     ours = frame[GetContest]
-    return _tile("Contest CTR", percent(ours.ctr, 2), f"of {ours.out_of:,}", canvas)
+    return tile("Contest CTR" if frame.has_contest else "Our CTR", percent(ours.ctr, 2), f"of {ours.out_of:,}", canvas)
 
 
+@panel(explains={"Events": "Views, clicks and other events that the server takes, for all publishers."})
 def rate(frame: Frame, canvas: Canvas) -> Drawing:
-    if isinstance(frame.server, PlaybackStatus):
-        return _tile("Events played", f"{frame.server.events:,}", "", canvas)
-    requests = f"and {frame.server.requests_per_second:,.1f} requests/s"
-    return _tile("Events", f"{frame.server.events_per_second:,.1f}/s", requests, canvas)
+    if not isinstance(server := frame.server, ServerReport):
+        return tile("Events played", f"{server.events if server else 0:,}", "", canvas)
+    return tile(
+        "Events", f"{server.events_per_second:,.1f}/s", f"and {server.requests_per_second:,.1f} lookups/s", canvas
+    )
 
 
+@panel(explains={"Lookup p99": "99 in 100 requests for a list were answered within this time, in the last 10 seconds."})
 def latency(frame: Frame, canvas: Canvas) -> Drawing:
-    if isinstance(frame.server, PlaybackStatus) or frame.server.p99_ms is None:
-        return _tile("Lookup p99", DASH, "no requests", canvas)
-    return _tile("Lookup p99", f"{frame.server.p99_ms:.2f} ms", f"median {frame.server.p50_ms:.2f} ms", canvas)
+    if not isinstance(server := frame.server, ServerReport) or server.p99_ms is None:
+        return tile("Lookup p99", DASH, "no requests", canvas)
+    return tile("Lookup p99", f"{server.p99_ms:.2f} ms", f"median {server.p50_ms:.2f} ms", canvas)
 
 
+@panel(
+    GetHours,
+    explains={
+        "Top 6": "The hour's most clicked, or most viewed, articles. Views lead where clicks are few.",
+        "▲2 ▼1 = new": "An article's move since the hour before.",
+        "A, B, ·": "An article keeps its letter and colour from hour to hour; a dot was on top for one hour only.",
+    },
+    is_table=True,
+)
 def top_six(frame: Frame, canvas: Canvas) -> Drawing:
     hours, palette = frame.hours, canvas.palette
-    title = f"Top 6 by {frame.by}, " + (f"{hours[-1].start[11:16]} hour" if frame.choice.hour else "this hour")
-    if not frame.top:
-        scope = " with a contest team" if frame.choice.scope == "contest" else ""
-        return Drawing(title, note(f"No {frame.by}{scope} in this hour.", canvas))
+    when = f"{hours[-1].start[11:16]} hour" if frame.choice.hour and hours else "this hour"
+    scope = " with a contest team" if frame.choice.scope == "contest" else ""
     before = [entry.id for entry in hours[-2].top] if len(hours) > 1 else []
-    table, most = grid("", "", "", "*", ">", ""), frame.top[0].count
+    table = Table("", "", "", "*", ">", "#", empty=f"No {frame.by}{scope} in this hour.", has_header=False)
     for row, entry in enumerate(frame.top):
-        is_chosen = row == frame.choice.row
-        table.add_row(
-            Text(f"{'▸' if is_chosen else ' '}{row + 1}", "bold" if is_chosen else palette.muted),
+        table.add(
+            str(row + 1),
             _movement(entry, row, before, canvas),
             palette.badge(entry.id),
-            name_of(entry, "bold" if is_chosen else ""),
+            canvas.name(entry),
             f"{entry.count:,}",
-            bar(entry.count / most, canvas.width // (5 if canvas.width < 100 else 3), palette.colour(entry.id)),
+            bar(entry.count, frame.top[0].count, palette.colour(entry.id)),
+            target=target_of(entry),
         )
-        if canvas.height >= 11:
-            table.add_row()
-    return Drawing(title, table)
+    return Drawing(f"Top 6 by {frame.by}, {when}", table)
 
 
 def _movement(entry: TopArticle, row: int, before: list[str], canvas: Canvas) -> Text:
     """Against the hour before."""
     if entry.id not in before:
-        return Text("new" if before else "   ", canvas.palette.accent)
+        return Text("new" if before else "", canvas.palette.accent)
     places = before.index(entry.id) - row
     if not places:
-        return Text(" = ", canvas.palette.muted)
+        return canvas.muted(" = ")
     return Text(f"▲{places} ", canvas.palette.good) if places > 0 else Text(f"▼{-places} ", canvas.palette.bad)
 
 
+@panel(GetHours, explains={"Forecast": "The next hour's top 6, judged mostly by the last few minutes."}, is_table=True)
 def forecast(frame: Frame, canvas: Canvas) -> Drawing:
-    table = grid("", "", "*")
+    table = Table("", "", "*", empty="Nothing to go on yet.", has_header=False)
     for rank, entry in enumerate(frame[GetHours].forecast, start=1):
-        table.add_row(Text(str(rank), canvas.palette.muted), canvas.palette.badge(entry.id), name_of(entry))
-        if canvas.height >= 11:
-            table.add_row()
-    return Drawing("Forecast for the coming hour", table if table.rows else note("Nothing to go on yet.", canvas))
+        table.add(str(rank), canvas.palette.badge(entry.id), canvas.name(entry), target=target_of(entry))
+    return Drawing("Forecast for the coming hour", table)
 
 
+@panel(GetHours, explains={"Earlier hours": "Each hour's total, its top 6 by letter, and its number 1."}, is_table=True)
 def earlier(frame: Frame, canvas: Canvas) -> Drawing:
-    table = grid("Hour", f"{frame.by.title()}>", "Share>", "Top 6", "Leader*", canvas=canvas)
-    for hour in frame.hours[-2 : -min(canvas.height, EARLIER_HOURS) - 1 : -1]:
-        table.add_row(
+    table = Table("Hour", f"{frame.by.title()}>", "Share>", "Top 6", "Leader*", empty="This is the first hour.")
+    for hour in frame.hours[-2 : -EARLIER_HOURS - 2 : -1]:
+        table.add(
             hour.start[11:16],
             f"{hour.total:,}",
             percent(hour.share),
             Text().join(canvas.palette.badge(entry.id) for entry in hour.top),
-            name_of(hour.top[0]) if hour.top else "",
+            canvas.name(hour.top[0]) if hour.top else "",
+            target=target_of(hour.top[0]) if hour.top else None,
         )
-    return Drawing("Earlier hours", table if table.rows else note("This is the first hour.", canvas))
+    return Drawing("Earlier hours", table)
 
 
+@panel(GetHours, explains={"An hour": "The total of each hour. The present one is not over."})
 def traffic(frame: Frame, canvas: Canvas) -> Drawing:
     totals = [(hour.start, hour.total) for hour in frame.hours]
     return Drawing(f"{frame.by.title()} an hour", hour_chart(totals, canvas, canvas.palette.primary))
 
 
-PAGE = Page(
-    "Live",
-    "The hour's top 6, with each one's move since the hour before. Share is their part of the hour. "
-    "CTR is clicks on our lists over the requests that we answered.",
-    (
-        Row("tiles", (share, ctr, rate, latency)),
-        Row("six", ((top_six, "double"), (forecast, "large"))),
-        Row("", (earlier, (teams, "large"))),
-        Row("large", (traffic,)),
-    ),
-    articles=lambda frame: frame.top,
-)
+def layout(frame: Frame, is_large: bool) -> list[Row]:
+    has_lists = frame.has_contest or bool(frame[GetContest].out_of)
+    has_server = isinstance(frame.server, ServerReport)
+    shown = {
+        share: True,
+        ctr: has_lists,
+        readers_now: True,
+        rate: isinstance(frame.server, PlaybackStatus) or (has_server and (is_large or not has_lists)),
+        latency: has_server,
+    }
+    tiles = Row({each: 1 for each, is_shown in shown.items() if is_shown})
+    if not is_large:
+        return [tiles, Row({top_six: 1}, least=6), Row({earlier: 1}, weight=1)]
+    board = {teams if frame.has_contest else boxes: 2} if has_lists else {}
+    return [
+        tiles,
+        Row({top_six: 3, forecast: 2}, least=6),
+        Row({earlier: 1, most_read: 1}, weight=2),
+        Row({traffic: 3, **board}, weight=1),
+    ]
+
+
+PAGE = Page("Live", layout)

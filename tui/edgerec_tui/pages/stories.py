@@ -1,42 +1,50 @@
 """Articles on one event, together."""
 
 from edgerec.reports.articles import GetStories
-from edgerec.reports.terminal import plain
-from edgerec_tui.drawing import Canvas, Drawing, bar, grid, in_view, name_of, note
+from edgerec_tui.charts import bar
 from edgerec_tui.frames import Frame
-from edgerec_tui.panel import Page, Row
+from edgerec_tui.panel import Canvas, Drawing, Page, Row, panel, target_of
+from edgerec_tui.tables import Table
 
 
+@panel(
+    GetStories,
+    explains={
+        "Story": "Articles on one event. No list spends two slots on one story.",
+        "Sources": "How many sites or feeds its articles came from.",
+        "Read of late": "Its articles' views together, the latest counting most.",
+    },
+    is_table=True,
+)
 def story_list(frame: Frame, canvas: Canvas) -> Drawing:
-    stories = frame[GetStories].stories
-    if not stories:
-        return Drawing("Stories", note("None yet: stories need articles with a title or a text.", canvas))
-    table = grid("", "Its most read article*", "Articles>", "Sources>", "Read of late", canvas=canvas)
-    for is_chosen, story in in_view(stories, frame.choice.row, canvas.height - 1):
-        table.add_row(
-            "▸" if is_chosen else " ",
-            name_of(story.articles[0], "bold" if is_chosen else ""),
+    stories, empty = frame[GetStories].stories, "None yet: stories need articles with a title or a text."
+    table = Table("Its most read article*", "Articles>", "Sources>", "Tags*?", "Read of late#", empty=empty)
+    for story in stories:
+        table.add(
+            canvas.name(story.articles[0]),
             str(story.resonance),
             str(len(story.sources)),
-            bar(story.votes / (stories[0].votes or 1), canvas.width // 6, canvas.palette.primary),
+            canvas.muted(", ".join(story.tags[:4])),
+            bar(story.votes, stories[0].votes, canvas.palette.primary),
+            target=target_of(story.articles[0]),
         )
     return Drawing("Stories, the most read first", table)
 
 
+@panel(GetStories)
 def chosen_story(frame: Frame, canvas: Canvas) -> Drawing:
-    table = grid("*", ">")
-    for story in frame[GetStories].stories[frame.choice.row :][:1]:
-        for article in story.articles:
-            table.add_row(name_of(article), plain((article.source or "")[:24], canvas.palette.muted))
-        return Drawing(", ".join(story.tags) or "Its articles", table)
+    table = Table("*", ">", has_header=False)
+    for story in frame[GetStories].stories:
+        if target_of(story.articles[0]) == canvas.chosen.get(story_list):
+            for article in story.articles:
+                table.add(canvas.name(article), canvas.muted((article.source or "")[:24]), target=target_of(article))
+            return Drawing(f"Its articles: {', '.join(story.tags)}" if story.tags else "Its articles", table)
     return Drawing("Its articles", table)
 
 
-PAGE = Page(
-    "Stories",
-    "Articles on one event form a story, and no list spends two slots on one. Below are the chosen story's tags "
-    "and articles.",
-    (Row("", (story_list,)), Row("six", (chosen_story,))),
-    extra=(GetStories,),
-    articles=lambda frame: [story.articles[0] for story in frame[GetStories].stories],
-)
+def layout(frame: Frame, is_large: bool) -> list[Row]:
+    lines = 10 if is_large else 4
+    return [Row({story_list: 1}, weight=1), Row({chosen_story: 1}, least=lines, most=lines)]
+
+
+PAGE = Page("Stories", layout)
