@@ -8,6 +8,7 @@ from edgerec.reports.calls import ReportCall
 from edgerec.reports.contest import GetContest, GetWidgets
 from edgerec.reports.experiments import GetExperiments
 from edgerec.reports.hours import GetHours
+from edgerec.reports.marked import GetMarks
 from edgerec.reports.patterns import GetPatterns
 from edgerec.reports.readers import GetReader
 from edgerec.reports.rules import GetRules, GetWhy
@@ -19,5 +20,5 @@ from edgerec.reports.trends import GetTrends
 REPORTS: tuple[type[ReportCall[Any]], ...] = (
     *(GetStats, GetHours, GetPatterns, GetContest, GetWidgets, GetExperiments, GetTrends),
     *(GetAudience, GetArticles),
-    *(GetArticle, GetStories, GetReader, GetRules, GetWhy),
+    *(GetArticle, GetStories, GetReader, GetRules, GetWhy, GetMarks),
 )

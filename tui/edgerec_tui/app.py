@@ -7,7 +7,6 @@ from dataclasses import replace
 from datetime import datetime, timedelta
 from typing import Any, ClassVar, get_args
 
-from edgerec.reports.audience import GetAudience, Period
 from textual import events, work
 from textual.app import App, ComposeResult
 from textual.binding import Binding, BindingType
@@ -18,6 +17,7 @@ from textual.widgets import Input, Label, Static
 from edgerec.client import Client, Refused
 from edgerec.domain.errors import UserError
 from edgerec.reports.articles import GetArticle
+from edgerec.reports.audience import GetAudience, Period
 from edgerec.reports.hours import GetHours
 from edgerec.reports.marked import MarksReport
 from edgerec.reports.terminal import plain, printable

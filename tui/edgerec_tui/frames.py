@@ -3,10 +3,9 @@
 from dataclasses import dataclass, field
 from typing import Any, Protocol
 
+from edgerec.analytics.hours import Measure, Scope
 from edgerec.reports.access import Me
 from edgerec.reports.audience import Period
-
-from edgerec.analytics.hours import Measure, Scope
 from edgerec.reports.calls import Call, R
 from edgerec.reports.contest import GetContest
 from edgerec.reports.hours import GetHours, HourRow, TopArticle

@@ -4,10 +4,8 @@ from collections.abc import Callable, Iterable
 from typing import Any
 
 from edgerec.reports.access import GetMe
-from edgerec.reports.audience import GetAudience
-from edgerec.reports.search import GetArticles
-
 from edgerec.reports.articles import GetArticle, GetStories
+from edgerec.reports.audience import GetAudience
 from edgerec.reports.calls import MOST, Call, R
 from edgerec.reports.contest import GetContest, GetWidgets
 from edgerec.reports.experiments import GetExperiments
@@ -16,6 +14,7 @@ from edgerec.reports.marked import GetMarks, MarksReport
 from edgerec.reports.operations import SECONDS_KEPT, GetPublishers, GetServer
 from edgerec.reports.patterns import GetPatterns
 from edgerec.reports.rules import GetRules, GetWhy
+from edgerec.reports.search import GetArticles
 from edgerec.reports.stats import GetStats
 from edgerec.reports.trends import GetTrends
 from edgerec_tui.frames import Calls, Choice, Frame, Player, Source

@@ -3,10 +3,10 @@
 from collections.abc import Mapping
 from datetime import datetime, timedelta
 
-from edgerec.reports.audience import GetAudience
 from rich.style import Style
 from rich.text import Text
 
+from edgerec.reports.audience import GetAudience
 from edgerec.reports.hours import GetHours
 from edgerec.reports.operations import PlaybackStatus, ServerReport
 from edgerec.reports.stats import GetStats

@@ -3,7 +3,6 @@
 from typing import Literal
 
 from edgerec.reports.audience import GetAudience
-
 from edgerec.reports.terminal import DASH, percent
 from edgerec_tui.charts import bar, column_chart
 from edgerec_tui.frames import Frame

@@ -1,7 +1,6 @@
 """A page during a search: its tables with the rows that match, and below them the catalogue's matches."""
 
 from edgerec.reports.search import GetArticles
-
 from edgerec_tui.frames import Frame
 from edgerec_tui.panel import Canvas, Drawing, Row, day_and_time, panel, target_of
 from edgerec_tui.tables import Table
