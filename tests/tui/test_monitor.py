@@ -1,12 +1,10 @@
 """The dashboard, by what is on its screen."""
 
-import asyncio
-from contextlib import asynccontextmanager
-
 import pytest
 from rich.cells import cell_len
+from support.dashboard import KEYS, LARGE, SMALL, Watcher, watching
 from support.kit import T0
-from support.servers import serving
+from support.servers import serving, until
 
 from edgerec.client import Client
 from edgerec.domain.clock import wall_time
@@ -16,72 +14,19 @@ from edgerec.formats.capture import Capture, ReadOptions
 from edgerec.offline.playback import Playback
 from edgerec.server import vitals
 from edgerec_tui import app as dashboard
-from edgerec_tui.pages import PAGES
-
-SMALL, LARGE = (80, 24), (200, 50)
-
-
-@pytest.fixture(autouse=True)
-def quick_polls(monkeypatch):
-    monkeypatch.setattr(dashboard, "POLL_SECONDS", 0.1)
-    monkeypatch.setattr(dashboard, "REPLAY_POLL_SECONDS", 0.1)
-
-
-class Watcher:
-    def __init__(self, pilot):
-        self.app, self.press = pilot.app, pilot.press
-
-    @property
-    def lines(self):
-        return [strip.text for strip in self.app.screen._compositor.render_strips()]
-
-    async def sees(self, *words):
-        """Waits for a line that holds all the words, in this order."""
-        for _ in range(500):
-            for line in self.lines:
-                rest = line
-                if all(word in rest and (rest := rest.partition(word)[2] + " ") for word in words):
-                    return line
-            await asyncio.sleep(0.02)
-        pytest.fail(f"no line with {words} in:\n" + "\n".join(self.lines))
-
-
-@asynccontextmanager
-async def watching(url, token, size=SMALL):
-    async with Client(url, token) as client, dashboard.Monitor(client, editor=client).run_test(size=size) as pilot:
-        yield Watcher(pilot)
-
-
-def clicks(hour, counts, **fields):
-    time = T0 + hour * HOUR
-    return [{"type": "click", "article": id, "time": time, **fields} for id, n in counts.items() for _ in range(n)]
-
-
-@pytest.fixture
-async def busy(tmp_path):
-    async with serving(tmp_path, {"clock": "events"}) as api:
-        await api.send(
-            *({"type": "article", "article": id, "title": f"Story {id}", "time": T0} for id in "abcdefghijk"),
-            *clicks(0, {"b": 9, "a": 5, "k": 1}),
-            *clicks(1, dict(zip("abcdefghijk", [8, 5, 5, 3, 3, 3, 2, 2, 2, 1], strict=False))),
-            *({"type": "shown", "articles": ["k"], "team": 7} for _ in range(4)),
-            *clicks(1, {"k": 1}, team=7),
-            {"article": "a", "reader": "ann"},
-            {"article": "c", "reader": "ann"},
-            {"article": "x", "publisher": "other", "time": T0},
-        )
-        yield api
+from edgerec_tui.keys import PAGE_KEYS
 
 
 @pytest.mark.parametrize("size", [SMALL, LARGE])
 async def test_the_first_screen_is_whole(busy, size):
     async with watching(busy.url, busy.token, size) as screen:
-        await screen.sees("1", "▲1", "Story a", "8", "█")
+        await screen.sees("1", "▲1", "Story a", "8", "■")
         await screen.sees("2", "▼1", "Story b", "5")
         await screen.sees("6", "new", "Story f", "3")
-        await screen.sees("77.1%", "\N{EN DASH}", "/s")
+        await screen.sees("Click share", "Contest CTR", "Readers now", "Lookup p99")
+        await screen.sees("77.1%", "\N{EN DASH}")
         await screen.sees("00:00", "15", "100.0%", "Story b")
-        await screen.sees("Publisher", "Scope", "Measure", "Hour", "Help", "Quit")
+        await screen.sees("Search", "Publisher", "Measure", "Help", "Quit")
         assert any("Forecast" in line for line in screen.lines) == (size == LARGE)
 
 
@@ -95,7 +40,7 @@ async def test_keys_choose_hour_scope_measure_and_publisher(busy):
             ("m", ("No views with a contest team",)),
             ("s", ("View share",)),
             ("p", ("other", "views (no clicks)")),
-            ("question_mark", ("Next publisher",)),
+            ("question_mark", ("Share", "The part of the hour")),
         ]:
             await screen.press(key)
             await screen.sees(*words)
@@ -109,17 +54,23 @@ async def test_each_page_shows_its_figures(busy):
         assert first.split()[2:4] == ["A", "[B]"] and second.split()[2:4] == ["B", "A"]
         await screen.sees("#3", "·", "·")
         await screen.press("3")
-        await screen.sees("1", "7", "1", "4", "lists", "25.00%", "4.56")
+        await screen.sees("7", "1", "4", "lists", "25.00%", "4.56")
         await screen.press("4")
         await screen.sees("Continuity", "mean 0.29")
         await screen.press("5")
         await screen.sees("Story k", "1", "1.0", "0%")
-        await screen.press(str(len(PAGES)))
+        await screen.press("7")
         await screen.sees("Clicks", "50")
+        await screen.press("8")
+        await screen.sees("Story c", "1", "1")
+        await screen.press("w")
+        await screen.sees("Most read today")
+        await screen.press("0")
+        await screen.sees("There is no experiment")
         await screen.press("1")
         await screen.sees("Top 6 by clicks")
         await screen.press("enter")
-        await screen.sees("1 views, 13 clicks")
+        await screen.sees("1 view, 13 clicks")
         await screen.sees("Story c", "100.0%")
         await screen.press("escape")
         await screen.sees("Earlier hours")
@@ -129,15 +80,19 @@ async def test_each_page_shows_its_figures(busy):
 async def test_no_title_can_disturb_any_page_in_either_theme(api, size):
     nasty = "[/] [b]\x1b[2J\n\u202e漢字" + "寿" * 90
     await api.send(
-        {"type": "article", "publisher": nasty, "article": nasty, "title": nasty, "category": nasty, "url": nasty},
-        {"type": "click", "publisher": nasty, "article": nasty, "team": nasty},
+        {"type": "article", "publisher": nasty, "article": nasty, "url": nasty}
+        | dict.fromkeys(("title", "category", "author"), nasty),
+        {"type": "click", "publisher": nasty, "article": nasty, "team": nasty, "widget": nasty},
         {"type": "click", "publisher": nasty, "article": nasty, "time": wall_time() - HOUR},
+        {"type": "view", "publisher": nasty, "article": nasty, "referrer": nasty},
     )
+    rule = {"kind": "pin", "article": nasty, "author": nasty, "note": nasty}
+    assert (await api.call("POST", "/v1/rules", params={"publisher": nasty}, json=rule))[0] == 200
     async with watching(api.url, api.token, size) as screen:
         await screen.sees("[/] [b]\ufffd[2J")
-        for key in ("t", *map(str, range(2, len(PAGES) + 1)), "1", "enter"):
+        for key in ("t", *PAGE_KEYS, "1", "slash", "left_square_bracket", "enter", "enter", "r"):
             await screen.press(key)
-            await asyncio.sleep(0.05)
+            await screen.settles()
             assert {cell_len(line) for line in screen.lines} == {size[0]}
             assert not any(char in line for line in screen.lines for char in "\x1b\n\u202e")
 
@@ -188,7 +143,7 @@ async def test_a_rule_is_made_and_lifted_on_the_articles_page(busy):
     async with watching(busy.url, busy.token) as screen:
         await screen.sees("Story a")
         await screen.press("enter")
-        await screen.sees("It is shown in slot")
+        await screen.sees("For a new reader")
         await screen.press("r")
         await screen.sees("Block it")
         await screen.press("enter", "6", "h", "enter", *"legal", "enter")
@@ -197,5 +152,85 @@ async def test_a_rule_is_made_and_lifted_on_the_articles_page(busy):
         await screen.press("r")
         await screen.sees("Lift its rules")
         await screen.press("end", "enter", "enter", "enter")
-        await screen.sees("It is shown in slot")
+        await screen.loses("blocked")
     assert [entry["rule"]["note"] for entry in (await busy.get("/v1/rules"))["history"]] == ["legal"] * 2
+
+
+async def test_each_page_is_as_at_the_start_after_resizing_there_and_back(busy):
+    async with watching(busy.url, busy.token) as screen:
+        for key, only_when_large in [("1", "Forecast"), ("4", "By the article's age")]:
+            await screen.press(key)
+            await screen.settles()
+            await screen.loses("│ …")
+            before = screen.lines
+            await screen.pilot.resize_terminal(*LARGE)
+            await screen.sees(only_when_large)
+            await until(lambda: screen.lines[-2].startswith("╰") and screen.lines[-2].endswith("╯"))
+            await screen.pilot.resize_terminal(*SMALL)
+            await until(lambda before=before: screen.lines == before)
+
+
+async def test_views_lead_where_clicks_are_few_and_no_contest_is_named(api):
+    await api.send(*[{"article": "read"}] * 608, {"type": "click", "article": "clicked"})
+    await api.ask(widget="sidebar")
+    async with watching(api.url, api.token, LARGE) as screen:
+        await screen.sees("views (few clicks)")
+        await screen.sees("View share", "Our CTR")
+        await screen.sees("▸1", "read", "608")
+        for key in ("3", "question_mark", "escape", "1", "question_mark"):
+            await screen.press(key)
+            await screen.settles()
+            assert not any(word in screen.text.lower() for word in ("contest", "team", "rival", "scope"))
+
+
+@pytest.mark.parametrize(("right", "holder"), [("read", "read key"), ("edit", "Maja, editor")])
+async def test_a_key_opens_its_own_publisher_and_not_the_servers_figures(busy, right, holder):
+    async with watching(busy.url, KEYS[right]) as screen:
+        await screen.sees("news", holder)
+        await screen.sees("▸1", "Story a")
+        assert ("r Rule" in screen.text) == (right == "edit")
+        assert "Lookup p99" not in screen.text and "Publisher" not in screen.text
+        await screen.press("7")
+        await screen.sees("need the API")
+        await screen.sees("Publishers (1)")
+
+
+async def test_a_write_key_is_told_which_key_to_use(busy):
+    async with watching(busy.url, KEYS["write"]) as screen:
+        await screen.sees("a write key opens no reports")
+
+
+async def test_the_servers_graphs_move(busy, monkeypatch):
+    monkeypatch.setattr(vitals, "SAMPLE_SECONDS", 0.05)
+    async with watching(busy.url, busy.token) as screen:
+        await screen.press("7")
+        await screen.sees("Lookups 0/s", "Lookup p99")
+        await screen.sees("CPU", "%", "Memory", "MB")
+        await screen.sees("█████")
+
+
+async def test_only_what_the_open_page_draws_is_asked_for(busy, monkeypatch):
+    asked, call = set(), Client.call
+    monkeypatch.setattr(Client, "call", lambda client, sent: asked.add(sent.path()) or call(client, sent))
+    async with watching(busy.url, busy.token) as screen:
+        await screen.press("9")
+        await screen.sees("There is no rule")
+        asked.clear()
+        await until(lambda: "/v1/rules" in asked)
+        await screen.settles()
+        assert asked <= {"/v1/me", "/v1/publishers", "/v1/server", "/v1/stats", "/v1/contest", "/v1/rules"}
+
+
+async def test_an_experiment_is_a_lift_with_its_interval(tmp_path):
+    arms = {"old": {"strategy": "newest"}, "new": {"strategy": "popular"}}
+    async with serving(tmp_path, experiments={"trial": {"arms": arms}}) as api:
+        await api.send({"article": "a"})
+        for reader in range(300):
+            answer = await api.get("/v1/recommend", reader=reader)
+            if reader % (2 if answer["strategy"] == "popular" else 10) == 0:
+                await api.send({"type": "click", "article": "a", "reader": reader, "request_id": answer["request_id"]})
+        async with watching(api.url, api.token) as screen:
+            await screen.press("0")
+            await screen.sees("trial", "split", "300", "decided: new wins")
+            await screen.sees("Lift against old")
+            await screen.sees("new", "CTR", "%", "%", "+", "%", "+", " to +")

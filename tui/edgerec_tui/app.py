@@ -147,11 +147,10 @@ class Monitor(App[None]):
     def _choose(self, **changes: Any) -> None:
         self.choice = replace(self.choice, **changes)
         self._is_outdated.set()
-        # Leaving an article or a search needs no answer from the server.
-        if (frame := self.frame) and (
-            left := {name: changes[name] for name in ("article", "query") if name in changes}
-        ):
-            self.frame = replace(frame, choice=replace(frame.choice, **{n: v for n, v in left.items() if not v}))
+        if frame := self.frame:
+            # Leaving an article, and filtering, need no answer from the server.
+            article = self.choice.article and frame.choice.article
+            self.frame = replace(frame, choice=replace(frame.choice, article=article, query=self.choice.query))
         self._draw()
 
     def _tell(self, text: str, is_error: bool = False) -> None:

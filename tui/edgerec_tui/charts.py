@@ -7,17 +7,13 @@ from rich.text import Text
 from edgerec.reports.terminal import decimal
 from edgerec_tui.panel import Canvas, Chart
 
-_EIGHTHS_ACROSS = " ▏▎▍▌▋▊▉█"
 _EIGHTHS_UP = " ▁▂▃▄▅▆▇█"
 _WIDEST_COLUMN = 8
 
 
 def bar(part: float | None, whole: float, style: str) -> Callable[[int], Text]:
-    def draw(width: int) -> Text:
-        full, rest = divmod(round(min((part or 0) / (whole or 1), 1) * width * 8), 8)
-        return Text("█" * full + _EIGHTHS_ACROSS[rest].strip(), style)
-
-    return draw
+    share = min((part or 0) / (whole or 1), 1)
+    return lambda width: Text("■" * max(round(share * width), share > 0), style)
 
 
 def whisker(value: float, ends: Sequence[float], reach: float, style: str) -> Callable[[int], Text]:
@@ -37,7 +33,7 @@ def whisker(value: float, ends: Sequence[float], reach: float, style: str) -> Ca
 def sparkline(values: Sequence[float], style: str) -> Callable[[int], Text]:
     def draw(width: int) -> Text:
         most, step = max(values) or 1, max(min(width // len(values), _WIDEST_COLUMN), 1)
-        return Text("".join(_column(max(round(value / most * 8), 1), step) for value in values), style)
+        return Text("".join(_column(max(round(value / most * 7), 1), step) for value in values), style)
 
     return draw
 
@@ -56,7 +52,8 @@ def column_chart(
     """A column for each of the latest (label, value) pairs that fit. No value is a dot, which is not zero."""
     margin = len(decimal(ceiling or max((value or 0 for _, value in points), default=0), digits)) + 1
     room = max(canvas.width - margin, 1)
-    step = max(1, min(room // max(len(points), 1), _WIDEST_COLUMN))
+    # Up to a ninth of the oldest points give way to wider columns.
+    step = max(1, min(room * 9 // max(len(points) * 8, 1), _WIDEST_COLUMN, room))
     points = points[-(room // step) :]
     top, muted = ceiling or max((value or 0 for _, value in points), default=0) or 1, canvas.palette.muted
     axis = ""
@@ -66,7 +63,7 @@ def column_chart(
             axis = axis.ljust(start) + label
 
     def draw(height: int) -> list[Text]:
-        has_axis = bool(axis) and height > 3
+        has_axis = bool(axis) and height > 4
         levels, lines = height - has_axis, []
         for level in reversed(range(levels)):
             label = decimal(top, digits) if level == levels - 1 else "" if level else "0"

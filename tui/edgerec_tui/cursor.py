@@ -13,6 +13,8 @@ class Cursor:
         self.tops: dict[Panel, int] = {}
         # The panels on the screen that can take it, and their rows.
         self.stops: dict[Panel, Sequence[Target]] = {}
+        # What it was put on in each.
+        self._held: dict[Panel, Target] = {}
         # The panels that it has been in, the latest last. Each page so keeps its place.
         self._visited: list[Panel] = []
 
@@ -29,7 +31,13 @@ class Cursor:
 
     def put(self, panel: Panel, row: int) -> None:
         self._visited = [*(each for each in self._visited if each is not panel), panel]
-        self.rows[panel] = row
+        self.rows[panel] = row = max(min(row, len(self.stops[panel]) - 1), 0)
+        self._held[panel] = self.stops[panel][row]
+
+    def follow(self, panel: Panel, targets: Sequence[Target]) -> None:
+        """Stays on what it was put on while the rows change places, so that a key acts on the article meant."""
+        if rows := [row for row, target in enumerate(targets) if target == self._held.get(panel)]:
+            self.rows[panel] = min(rows, key=lambda row: abs(row - self.rows[panel]))
 
     def move(self, step: int, leaves: bool) -> None:
         """If it `leaves`, a step past a table's end goes on into the next one."""
@@ -41,7 +49,7 @@ class Cursor:
             panel = self._neighbour(panel, step)
             self.put(panel, 0 if step > 0 else len(self.stops[panel]) - 1)
         else:
-            self.put(panel, max(min(row, count - 1), 0))
+            self.put(panel, row)
 
     def to_next_panel(self) -> None:
         if self.panel:

@@ -1,6 +1,8 @@
 """A frame is all that one redraw needs: what the user has chosen, and the API's replies."""
 
 from dataclasses import dataclass, field
+from datetime import datetime, timedelta
+from math import ceil
 from typing import Any, Protocol
 
 from edgerec.analytics.hours import Measure, Scope
@@ -8,7 +10,7 @@ from edgerec.reports.access import Me
 from edgerec.reports.audience import Period
 from edgerec.reports.calls import Call, R
 from edgerec.reports.contest import GetContest
-from edgerec.reports.hours import GetHours, HourRow, TopArticle
+from edgerec.reports.hours import GetHours, HourRow, TopArticle, leading_measure
 from edgerec.reports.operations import PlaybackStatus, PublisherRow, ServerReport
 from edgerec.reports.stats import GetStats
 
@@ -84,7 +86,9 @@ class Frame:
     @property
     def by(self) -> Measure:
         stats = self[GetStats]
-        return self.choice.measure or ("views" if stats.clicks * 20 <= stats.views else "clicks")
+        spans = (datetime.fromisoformat(each.end) - datetime.fromisoformat(each.start) for each in stats.periods)
+        hours = ceil(sum(spans, timedelta()) / timedelta(hours=1))
+        return self.choice.measure or leading_measure(stats.views, stats.clicks, hours)
 
     @property
     def has_contest(self) -> bool:

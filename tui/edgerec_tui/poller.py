@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterable
 from typing import Any
 
+from edgerec.domain.errors import UserError
 from edgerec.reports.access import GetMe
 from edgerec.reports.articles import GetArticle, GetStories
 from edgerec.reports.audience import GetAudience
@@ -11,7 +12,7 @@ from edgerec.reports.contest import GetContest, GetWidgets
 from edgerec.reports.experiments import GetExperiments
 from edgerec.reports.hours import GetHours
 from edgerec.reports.marked import GetMarks, MarksReport
-from edgerec.reports.operations import SECONDS_KEPT, GetPublishers, GetServer
+from edgerec.reports.operations import SECONDS_KEPT, GetPublishers, GetServer, PlaybackStatus, ServerReport
 from edgerec.reports.patterns import GetPatterns
 from edgerec.reports.rules import GetRules, GetWhy
 from edgerec.reports.search import GetArticles
@@ -47,10 +48,14 @@ class Poller:
         """`needs` is given the frame once it holds the totals, on which a page's layout depends."""
         self._kept = {call: (left - 1, reply) for call, (left, reply) in self._kept.items() if left > 1}
         me = None if self._player else await self._ask(GetMe())
+        if me and me.right == "write":
+            raise UserError("a write key opens no reports: use the publisher's read key, or an editor's key")
         publishers = (await self._ask(GetPublishers())).publishers
         wanted = (me and me.publisher) or choice.publisher
         chosen = next((row for row in publishers if wanted in (None, row.name)), None)
-        server = await self._ask(GetServer()) if me and me.right == "token" else self._player and self._player.status()
+        server: ServerReport | PlaybackStatus | None = self._player.status() if self._player else None
+        if me and me.right == "token":
+            server = await self._ask(GetServer())
         frame = Frame(choice, me, publishers, server, chosen)
         if chosen:
             for call in (GetStats(publisher=chosen.name), GetContest(publisher=chosen.name)):

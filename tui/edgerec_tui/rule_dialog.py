@@ -46,11 +46,12 @@ class RuleDialog(ModalScreen[RuleChoice | None]):
             yield Input(placeholder="A note; enter applies the rule", id="note")
 
     def on_option_list_option_selected(self) -> None:
-        self.focus_next()
+        self.set_focus(self.query_one("#end"))
 
-    def on_input_submitted(self, submitted: Input.Submitted) -> None:
-        if submitted.input.id == "end":
-            self.focus_next()
+    def on_input_submitted(self) -> None:
+        # Two quick enters may both come from the first field.
+        if self.focused is not (last := self.query_one("#note")):
+            self.set_focus(last)
             return
         end, note = (self.query_one(f"#{name}", Input).value.strip() or None for name in ("end", "note"))
         self.dismiss(RuleChoice(list(CHOICES)[self.query_one(OptionList).highlighted or 0], end, note))

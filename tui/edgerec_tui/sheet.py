@@ -68,6 +68,7 @@ class Sheet:
             if self._query and panel.is_table:
                 table.keep_matches(self._query)
             targets = [entry.target for entry in table.entries]
+            self._cursor.follow(panel, targets)
         if targets:
             self._chosen[panel] = targets[self._cursor.row_in(panel, len(targets))]
         return _Box(panel, canvas, drawing, targets)

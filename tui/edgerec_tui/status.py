@@ -79,7 +79,7 @@ def tab_line(current: Page, palette: Palette, width: int) -> Text:
 
 def key_line(keys: Mapping[str, str], palette: Palette, width: int) -> Text:
     parts = [Text.assemble(" ", (key, f"bold {palette.accent}"), f" {word} ") for key, word in keys.items()]
-    while len(parts) > _ALWAYS_LISTED and sum(part.cell_len for part in parts) > width + 1:
+    while len(parts) > _ALWAYS_LISTED and sum(part.cell_len for part in parts) > width:
         del parts[-_ALWAYS_LISTED - 1]
     return Text().join(parts)
 

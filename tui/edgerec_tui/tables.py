@@ -11,7 +11,8 @@ from edgerec.reports.terminal import plain
 
 # A function draws itself at the column's width.
 Cell = str | Text | Callable[[int], Text]
-_WIDEST_FIXED, _ROOM_FOR_A_TITLE, _ROOMY = 48, 34, 110
+Cells = list[Text | Callable[[int], Text]]
+_WIDEST_FIXED, _ROOM_FOR_A_TITLE = 48, 38
 
 
 @dataclass(frozen=True)
@@ -25,7 +26,7 @@ class Target:
 
 
 class Entry(NamedTuple):
-    cells: list[Text | Callable[[int], Text]]
+    cells: Cells
     target: Target
 
 
@@ -58,13 +59,23 @@ class Table:
 
     def lines(self, entries: Sequence[Entry], width: int, header_style: str) -> list[Text]:
         """The header, if it has one, and a line for each of these entries."""
-        gap = 2 if width > _ROOMY else 1
-        widths = self._widths(width, gap)
-        header = [[Text(name, header_style) for name in self._names]] if self.has_header else []
+        # A wide gap must cost no column, and no letter of a title.
+        tight, roomy = self._widths(width, 1), self._widths(width, 2)
+        is_roomy = all(roomy.get(column, 0) >= min(room, self._full_width(column)) for column, room in tight.items())
+        gap, widths = (2, roomy) if is_roomy and roomy.keys() == tight.keys() else (1, tight)
+        header: list[Cells] = [[Text(name, header_style) for name in self._names]] if self.has_header else []
         return [
             Text(" " * gap).join(self._fitted(cells[column], column, room) for column, room in widths.items())
             for cells in (*header, *(entry.cells for entry in entries))
         ]
+
+    def _full_width(self, column: int) -> int:
+        """A column that may be left out, and has nothing in it, has none."""
+        cells = [entry.cells[column] for entry in self.entries]
+        if "?" in self._signs[column] and not any(cells):
+            return 0
+        name = self._names[column] * self.has_header
+        return max([len(name), *(cell.cell_len for cell in cells if isinstance(cell, Text))])
 
     def _fitted(self, cell: Text | Callable[[int], Text], column: int, room: int) -> Text:
         text = cell.copy() if isinstance(cell, Text) else cell(room)
@@ -75,13 +86,12 @@ class Table:
     def _widths(self, width: int, gap: int) -> dict[int, int]:
         """By column, for those that are shown."""
         signs, widths, wanted = self._signs, {}, {}
-        for column, name in enumerate(self._names):
-            cells = (entry.cells[column] for entry in self.entries)
-            full = max([len(name) * self.has_header, *(cell.cell_len for cell in cells if isinstance(cell, Text))])
+        for column in range(len(signs)):
+            full = self._full_width(column)
             if "#" in signs[column]:
                 widths[column] = max(width // 9, full, 4)
-            elif "*" in signs[column]:
-                widths[column], wanted[column] = 0, max(full, 1)
+            elif "*" in signs[column] and full:
+                widths[column], wanted[column] = 0, full
             elif full:
                 widths[column] = min(full, _WIDEST_FIXED)
 

@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 from rich.text import Text
 
-from edgerec.reports.experiments import ExperimentRow, GetExperiments
+from edgerec.reports.experiments import ArmRow, ExperimentRow, GetExperiments
 from edgerec.reports.terminal import DASH, decimal, percent, plain
 from edgerec_tui.charts import whisker
 from edgerec_tui.frames import Frame
@@ -19,6 +19,16 @@ MEASURES: dict[str, tuple[str, Callable[[float | None], str], int]] = {
     "articles_per_visit": ("Pages", decimal, 1),
 }
 NONE = "There is no experiment. The config's `experiments` tables start one."
+
+
+def _interval(arm: ArmRow, field: str, experiment: ExperimentRow) -> str:
+    if ends := getattr(arm, f"{field}_lift_interval"):
+        return "{:+.0%} to {:+.0%}".format(*ends)
+    # A lift has no bounds while the first arm's figure may be zero, but a difference has.
+    if field == "ctr" and experiment.is_decided and arm.ctr_gain_interval:
+        return "{:+.1f} to {:+.1f} points".format(*(100 * end for end in arm.ctr_gain_interval))
+    is_fair = experiment.mode != "bandit" and not experiment.warning
+    return "too early" if is_fair and getattr(arm, f"{field}_lift") is not None else DASH
 
 
 def _chosen(frame: Frame, canvas: Canvas) -> ExperimentRow | None:
@@ -56,7 +66,8 @@ def verdict(frame: Frame, canvas: Canvas) -> Drawing:
     GetExperiments,
     explains={
         "Lift": "How much more or less an arm has than the first arm: +12% is 12 % more.",
-        "95 % interval": "Where the true lift probably lies. While it crosses zero, ┼, the lift may be chance.",
+        "95 % interval": "Where the true lift probably lies. While it crosses zero, ┼, the lift may be chance. "
+        "The drawing runs from -100% to +100%.",
         "CTR": "Clicks over the lists that were shown, or else asked for.",
         "Bounce": "The share of visits with one article only. Less is better.",
         "Seconds, Pages": "The time on the site, and the articles read, in a visit.",
@@ -66,7 +77,7 @@ def lifts(frame: Frame, canvas: Canvas) -> Drawing:
     if not (chosen := _chosen(frame, canvas)):
         return Drawing("Lift", [])
     (first, *others), palette = chosen.arms, canvas.palette
-    table = Table("Arm", "Measure", "Its>", "First's>", "Lift>", "95 % interval>", "#")
+    table = Table("Arm", "Measure", "This arm>", "First arm>", "Lift>", "95 % interval>", "#")
     for arm in others:
         for field, (name, written, better) in MEASURES.items():
             lift, ends = getattr(arm, f"{field}_lift"), getattr(arm, f"{field}_lift_interval")
@@ -78,10 +89,10 @@ def lifts(frame: Frame, canvas: Canvas) -> Drawing:
                 written(getattr(arm, field)),
                 written(getattr(first, field)),
                 Text(DASH if lift is None else f"{lift:+.1%}", f"bold {style}" if is_sure else ""),
-                canvas.muted("{:+.0%} to {:+.0%}".format(*ends) if ends else DASH),
+                canvas.muted(_interval(arm, field, chosen)),
                 whisker(lift, ends, 1, style) if ends and lift is not None else "",
             )
-    return Drawing(f"Lift against {first.arm}; the scale is -100% to +100%", table)
+    return Drawing(f"Lift against {first.arm}", table)
 
 
 @panel(GetExperiments, explains={"Traffic": "The share of readers that an arm gets now."})

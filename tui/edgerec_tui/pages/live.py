@@ -130,8 +130,8 @@ def layout(frame: Frame, is_large: bool) -> list[Row]:
     return [
         tiles,
         Row({top_six: 3, forecast: 2}, least=6),
-        Row({earlier: 1, most_read: 1}, weight=2),
-        Row({traffic: 3, **board}, weight=1),
+        Row({earlier: 5, most_read: 6}, weight=1),
+        Row({traffic: 3, **board}, most=8),
     ]
 
 

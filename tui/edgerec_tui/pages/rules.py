@@ -54,7 +54,8 @@ def _state(rule: RuleRow, canvas: Canvas) -> Text:
 def rules(frame: Frame, canvas: Canvas) -> Drawing:
     report = frame[GetRules]
     table = Table("Rule", "On*", "Holds", "By", "Note*?", empty="There is no rule. On any article, r makes one.")
-    for rule in sorted(report.rules[::-1], key=lambda rule: not rule.in_force):
+    latest_first = report.rules[::-1]
+    for rule in sorted(latest_first, key=lambda rule: not rule.in_force):
         cells = (_kind(rule, canvas), _subject(rule, frame), _state(rule, canvas), rule.author or "")
         table.add(*cells, canvas.muted(rule.note or ""), target=_target(rule, frame, rule))
     latest = f", the latest {len(report.rules):,} of {report.count:,}" if report.count > len(report.rules) else ""

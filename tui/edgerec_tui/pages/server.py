@@ -13,7 +13,7 @@ from edgerec_tui.frames import Frame
 from edgerec_tui.panel import Canvas, Drawing, Page, Panel, Row, panel
 from edgerec_tui.tables import Table
 
-NEEDS_THE_TOKEN = "Load, latency, CPU and memory are of all publishers, so they need the API token. This is a key."
+NEEDS_THE_TOKEN = "Load, latency, CPU and memory are of all publishers, so they need the API token and not a key."
 
 
 def _graph(
@@ -49,6 +49,8 @@ def _facts(title: str, facts: dict[str, str], canvas: Canvas) -> Drawing:
 
 @panel(
     explains={
+        **lag.explains,
+        "p50 / p99": "Half of the last 10 seconds' lookups, and 99 in 100 of them, took no longer.",
         "Journal": "The record of events on the disk. Its lag is what a crash could lose.",
         "Snapshots": "Saved copies of the state, which make a restart quick.",
         "Refused, Skipped": "Events, requests or lines that were not taken, by their fault.",
@@ -64,6 +66,8 @@ def process(frame: Frame, canvas: Canvas) -> Drawing:
     facts = {
         "Up for": str(timedelta(seconds=server.uptime_seconds)),
         **{f"Refused: {kind}": f"{count:,}" for kind, count in server.rejected.items()},
+        "Events a second": f"{server.events_per_second:,.1f}",
+        "Longest loop lag, ms": decimal(server.loop_lag_ms, 1),
         "Lookup p50 / p99, ms": f"{decimal(server.p50_ms)} / {decimal(server.p99_ms)}",
         "Journal lag, ms": decimal(server.journal_lag_ms, 1),
         "Journal position": f"{server.journal_position:,}",
@@ -110,9 +114,9 @@ def layout(frame: Frame, is_large: bool) -> list[Row]:
         facts = [Row({process: 1, totals: 1, publishers: 1}, most=10)]
         return [*(Row(dict.fromkeys(pair, 1), weight=1) for pair in graphs), *facts]
     return [
-        Row({lookups: 1, events: 1, latency: 1}, weight=1),
-        Row({cpu: 1, memory: 1, lag: 1}, weight=1),
-        Row({process: 1, totals: 1}, most=4),
+        Row({lookups: 1, latency: 1}, weight=1),
+        Row({cpu: 1, memory: 1}, weight=1),
+        Row({process: 1, totals: 1}, most=5),
         Row({publishers: 1}, most=2),
     ]
 
