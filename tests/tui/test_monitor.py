@@ -233,4 +233,4 @@ async def test_an_experiment_is_a_lift_with_its_interval(tmp_path):
             await screen.press("0")
             await screen.sees("trial", "split", "300", "decided: new wins")
             await screen.sees("Lift against old")
-            await screen.sees("new", "CTR", "%", "%", "+", "%", "+", " to +")
+            await screen.sees("CTR", "new", "%", "%", "+", "%", "+", " to +")

@@ -149,8 +149,8 @@ class Monitor(App[None]):
         self._is_outdated.set()
         if frame := self.frame:
             # Leaving an article, and filtering, need no answer from the server.
-            article = self.choice.article and frame.choice.article
-            self.frame = replace(frame, choice=replace(frame.choice, article=article, query=self.choice.query))
+            frame = frame if self.choice.article else frame.without_article()
+            self.frame = replace(frame, choice=replace(frame.choice, query=self.choice.query))
         self._draw()
 
     def _tell(self, text: str, is_error: bool = False) -> None:
@@ -180,10 +180,10 @@ class Monitor(App[None]):
             "next_page": True,
             "open_article": self._cursor.target.article,
             "other_table": len(self._cursor.stops) > 1,
-            "period": frame and frame.has(GetAudience) and not has_hours and not self.choice.article,
+            "period": frame and frame.has(GetAudience) and not has_hours,
             "publisher": frame and len(frame.publishers) > 1,
             "scope": frame and has_hours and (frame.has_contest or self.choice.scope == "contest"),
-            "measure": has_hours,
+            "measure": has_hours or self.choice.article,
             **dict.fromkeys(("hour", "present"), has_hours and not self.choice.article),
         }
         actions = ((key, key.action.partition("(")[0]) for key in KEYS)

@@ -8,7 +8,7 @@ from edgerec.reports.terminal import decimal
 from edgerec_tui.panel import Canvas, Chart
 
 _EIGHTHS_UP = " ▁▂▃▄▅▆▇█"
-_WIDEST_COLUMN = 8
+_WIDEST_COLUMN = 9
 
 
 def bar(part: float | None, whole: float, style: str) -> Callable[[int], Text]:

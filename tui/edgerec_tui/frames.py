@@ -1,13 +1,13 @@
 """A frame is all that one redraw needs: what the user has chosen, and the API's replies."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from datetime import datetime, timedelta
 from math import ceil
 from typing import Any, Protocol
 
 from edgerec.analytics.hours import Measure, Scope
 from edgerec.reports.access import Me
-from edgerec.reports.audience import Period
+from edgerec.reports.audience import GetAudience, Period
 from edgerec.reports.calls import Call, R
 from edgerec.reports.contest import GetContest
 from edgerec.reports.hours import GetHours, HourRow, TopArticle, leading_measure
@@ -78,6 +78,13 @@ class Frame:
 
     def has(self, *calls: type[Call[Any]]) -> bool:
         return all(call in self.reports for call in calls)
+
+    def without_article(self) -> "Frame":
+        """An article's page has the audience of that article alone."""
+        if not self.choice.article:
+            return self
+        reports = {call: reply for call, reply in self.reports.items() if call is not GetAudience}
+        return replace(self, choice=replace(self.choice, article=None), reports=reports)
 
     @property
     def name(self) -> str:

@@ -84,7 +84,7 @@ def _calls_for(frame: Frame) -> dict[type, Call[Any]]:
         GetPatterns(publisher=name, by=frame.by, scope=choice.scope),
         GetTrends(publisher=name, limit=ROWS_SHOWN),
         GetStories(publisher=name, limit=ROWS_SHOWN),
-        GetAudience(publisher=name, period=choice.period, limit=ROWS_SHOWN),
+        GetAudience(publisher=name, period=choice.period, article=choice.article, limit=ROWS_SHOWN),
         GetArticles(publisher=name, q=choice.query, limit=ROWS_SHOWN),
         GetArticle(publisher=name, id=choice.article or "", scope=choice.scope),
         GetWhy(publisher=name, id=choice.article or ""),

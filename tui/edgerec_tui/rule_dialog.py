@@ -3,7 +3,7 @@
 from typing import ClassVar, NamedTuple
 
 from textual.app import ComposeResult
-from textual.binding import BindingType
+from textual.binding import Binding, BindingType
 from textual.containers import Vertical
 from textual.content import Content
 from textual.screen import ModalScreen
@@ -19,6 +19,10 @@ CHOICES: dict[RuleKind | None, str] = {
     "bury": "Bury it",
     None: "Lift its rules",
 }
+FIELDS = (
+    ("end", "Until", "such as 6h or 18:00; empty is until lifted"),
+    ("note", "Note", "enter applies the rule"),
+)
 
 
 class RuleChoice(NamedTuple):
@@ -32,7 +36,11 @@ class RuleDialog(ModalScreen[RuleChoice | None]):
     """Nothing is done before the last field is entered."""
 
     AUTO_FOCUS = "*"
-    BINDINGS: ClassVar[list[BindingType]] = [("escape", "dismiss", "Cancel")]
+    BINDINGS: ClassVar[list[BindingType]] = [
+        ("escape", "dismiss", "Cancel"),
+        # With priority, what is typed at once after it already goes to the next field.
+        Binding("enter", "go_on", priority=True),
+    ]
 
     def __init__(self, name: str) -> None:
         super().__init__()
@@ -42,16 +50,23 @@ class RuleDialog(ModalScreen[RuleChoice | None]):
         with Vertical(classes="dialog") as box:
             box.border_title, box.border_subtitle = Content(self._title), "enter goes on, esc cancels"
             yield OptionList(*CHOICES.values())
-            yield Input(placeholder="For how long, such as 6h; empty is until lifted", id="end")
-            yield Input(placeholder="A note; enter applies the rule", id="note")
+            for id, title, hint in FIELDS:
+                field = Input(placeholder=hint, id=id)
+                field.border_title = title
+                yield field
 
     def on_option_list_option_selected(self) -> None:
         self.set_focus(self.query_one("#end"))
 
-    def on_input_submitted(self) -> None:
-        # Two quick enters may both come from the first field.
-        if self.focused is not (last := self.query_one("#note")):
-            self.set_focus(last)
+    def action_go_on(self) -> None:
+        if self.focused and self.focused.id == "note":
+            # After the letters that the field has yet to take.
+            self.focused.call_later(self._apply)
+        else:
+            self.set_focus(self.query_one("#note" if self.focused and self.focused.id == "end" else "#end"))
+
+    def _apply(self) -> None:
+        if not self.is_current:
             return
         end, note = (self.query_one(f"#{name}", Input).value.strip() or None for name in ("end", "note"))
         self.dismiss(RuleChoice(list(CHOICES)[self.query_one(OptionList).highlighted or 0], end, note))

@@ -5,6 +5,7 @@ from edgerec.reports.rules import GetWhy
 from edgerec.reports.terminal import percent, plain
 from edgerec_tui.charts import bar, hour_chart
 from edgerec_tui.frames import Frame
+from edgerec_tui.pages.audience import TILES, referrers
 from edgerec_tui.panel import Canvas, Drawing, Page, Row, counted, panel, target_of
 from edgerec_tui.tables import Table
 
@@ -60,10 +61,11 @@ def read_after(frame: Frame, canvas: Canvas) -> Drawing:
 
 def layout(frame: Frame, is_large: bool) -> list[Row]:
     return [
-        Row({about: 1}, most=4 if is_large else 3),
+        Row({about: 1}),
+        *([TILES] if is_large else []),
         Row({why: 1}, most=8 if is_large else 4),
         Row({history: 1}, weight=1),
-        Row({read_after: 1}, most=10 if is_large else 3),
+        Row({read_after: 3, referrers: 1}, most=10) if is_large else Row({read_after: 1}, most=3),
     ]
 
 

@@ -97,18 +97,19 @@ def _breakdown(kind: Literal["sections", "authors", "referrers"], meaning: str) 
     return draw
 
 
-BREAKDOWNS = {
-    _breakdown("sections", "Views by the article's category."): 1,
-    _breakdown("authors", "Views by the article's author."): 1,
-    _breakdown("referrers", "Views by the site that the reader came from."): 1,
-}
+sections = _breakdown("sections", "Views by the article's category.")
+authors = _breakdown("authors", "Views by the article's author.")
+referrers = _breakdown("referrers", "Views by the site that the reader came from.")
+TILES = Row(dict.fromkeys((readers_now, views, engaged, go_on), 1))
 
 
 def layout(frame: Frame, is_large: bool) -> list[Row]:
-    tiles = Row(dict.fromkeys((readers_now, views, engaged, go_on), 1))
-    if is_large:
-        return [tiles, Row({most_read: 1}, weight=1), Row({by_minute: 2, rising: 1}, most=7), Row(BREAKDOWNS, most=8)]
-    return [tiles, Row({most_read: 1}, weight=1), Row({by_minute: 1, rising: 1}, most=2), Row(BREAKDOWNS, most=3)]
+    return [
+        TILES,
+        Row({most_read: 1}, weight=1),
+        Row({by_minute: 1, rising: 1}, most=7 if is_large else 2),
+        Row({sections: 1, authors: 1, referrers: 1}, most=8 if is_large else 3),
+    ]
 
 
 PAGE = Page("Audience", layout)

@@ -77,15 +77,15 @@ def lifts(frame: Frame, canvas: Canvas) -> Drawing:
     if not (chosen := _chosen(frame, canvas)):
         return Drawing("Lift", [])
     (first, *others), palette = chosen.arms, canvas.palette
-    table = Table("Arm", "Measure", "This arm>", "First arm>", "Lift>", "95 % interval>", "#")
-    for arm in others:
-        for field, (name, written, better) in MEASURES.items():
+    table = Table("Measure", "Arm", "This arm>", "First arm>", "Lift>", "95 % interval>", "#")
+    for field, (name, written, better) in MEASURES.items():
+        for arm in others:
             lift, ends = getattr(arm, f"{field}_lift"), getattr(arm, f"{field}_lift_interval")
             is_sure = ends and not ends[0] <= 0 <= ends[1]
             style = (palette.good if ends[0] * better > 0 else palette.bad) if is_sure else palette.muted
             table.add(
-                arm.arm,
                 name,
+                arm.arm,
                 written(getattr(arm, field)),
                 written(getattr(first, field)),
                 Text(DASH if lift is None else f"{lift:+.1%}", f"bold {style}" if is_sure else ""),
@@ -112,7 +112,7 @@ def layout(frame: Frame, is_large: bool) -> list[Row]:
         Row({experiments: 1}, most=most),
         Row({verdict: 1}, most=4),
         Row({lifts: 1}, weight=1),
-        Row({arms: 1}, most=most),
+        Row({arms: 1}, most=most + 1),
     ]
 
 

@@ -38,7 +38,10 @@ def _target(rule: WrittenRule, frame: Frame, lifts: RuleRow | None = None) -> Ta
 def _state(rule: RuleRow, canvas: Canvas) -> Text:
     if rule.in_force:
         return plain(f"until {day_and_time(rule.end)}" if rule.end else "until lifted")
-    return canvas.muted(f"off: {day_and_time(rule.start)}..{day_and_time(rule.end)}")
+    start, end = day_and_time(rule.start), day_and_time(rule.end)
+    return canvas.muted(
+        f"off: {start[:5]}..{end[:5]}" if start and end else f"from {start}" if start else f"ended {end}"
+    )
 
 
 @panel(
