@@ -163,8 +163,9 @@ class Monitor(App[None]):
         return self._cursor.target
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
-        if action in ("next_page", "search"):
-            return not isinstance(self.screen, ModalScreen) and not (action == "search" and self._field.can_focus)
+        if action in ("next_page", "page", "search"):
+            # Their keys have priority, so they would be taken from a dialog or a field.
+            return not isinstance(self.screen, ModalScreen) and (action == "next_page" or not self._field.can_focus)
         if action in ("rule", "lift"):
             may_edit = self._editor and self.frame and self.frame.me and self.frame.me.right != "read"
             return bool(may_edit and (self._target().article if action == "rule" else self._cursor.target.rule))

@@ -52,8 +52,7 @@ def column_chart(
     """A column for each of the latest (label, value) pairs that fit. No value is a dot, which is not zero."""
     margin = len(decimal(ceiling or max((value or 0 for _, value in points), default=0), digits)) + 1
     room = max(canvas.width - margin, 1)
-    # Up to a ninth of the oldest points give way to wider columns.
-    step = max(1, min(room * 9 // max(len(points) * 8, 1), _WIDEST_COLUMN, room))
+    step = max(1, min(room // max(len(points), 1), _WIDEST_COLUMN))
     points = points[-(room // step) :]
     top, muted = ceiling or max((value or 0 for _, value in points), default=0) or 1, canvas.palette.muted
     axis = ""

@@ -38,7 +38,7 @@ KEYS = (
     Binding("pageup", f"row({-PAGE_STEP})"),
     Binding("pagedown", f"row({PAGE_STEP})"),
     Binding("o", "other_table", "Other table", tooltip="Move to the page's next table"),
-    *(Binding(key, f"page({number})") for number, key in enumerate(PAGE_KEYS)),
+    *(Binding(key, f"page({number})", priority=True) for number, key in enumerate(PAGE_KEYS)),
     Binding("tab", "next_page(1)", priority=True, tooltip="Next page; or press its number"),
     Binding("shift+tab", "next_page(-1)", priority=True),
     Binding("t", "toggle_dark", tooltip="Light or dark"),

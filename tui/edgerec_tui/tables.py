@@ -12,7 +12,7 @@ from edgerec.reports.terminal import plain
 # A function draws itself at the column's width.
 Cell = str | Text | Callable[[int], Text]
 Cells = list[Text | Callable[[int], Text]]
-_WIDEST_FIXED, _ROOM_FOR_A_TITLE = 48, 38
+_WIDEST_FIXED, _WIDEST_PADDED, _ROOM_FOR_A_TITLE = 48, 64, 38
 
 
 @dataclass(frozen=True)
@@ -109,5 +109,7 @@ class Table:
             widths[column] = max(min(-(-wanted[column] // 8) * 8, slack() // (len(wanted) - served)), 1)
         takers, spare = bars or list(wanted), max(slack(), 0)
         for column in takers:
-            widths[column] += spare // len(takers)
+            # Figures stay near their titles, however wide the terminal is.
+            most = width if bars else max(widths[column], _WIDEST_PADDED)
+            widths[column] = min(widths[column] + spare // len(takers), most)
         return widths

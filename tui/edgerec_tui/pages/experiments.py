@@ -45,7 +45,7 @@ def _chosen(frame: Frame, canvas: Canvas) -> ExperimentRow | None:
     is_table=True,
 )
 def experiments(frame: Frame, canvas: Canvas) -> Drawing:
-    table, palette = Table("Experiment*", "Mode", "Readers>", "Result*", empty=NONE), canvas.palette
+    table, palette = Table("Experiment", "Mode", "Readers>", "Result*", empty=NONE), canvas.palette
     for each in frame[GetExperiments].experiments:
         result = canvas.muted("not decided")
         if each.is_decided or each.warning:
@@ -97,7 +97,7 @@ def lifts(frame: Frame, canvas: Canvas) -> Drawing:
 
 @panel(GetExperiments, explains={"Traffic": "The share of readers that an arm gets now."})
 def arms(frame: Frame, canvas: Canvas) -> Drawing:
-    table = Table("Arm*", "Traffic>", "Readers>", "Requests>", "Shown>", "Clicks>")
+    table = Table("Arm", "Traffic>", "Readers>", "Requests>", "Shown>", "Clicks>")
     for arm in chosen.arms if (chosen := _chosen(frame, canvas)) else ():
         counts = (arm.readers, arm.requests, arm.shown, arm.clicks)
         table.add(arm.arm, percent(arm.share, 0), *(f"{count:,}" for count in counts))
@@ -107,13 +107,10 @@ def arms(frame: Frame, canvas: Canvas) -> Drawing:
 def layout(frame: Frame, is_large: bool) -> list[Row]:
     if frame.has(GetExperiments) and not frame[GetExperiments].experiments:
         return [Row({experiments: 1}, weight=1)]
-    most = 10 if is_large else 3
-    return [
-        Row({experiments: 1}, most=most),
-        Row({verdict: 1}, most=4),
-        Row({lifts: 1}, weight=1),
-        Row({arms: 1}, most=most + 1),
-    ]
+    head = [Row({experiments: 1}, most=10 if is_large else 3), Row({verdict: 1}, most=4)]
+    if is_large:
+        return [*head, Row({lifts: 1}, most=21), Row({arms: 1}, weight=1)]
+    return [*head, Row({lifts: 1}, weight=1), Row({arms: 1}, most=4)]
 
 
 PAGE = Page("Experiments", layout, "Tests")

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from datetime import timedelta
+from math import ceil
 
 from rich.text import Text
 
@@ -17,27 +18,39 @@ NEEDS_THE_TOKEN = "Load, latency, CPU and memory are of all publishers, so they 
 
 
 def _graph(
-    name: str, meaning: str, read: Callable[[ServerSecond], float | None], unit: str, digits: int, is_load: bool = False
+    name: str,
+    meaning: str,
+    read: Callable[[ServerSecond], float | None],
+    unit: str,
+    digits: int = 0,
+    ceiling: Callable[[float], float] | None = None,
 ) -> Panel:
-    """A column a second, with the present at the right edge."""
+    """A column a second, with the present at the right edge. `ceiling` gives the scale for the highest value."""
 
     @panel(GetServer, explains={name: meaning})
     def draw(frame: Frame, canvas: Canvas) -> Drawing:
         values = [*[None] * canvas.width, *map(read, frame[GetServer].history)][-canvas.width :]
         labels = ("" if age % 30 else f"-{age} s" if age else "now" for age in reversed(range(len(values))))
-        style = canvas.palette.primary if is_load else canvas.palette.accent
-        chart = column_chart(list(zip(labels, values, strict=True)), canvas, style, digits=digits)
+        top = ceiling(max(value or 0 for value in values)) if ceiling else None
+        style = canvas.palette.accent if digits else canvas.palette.primary
+        chart = column_chart(list(zip(labels, values, strict=True)), canvas, style, top, digits)
         return Drawing(name if values[-1] is None else f"{name} {decimal(values[-1], digits)}{unit}", chart)
 
     return draw
 
 
-lookups = _graph("Lookups", "Requests for a list. Each column is a second.", lambda s: s.requests, "/s", 0, True)
-events = _graph("Events", "Views, clicks and other events taken.", lambda s: s.events, "/s", 0, True)
+def _next_hundred(peak: float) -> float:
+    return 100 * max(ceil(peak / 100), 1)
+
+
+lookups = _graph("Lookups", "Requests for a list. Each column is a second.", lambda s: s.requests, "/s")
+events = _graph("Events", "Views, clicks and other events taken.", lambda s: s.events, "/s")
 latency = _graph("Lookup p99", "99 in 100 of that second's lookups took no longer.", lambda s: s.p99_ms, " ms", 2)
 lag = _graph("Loop lag", "The longest that any work had to wait for its turn.", lambda s: s.loop_lag_ms, " ms", 1)
-cpu = _graph("CPU", "100% is one core, which is all that lookups can use.", lambda s: s.cpu * 100, "%", 0)
-memory = _graph("Memory", "What the process holds in RAM.", lambda s: s.memory_bytes / 1e6, " MB", 0)
+cpu = _graph(
+    "CPU", "100% is one core, which is all that lookups can use.", lambda s: s.cpu * 100, "%", 0, _next_hundred
+)
+memory = _graph("Memory", "What the process holds in RAM.", lambda s: s.memory_bytes / 1e6, " MB", 0, _next_hundred)
 
 
 def _facts(title: str, facts: dict[str, str], canvas: Canvas) -> Drawing:
