@@ -13,6 +13,7 @@ import msgspec
 from edgerec.catalogue import Article, Description
 from edgerec.domain.errors import BadInput, UserError
 from edgerec.domain.events import AnyEvent, ArticleUpdate, Tick
+from edgerec.domain.reloading import of_the_state, reloaded
 from edgerec.domain.requests import Answer, Request
 from edgerec.domain.settings import Config
 from edgerec.domain.state import dump, load, split_by_name
@@ -36,15 +37,18 @@ class Engine:
         self.publishers: dict[str, Publisher] = {}
         # By publisher: what holds readers' ids in this process besides the state. Erasure and the rest reach these too.
         self.holders = defaultdict[str, list[Holder]](list)
-        named = [settings.strategy for settings in self.config.every_publisher()]
-        named += [
-            arm.strategy for each in self.config.experiments.values() for arm in each.arms.values() if arm.strategy
-        ]
-        for name in named:
-            try:
-                find_strategy(name)
-            except BadInput as error:
-                raise UserError(f"in the config file, {error}") from None
+        _check_strategies(self.config)
+
+    def reconfigure(self, wanted: Config) -> tuple[list[str], bool]:
+        """Takes what it can of a new config, or raises and takes nothing.
+
+        Returns the settings that need a restart, and whether some publisher's events now count otherwise.
+        """
+        _check_strategies(wanted)
+        old, (self.config, waiting) = self.config, reloaded(self.config, wanted, self.publishers)
+        for publisher in self.publishers.values():
+            publisher.reconfigure(self.config)
+        return waiting, any(of_the_state(old, name) != of_the_state(self.config, name) for name in self.publishers)
 
     def apply(self, event: AnyEvent) -> None:
         publisher = self.publishers.get(event.publisher) or self._add(event.publisher)
@@ -133,3 +137,13 @@ class Engine:
     def _add(self, name: str) -> Publisher:
         self.publishers[name] = Publisher(name, self.config, self._purpose, self.holders[name])
         return self.publishers[name]
+
+
+def _check_strategies(config: Config) -> None:
+    named = [settings.strategy for settings in config.every_publisher()]
+    named += [arm.strategy for each in config.experiments.values() for arm in each.arms.values() if arm.strategy]
+    for name in named:
+        try:
+            find_strategy(name)
+        except BadInput as error:
+            raise UserError(f"in the config file, {error}") from None

@@ -3,6 +3,7 @@
 Analytics count every event. Rankings count a reader's repeats of an article once an hour.
 """
 
+import dataclasses
 from collections import OrderedDict
 from collections.abc import Callable
 from functools import partial
@@ -96,6 +97,7 @@ class Publisher(Stateful):
         """`holders` are those of its readers' ids outside the engine."""
         settings = self.settings = config.of(name)
         self.blank: Callable[[], Publisher] = partial(Publisher, name, config, purpose, [])
+        self._name, self._purpose = name, purpose
         self._ranks, self._reports = purpose != "reports", purpose != "lists"
         self.zone = ZoneInfo(settings.timezone)
         self.now = self.last_event = self.swept_at = 0
@@ -131,6 +133,15 @@ class Publisher(Stateful):
             self.experiments,
             iso_in(self.zone),
         )
+
+    def reconfigure(self, config: Config) -> None:
+        """It may differ only in what domain/reloading.py allows."""
+        settings = self.settings = config.of(self._name)
+        self.blank = partial(Publisher, self._name, config, self._purpose, [])
+        self.sources = dataclasses.replace(self.sources, settings=settings)
+        self.experiments.configure(config.experiments_of(self._name), settings)
+        for table in self.features.covisitation.tables.values():
+            table.track_support(bool(settings.origins))
 
     def restored(self) -> None:
         if self.now and not self.last_event:

@@ -99,6 +99,9 @@ class Experiments(Stateful):
 
     def __init__(self, experiments: dict[str, Experiment], settings: PublisherSettings) -> None:
         self.results, self.participants, self.bandits, self.requests = {}, OrderedDict(), {}, {}
+        self.configure(experiments, settings)
+
+    def configure(self, experiments: dict[str, Experiment], settings: PublisherSettings) -> None:
         self.running, self._lifetime = experiments, settings.reader_lifetime
         self._settings = {
             (name, arm_name): arm.applied_to(settings)

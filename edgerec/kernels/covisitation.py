@@ -51,6 +51,10 @@ class CovisitationTable:
         self.decay = Decay(half_life)
         self.evictions = 0
 
+    def track_support(self, is_on: bool) -> None:
+        self._tracks_support = is_on
+        self.restored()
+
     def restored(self) -> None:
         size = len(self.slots) if self._tracks_support else 1
         if len(self.supporters) != size:

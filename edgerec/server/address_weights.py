@@ -72,7 +72,7 @@ class AddressWeights:
 
     def __init__(self, settings: PublisherSettings, balance: Balance) -> None:
         self.balance = balance
-        self._settings, self._readers = settings, settings.browser_votes
+        self._settings, self.readers = settings, settings.browser_votes
         self._reading: dict[int, Reading] = {}
         self._sending: dict[int, Sending] = {}
         self._votes = self._periods = self._last_newcomer = 0
@@ -102,7 +102,7 @@ class AddressWeights:
         """In an experiment."""
         reading, sending = self._accounts(client)
         sending.lists += 1
-        is_within = sending.lists <= LISTS * self._readers
+        is_within = sending.lists <= LISTS * self.readers
         return self._settle(reading, is_within, not is_within) or is_within
 
     def add_separate(self, views: int) -> None:
@@ -119,27 +119,27 @@ class AddressWeights:
             reading.favourite = reading.favourite or hash(event.article)
             if reading.spare_views < SHARED_LINK_VIEWS and reading.favourite != hash(event.article):
                 return 0.0
-            granted = min(votes, ACTION_VOTES * self._readers - reading.action_votes)
+            granted = min(votes, ACTION_VOTES * self.readers - reading.action_votes)
             reading.action_votes += granted
             return round(granted / votes, 3)
         if isinstance(event, Click):
             sending.clicks += 1
-            return float(sending.clicks <= CLICKS * self._readers)
+            return float(sending.clicks <= CLICKS * self.readers)
         if isinstance(event, Shown):
-            is_within = sending.lists < LISTS * self._readers
+            is_within = sending.lists < LISTS * self.readers
             sending.lists += max(len(event.articles) / USUAL_LIST, 1)
             return float(is_within)
         return 1.0
 
     def _counts_view(self, article: int, reading: Reading) -> bool:
         views = reading.views.get(article, 0)
-        if not views and len(reading.views) >= ARTICLES * self._readers:
+        if not views and len(reading.views) >= ARTICLES * self.readers:
             return False
         reading.views[article] = views + 1
-        if views and views < self._readers and reading.repeats < REPEATS * self._readers:
+        if views and views < self.readers and reading.repeats < REPEATS * self.readers:
             reading.repeats += 1
         elif views:
-            reading.favourite = reading.favourite or (article if views >= self._readers else None)
+            reading.favourite = reading.favourite or (article if views >= self.readers else None)
             if reading.favourite != article or not reading.spare_views:
                 return False
             reading.spare_views -= 1
@@ -149,7 +149,7 @@ class AddressWeights:
         """An address's engaged time counts for one view of each article."""
         article = hash(event.article)
         seconds = reading.seconds.get(article, 0)
-        if seconds >= TIMED_SECONDS or (not seconds and len(reading.seconds) >= ARTICLES * self._readers):
+        if seconds >= TIMED_SECONDS or (not seconds and len(reading.seconds) >= ARTICLES * self.readers):
             return False
         reading.seconds[article] = seconds + (event.seconds or 0)
         return True
@@ -199,7 +199,8 @@ class SiteWeights:
             self._balances = msgspec.json.decode(path.read_bytes(), type=dict[str, Balance])
 
     def of(self, publisher: str, settings: PublisherSettings) -> AddressWeights:
-        if publisher not in self._by_publisher:
+        known = self._by_publisher.get(publisher)
+        if not known or known.readers != settings.browser_votes:
             self._by_publisher[publisher] = AddressWeights(settings, self._balances.setdefault(publisher, Balance()))
         return self._by_publisher[publisher]
 

@@ -3,9 +3,10 @@
 import asyncio
 import logging
 import socket
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Awaitable, Callable
 from contextlib import AsyncExitStack, asynccontextmanager
 from dataclasses import dataclass
+from functools import partial
 from importlib.util import find_spec
 from pathlib import Path
 
@@ -19,6 +20,8 @@ from edgerec.server.app import build_handler
 from edgerec.server.browser_events import keep_releasing, keep_saving_weights, release_waiting
 from edgerec.server.connections import Listener
 from edgerec.server.feed_poller import FeedPoller
+from edgerec.server.jobs import Jobs
+from edgerec.server.reloading import reload
 from edgerec.server.refusals import Refusals
 from edgerec.server.service import Service, Tokens
 from edgerec.server.widget_routes import compress_files
@@ -42,6 +45,8 @@ _http_log.addFilter(_is_our_fault)
 class Server:
     service: Service
     url: str
+    # Takes what reads the config again.
+    reload: Callable[[Callable[[], Config]], Awaitable[None]]
 
 
 @asynccontextmanager
@@ -62,28 +67,16 @@ async def running(config: Config, skip_damaged: bool = False) -> AsyncIterator[S
         service = Service(engine, log, tokens, signing_secret or tokens.api, folder.last_used())
         await service.timekeeper.tick()
         stack.callback(folder.mark_used)
-        pollers = [FeedPoller(service, feed) for feed in config.feeds]
-        service.feeds += [poller.status for poller in pollers]
-        jobs = [
-            service.vitals.watch_loop(),
-            service.inputs.run(),
-            service.timekeeper.run(),
-            *(poller.run() for poller in pollers),
-        ]
-        if service.has_browser_surface:
-            compress_files()
-            jobs += service.pages.run(lambda: log.is_ready), keep_releasing(service), keep_saving_weights(service)
-            stack.callback(service.weights.save)
-            stack.push_async_callback(release_waiting, service)
-        for job in jobs:
-            stack.push_async_callback(_cancel, asyncio.create_task(job))
+        jobs = Jobs(service)
+        stack.push_async_callback(jobs.close)
+        await jobs.follow_config()
         refusals = Refusals(service.vitals.load, service.vitals.rejections)
         http = web.Server(build_handler(service, refusals))
         runner = web.ServerRunner(http, shutdown_timeout=DRAIN_SECONDS)
         await runner.setup()
         stack.push_async_callback(runner.cleanup)
         stack.push_async_callback(Listener(listener, http, refusals, config.server, _http_log).close)
-        yield Server(service, _url(listener))
+        yield Server(service, _url(listener), partial(reload, service, jobs))
 
 
 async def _open_log(folder: DataFolder, engine: Engine, skip_damaged: bool) -> tuple[Log, str | None]:
@@ -96,11 +89,6 @@ async def _open_log(folder: DataFolder, engine: Engine, skip_damaged: bool) -> t
 
     shared = SharedLog(folder, engine)
     return shared, await shared.open()
-
-
-async def _cancel(task: asyncio.Task[None]) -> None:
-    task.cancel()
-    await asyncio.wait([task])
 
 
 def _bind(settings: ServerSettings) -> socket.socket:

@@ -85,6 +85,17 @@ class Service:
         self.waiting: dict[str, WaitingViews] = {}
         self.clients = Clients(engine.config.server)
         self.weights = SiteWeights(Path(engine.config.server.data_dir, "address-balance"))
+        self.request_ids = RequestIds(signing_secret)
+        # What the last reload of the config could not do.
+        self.config_problem: str | None = None
+        self.take_config()
+
+    def take_config(self) -> None:
+        """The engine's, at the start and after a reload."""
+        old, self.config = self.config, self.engine.config
+        if self.config.server != old.server:
+            self.clients = Clients(self.config.server)
+        self.pages.take_config(old)
         self.has_browser_surface = any(each.origins for each in self.config.every_publisher())
         # By the key's hash, so that how long a lookup takes tells nothing of a key.
         self._key_holders = {
@@ -92,7 +103,6 @@ class Service:
             for name, settings in self.config.publishers.items()
             for key, right, editor in settings.all_keys()
         }
-        self.request_ids = RequestIds(signing_secret)
         # A replica's clicks are matched later, through the shared log.
         modes = {experiment.mode for experiment in self.config.experiments.values()}
         self._runs_own_bandit = "bandit" in modes and not self.config.log.url
@@ -102,7 +112,7 @@ class Service:
         return self.log.is_ready and not self.timekeeper.is_refuted
 
     def problems(self) -> list[str]:
-        return [*self.log.problems(), *filter(None, [self.timekeeper.problem()])]
+        return [*self.log.problems(), *filter(None, [self.timekeeper.problem(), self.config_problem])]
 
     def holder_of(self, key: str) -> KeyHolder | None:
         return self._key_holders.get(sha256(key.encode(errors="replace")).digest())

@@ -56,7 +56,6 @@ class Vitals:
         self.present = Sample()
         self._samples = deque([self.present], maxlen=RECENT_SAMPLES)
         self.history = deque[ServerSecond](maxlen=SECONDS_KEPT)
-        self._config = engine.config
         self._engine = engine
         on_wall_clock = engine.config.server.clock == "wall"
         # For each publisher: its count of readers' events, and when that last grew.
@@ -88,7 +87,7 @@ class Vitals:
         return (wall_time() - self._last_input[publisher][1]) / SECOND
 
     def is_stale(self, publisher: str) -> bool:
-        return self.silence_seconds(publisher) * SECOND > self._config.of(publisher).stale_after
+        return self.silence_seconds(publisher) * SECOND > self._engine.config.of(publisher).stale_after
 
     @property
     def loop_lag(self) -> float:

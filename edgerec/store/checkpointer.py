@@ -33,6 +33,7 @@ class Checkpointer:
         self._folder, self._engine, self._recorder = folder, engine, recorder
         # What the recorder had got to at the last snapshot.
         self._position = max((snapshot.position for snapshot in list_snapshots(folder.snapshots)), default=0)
+        self._wanted_position = 0
         self._work = 0.0
         self._done_at = monotonic()
         self._scrubbed = scrubbed_counts(folder, engine)
@@ -49,6 +50,12 @@ class Checkpointer:
         await self._task
         if self._recorder.position > self._position or self._has_erasures():
             await self._checkpoint()
+
+    async def take_soon(self) -> None:
+        """Waits until a snapshot holds all events so far, or has failed and is left to be tried again."""
+        self._wanted_position = self._recorder.position
+        async with self._round_over:
+            await self._round_over.wait_for(lambda: self._position >= self._wanted_position or self.failure)
 
     async def scrubbed(self) -> str | None:
         """Waits until every erasure so far is off the disk. Returns why not, if the checkpoint fails."""
@@ -94,6 +101,7 @@ class Checkpointer:
             return waited >= RETRY_SECONDS
         return (
             self._has_erasures()
+            or self._position < self._wanted_position
             or self._lacks_twin
             or self._has_caught_up()
             or (self._recorder.work_seconds - self._work) * SECOND >= settings.snapshot_work

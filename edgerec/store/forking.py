@@ -49,7 +49,7 @@ def _be_the_child(job: Callable[[], None], lock: int) -> NoReturn:
         gc.disable()
         # Inherited, these would keep clients' sockets open and pass our signals to the server's loop.
         signal.set_wakeup_fd(-1)
-        for number in (signal.SIGTERM, signal.SIGINT):
+        for number in (signal.SIGTERM, signal.SIGINT, signal.SIGHUP):
             signal.signal(number, signal.SIG_IGN)
         os.closerange(3, lock)
         os.closerange(lock + 1, os.sysconf("SC_OPEN_MAX"))

@@ -1,6 +1,7 @@
 """The log of a server that stands alone: a journal and snapshots in its data folder."""
 
 import logging
+from collections.abc import Callable
 from time import perf_counter
 
 from edgerec.engine import Engine
@@ -37,6 +38,10 @@ class LocalLog(Recorder):
 
     def problems(self) -> list[str]:
         return list(filter(None, (self.failure, self._checkpointer.failure)))
+
+    async def reconfigure(self, switch: Callable[[], bool]) -> None:
+        if switch():
+            await self._checkpointer.take_soon()
 
     async def scrubbed(self) -> str | None:
         return await self._checkpointer.scrubbed()

@@ -1,6 +1,6 @@
 """What a server needs of its log. There are two: the local journal, and a stream shared by replicas."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import Protocol
 
 from edgerec.domain.events import AnyEvent, Served
@@ -44,6 +44,12 @@ class Log(Protocol):
 
     async def catch_up(self) -> None:
         """Lets the answers given so far reach the engine's counts, unless that takes long."""
+
+    async def reconfigure(self, switch: Callable[[], bool]) -> None:
+        """Calls `switch` between two events. That changes the engine's config, and says if events now count otherwise.
+
+        A snapshot then follows, so that recovery does not count the earlier events in the new way.
+        """
 
     async def scrubbed(self) -> str | None:
         """Waits until every erasure so far is out of storage. Returns why not, if that fails."""

@@ -2,14 +2,18 @@
 
 import asyncio
 from collections.abc import Awaitable, Callable
+from operator import attrgetter
 
 from edgerec.domain.events import ArticleUpdate
+from edgerec.domain.reloading import OF_PAGE_READING
+from edgerec.domain.settings import Config
 from edgerec.engine import Engine
 from edgerec.server import fetching
 from edgerec.server.pages.reader import PageReader
 from edgerec.server.pages.site import TIMEOUT, Site
 
 TICK_SECONDS = 0.1
+_settings_of = attrgetter("origins", *OF_PAGE_READING)
 
 
 class PageReaders:
@@ -33,10 +37,18 @@ class PageReaders:
             self._readers[publisher] = reader
         return self._readers[publisher]
 
+    def take_config(self, old: Config) -> None:
+        """Those whose settings have changed start afresh."""
+        new = self._engine.config
+        for publisher in list(self._readers):
+            if _settings_of(old.of(publisher)) != _settings_of(new.of(publisher)):
+                del self._readers[publisher]
+                self._sites.pop(old.of(publisher).origins, None)
+        for publisher in (*new.publishers, *self._engine.publishers):
+            self.of(publisher)
+
     async def run(self, is_ready: Callable[[], bool]) -> None:
         async with fetching.open_session(TIMEOUT) as self._session, asyncio.TaskGroup() as tasks:
-            for publisher in (*self._engine.config.publishers, *self._engine.publishers):
-                self.of(publisher)
             while True:
                 for reader in filter(None, list(self._readers.values())) if is_ready() else ():
                     for job in reader.jobs():

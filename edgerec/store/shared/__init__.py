@@ -6,7 +6,7 @@ lookup never waits for the broker.
 
 import asyncio
 import logging
-from collections.abc import Coroutine, Sequence
+from collections.abc import Callable, Coroutine, Sequence
 from contextlib import suppress
 
 import msgspec
@@ -113,6 +113,15 @@ class SharedLog:
 
     async def catch_up(self) -> None:
         await self._share_within(CATCH_UP_SECONDS)
+
+    async def reconfigure(self, switch: Callable[[], bool]) -> None:
+        while not self._follower.is_whole:
+            await asyncio.sleep(SHARE_SECONDS)
+        async with self._follower.applying:
+            switch()
+            self._store.take_settings(self.position)
+        self._peers.take_settings(self._engine.config)
+        self._checkpointer.audit_soon()
 
     async def scrubbed(self) -> str | None:
         return await self._checkpointer.scrubbed()

@@ -68,6 +68,10 @@ class Checkpointer:
                 await self._attempt(self._do_round)
             await asyncio.sleep(RETRY_SECONDS if self.failure else CHECK_SECONDS)
 
+    def audit_soon(self) -> None:
+        """An audit stores whatever snapshots the present settings lack."""
+        self._audited_at = -inf
+
     async def scrubbed(self) -> str | None:
         """Waits until every erasure so far is out of storage. Returns why not, if that fails."""
         erasure, deadline = self._follower.last_erasure, monotonic() + ERASURE_SECONDS

@@ -1,11 +1,13 @@
 """What is stored with a snapshot to describe it: whose state it is, how far it goes, and under which settings."""
 
+from collections.abc import Callable
 from hashlib import sha256
 from typing import TypeVar
 
 from msgspec import Struct
 from msgspec.structs import replace
 
+from edgerec.domain.reloading import OF_ACCESS, of_the_state, without
 from edgerec.domain.settings import Config
 
 T = TypeVar("T")
@@ -63,15 +65,16 @@ def without_repeats(by_publisher: dict[str, T]) -> dict[str, T]:
     return {name: each for name, each in by_publisher.items() if name == OTHERS or each != others}
 
 
-def settings_digests(config: Config) -> dict[str, str]:
-    """By publisher."""
+def state_digests(config: Config) -> dict[str, str]:
+    """By publisher, of the settings that a snapshot depends on."""
+    return _digests(config, lambda name: of_the_state(config, name))
 
-    def digest(name: str) -> str:
-        # Who may come in does not change what the engine does, and keys must not leave the process.
-        settings = replace(config.of(name), read_key="", write_key="", editor_keys={}, origins=(), browser_votes=1)
-        # Only where pages may ask does the state know how many readers a count is from.
-        is_public = bool(config.of(name).origins)
-        return sha256(repr((settings, is_public, config.experiments_of(name))).encode()).hexdigest()[:16]
 
+def answer_digests(config: Config) -> dict[str, str]:
+    """By publisher, of the settings that answers depend on. Keys must not leave the process."""
+    return _digests(config, lambda name: (of_the_state(config, name), without(config.of(name), OF_ACCESS)))
+
+
+def _digests(config: Config, settings_of: Callable[[str], object]) -> dict[str, str]:
     names = (OTHERS, *config.publishers, *(each.publisher or OTHERS for each in config.experiments.values()))
-    return without_repeats({name: digest(name) for name in names})
+    return without_repeats({name: sha256(repr(settings_of(name)).encode()).hexdigest()[:16] for name in names})

@@ -8,7 +8,7 @@ import msgspec
 
 from edgerec import __version__
 from edgerec.domain.settings import Config
-from edgerec.store.shared.manifest import of_publisher, settings_digests
+from edgerec.store.shared.manifest import of_publisher, answer_digests
 
 GREETING_SECONDS = 0.5
 # By then a replica that is cut off has stopped being ready.
@@ -32,11 +32,14 @@ class News(msgspec.Struct, omit_defaults=True):
 class Peers:
     def __init__(self, config: Config) -> None:
         self._replica, self._publishers = secrets.token_hex(4), config.log.publishers
-        self._digests = {name: f"{__version__} {digest}" for name, digest in settings_digests(config).items()}
+        self.take_settings(config)
         self._differing_until = 0.0
         # When we sent the last of our own greetings that came back.
         self._echoed_at = -inf
         self._heard: dict[str, tuple[float, News]] = {}
+
+    def take_settings(self, config: Config) -> None:
+        self._digests = {name: f"{__version__} {digest}" for name, digest in answer_digests(config).items()}
 
     def greeting(self, last: int, saved: int | None, is_leaving: bool = False) -> bytes:
         news = News(last, self._replica, self._digests, self._publishers, monotonic(), saved, is_leaving)

@@ -24,7 +24,7 @@ from edgerec.store.shared.manifest import (
     Manifest,
     Writes,
     of_publisher,
-    settings_digests,
+    state_digests,
     without_repeats,
 )
 from edgerec.store.snapshots import SavedState, checked_state, header_of
@@ -65,7 +65,7 @@ class SnapshotStore:
         self.forker, self.bucket = Forker(folder), Bucket(broker)
         self._broker, self._engine = broker, engine
         self._publishers = tuple(sorted(set(engine.config.log.publishers)))
-        self._settings = settings_digests(engine.config)
+        self._settings = state_digests(engine.config)
         # Of the engine's state.
         self._lineages = {name: Lineage(digest) for name, digest in self._settings.items()}
         self._is_from_log_alone = False
@@ -87,6 +87,14 @@ class SnapshotStore:
         """Of each of this replica's publishers."""
         names = self._publishers or {*inventory.publishers, *self._settings, *self._lineages}
         return {name: of_publisher(self._lineages, name) for name in names}
+
+    def take_settings(self, position: int) -> None:
+        """The engine goes on under its new config, from the state that it has at this message."""
+        self._settings, lineages = state_digests(self._engine.config), {}
+        for name in {*self._settings, *self._lineages}:
+            old, digest = of_publisher(self._lineages, name), of_publisher(self._settings, name)
+            lineages[name] = old if old.settings == digest else Lineage(digest, position, old.settings)
+        self._lineages = without_repeats(lineages)
 
     async def load(self, start: int) -> tuple[Inventory, dict[str, Source]] | None:
         """Replaces the engine's state, from snapshots that need no message up to `start`.
