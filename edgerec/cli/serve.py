@@ -6,6 +6,7 @@ import os
 import shlex
 import signal
 import sys
+from collections.abc import Callable
 from pathlib import Path
 from typing import Annotated
 
@@ -53,23 +54,39 @@ def serve(
     sys.setswitchinterval(0.0005)
     # Until the server is up there is nothing to drain.
     signal.signal(signal.SIGTERM, lambda *_: os._exit(0))
-    settings = configured(config, host=host, port=port, data_dir=data_dir, clock=clock)
-    shared = replace(settings.log, url=log or settings.log.url, publishers=tuple(publishers or settings.log.publishers))
-    if not shared.url.startswith(("nats://", "tls://")) and (shared.url or shared.publishers):
-        raise UserError("a replica needs --log nats://HOST:PORT or tls://HOST:PORT")
-    uvloop.run(_serve(replace(settings, log=shared), skip_damaged))
+    # A SIGHUP during recovery is kept until then.
+    hang_up = asyncio.Event()
+    signal.signal(signal.SIGHUP, lambda *_: hang_up.set())
+
+    def read() -> Config:
+        settings = configured(config, host=host, port=port, data_dir=data_dir, clock=clock)
+        own = settings.log
+        shared = replace(own, url=log or own.url, publishers=tuple(publishers or own.publishers))
+        if not shared.url.startswith(("nats://", "tls://")) and (shared.url or shared.publishers):
+            raise UserError("a replica needs --log nats://HOST:PORT or tls://HOST:PORT")
+        return replace(settings, log=shared)
+
+    uvloop.run(_serve(read, hang_up, skip_damaged))
 
 
-async def _serve(config: Config, skip_damaged: bool) -> None:
-    async with running(config, skip_damaged) as server:
+async def _serve(read: Callable[[], Config], hang_up: asyncio.Event, skip_damaged: bool) -> None:
+    async with running(config := read(), skip_damaged) as server:
+        stop, loop = asyncio.Event(), asyncio.get_running_loop()
+        for number, event in ((signal.SIGTERM, stop), (signal.SIGINT, stop), (signal.SIGHUP, hang_up)):
+            loop.add_signal_handler(number, event.set)
         collector = asyncio.create_task(keep_pauses_short(lambda: server.service.vitals.is_short_of_time))
-        stop = asyncio.Event()
-        for number in (signal.SIGTERM, signal.SIGINT):
-            asyncio.get_running_loop().add_signal_handler(number, stop.set)
+        reloader = asyncio.create_task(_reload_when_asked(server, read, hang_up))
         print(_greeting(server, config), flush=True)
         await stop.wait()
         collector.cancel()
+        reloader.cancel()
         logging.info("stopping: finishing requests and taking a snapshot")
+
+
+async def _reload_when_asked(server: Server, read: Callable[[], Config], hang_up: asyncio.Event) -> None:
+    while await hang_up.wait():
+        hang_up.clear()
+        await server.reload(read)
 
 
 def _greeting(server: Server, config: Config) -> str:

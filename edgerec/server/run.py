@@ -1,6 +1,5 @@
 """A server's life: take the folder and the port, recover, serve, drain."""
 
-import asyncio
 import logging
 import socket
 from collections.abc import AsyncIterator, Awaitable, Callable
@@ -17,14 +16,11 @@ from edgerec.domain.errors import UserError
 from edgerec.domain.settings import Config, ServerSettings
 from edgerec.engine import Engine
 from edgerec.server.app import build_handler
-from edgerec.server.browser_events import keep_releasing, keep_saving_weights, release_waiting
 from edgerec.server.connections import Listener
-from edgerec.server.feed_poller import FeedPoller
 from edgerec.server.jobs import Jobs
-from edgerec.server.reloading import reload
 from edgerec.server.refusals import Refusals
+from edgerec.server.reloading import reload
 from edgerec.server.service import Service, Tokens
-from edgerec.server.widget_routes import compress_files
 from edgerec.store.folder import ORP_TOKEN_FILE, TOKEN_FILE, DataFolder
 from edgerec.store.local import LocalLog
 from edgerec.store.log import Log

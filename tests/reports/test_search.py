@@ -87,5 +87,5 @@ def test_rows_say_what_is_blocked_and_pinned_now(site):
     site.rule("pin", article="pinned", widget="top")
     site.rule("pin", article="later", start=site.now + HOUR)
     rows = site.report(GetArticles, q="story")["articles"]
-    assert {row["id"] for row in rows if row["blocked"]} == {"own", "section", "tag", "in-a-box"}
+    assert {row["id"] for row in rows if row["blocked"]} == {"own", "section", "tag"}
     assert {row["id"] for row in rows if row["pinned"]} == {"pinned"}

@@ -11,6 +11,7 @@ import urllib.request
 from contextlib import asynccontextmanager, contextmanager, suppress
 
 import aiohttp
+from msgspec.structs import replace
 
 from edgerec.formats.config import parse_config
 from edgerec.server.run import running
@@ -23,7 +24,7 @@ BROWSER = "Mozilla/5.0 (X11; Linux x86_64; rv:140.0) Gecko/20100101 Firefox/140.
 class Api:
     def __init__(self, server, session):
         self.service, self.url, self.session = server.service, server.url, session
-        self.token = server.service.tokens.api
+        self.token, self._reload = server.service.tokens.api, server.reload
         self.auth = {"Authorization": f"Bearer {self.token}"}
 
     async def call(self, method, path, headers=None, **options):
@@ -32,6 +33,11 @@ class Api:
             self.headers, self.text = response.headers, await response.text()
             is_json = response.content_type == "application/json" and self.text
             return response.status, json.loads(self.text) if is_json else self.text
+
+    async def reload(self, **tables):
+        """With these tables in place of all but [server] and [log]."""
+        own = {name: getattr(self.service.config, name) for name in ("server", "log")}
+        await self._reload(lambda: replace(parse_config(tables), **own))
 
     async def get(self, path, **query):
         status, reply = await self.call("GET", path, params={"publisher": "news", **query})

@@ -5,7 +5,6 @@ from hashlib import sha256
 from typing import TypeVar
 
 from msgspec import Struct
-from msgspec.structs import replace
 
 from edgerec.domain.reloading import OF_ACCESS, of_the_state, without
 from edgerec.domain.settings import Config

@@ -8,7 +8,7 @@ import msgspec
 
 from edgerec import __version__
 from edgerec.domain.settings import Config
-from edgerec.store.shared.manifest import of_publisher, answer_digests
+from edgerec.store.shared.manifest import answer_digests, of_publisher
 
 GREETING_SECONDS = 0.5
 # By then a replica that is cut off has stopped being ready.
