@@ -22,8 +22,8 @@ async def test_a_search_filters_the_page_and_finds_what_is_not_on_it(busy):
         await screen.press("escape")
         await screen.sees("▸1", "Story a")
         await screen.press("slash", *"e/q", "home", *"news.exampl", "end", *"uay", "enter")
-        await screen.sees("No row matches")
         await screen.sees("▸Quiet quay")
+        assert "Top 6" not in screen.text
         await screen.press("enter")
         await screen.sees(address)
         await screen.press("escape")

@@ -120,7 +120,7 @@ class Monitor(App[None]):
         if frame.choice.article:
             return ARTICLE_PAGE.layout(frame, is_large)
         rows = self._tab.layout(frame, is_large)
-        return narrowed(rows, is_large) if frame.choice.query else rows
+        return narrowed(rows) if frame.choice.query else rows
 
     def _draw(self) -> None:
         # A frame can arrive while the app is quitting, when its widgets are gone.

@@ -38,8 +38,10 @@ class RuleDialog(ModalScreen[RuleChoice | None]):
     AUTO_FOCUS = "*"
     BINDINGS: ClassVar[list[BindingType]] = [
         ("escape", "dismiss", "Cancel"),
-        # With priority, what is typed at once after it already goes to the next field.
+        # With priority these act in the order typed, also when they arrive together over a slow line.
         Binding("enter", "go_on", priority=True),
+        Binding("up", "move(-1)", priority=True),
+        Binding("down", "move(1)", priority=True),
     ]
 
     def __init__(self, name: str) -> None:
@@ -57,6 +59,10 @@ class RuleDialog(ModalScreen[RuleChoice | None]):
 
     def on_option_list_option_selected(self) -> None:
         self.set_focus(self.query_one("#end"))
+
+    def action_move(self, step: int) -> None:
+        kinds = self.query_one(OptionList)
+        kinds.highlighted = ((kinds.highlighted or 0) + step) % len(CHOICES)
 
     def action_go_on(self) -> None:
         if self.focused and self.focused.id == "note":

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from itertools import compress
 
 from rich.style import Style
 from rich.text import Text
@@ -46,6 +47,10 @@ class Sheet:
             [self._box(each, room) for each, room in zip(row.panels, _shares(width, row.panels.values()), strict=True)]
             for row in rows
         ]
+        if self._query:
+            # A row of tables with no match gives its room to the others. The catalogue's is no such table.
+            kept = [any(box.targets or not box.panel.is_table for box in own) for own in boxes]
+            rows, boxes = list(compress(rows, kept)), list(compress(boxes, kept))
         shown = [(own, tall) for own, tall in zip(boxes, _heights(rows, boxes, height), strict=True) if tall]
         self._cursor.stops = {
             box.panel: box.targets
@@ -123,7 +128,7 @@ def _shares(whole: int, weights: Iterable[int]) -> list[int]:
 
 
 def _heights(rows: list[Row], boxes: list[list[_Box]], height: int) -> list[int]:
-    """They add up to the height. Where room is short, the last rows get none."""
+    """They add up to the height. Where room is short the last rows get none, and what nobody wants goes to the last."""
     heights = [
         _LEAST_HEIGHT
         if row.weight
@@ -135,7 +140,13 @@ def _heights(rows: list[Row], boxes: list[list[_Box]], height: int) -> list[int]
             left = height - sum(heights[:index])
             heights[index] = left if left >= _LEAST_HEIGHT else 0
     shown = [index for index, tall in enumerate(heights) if tall]
-    weights = {index: rows[index].weight for index in shown if rows[index].weight} or dict.fromkeys(shown[-1:], 1)
-    for index, more in zip(weights, _shares(height - sum(heights), weights.values()), strict=True):
-        heights[index] += more
+    wanted = {
+        index: max(box.lines_wanted(height) for box in boxes[index]) + _EDGES_DOWN
+        for index in shown
+        if rows[index].weight
+    }
+    for _ in range(height - sum(heights) if shown else 0):
+        short = [index for index in wanted if heights[index] < wanted[index]]
+        last = max(wanted or shown)
+        heights[min(short, key=lambda index: heights[index] / rows[index].weight, default=last)] += 1
     return heights

@@ -55,7 +55,7 @@ class Table:
             whole = " ".join([*texts, entry.target.article or ""]).casefold()
             return all(word in whole for word in words)
 
-        self.entries, self.empty = list(filter(matches, self.entries)), "No row matches."
+        self.entries, self.empty = list(filter(matches, self.entries)), "No match."
 
     def lines(self, entries: Sequence[Entry], width: int, header_style: str) -> list[Text]:
         """The header, if it has one, and a line for each of these entries."""

@@ -44,7 +44,7 @@ def go_on(frame: Frame, canvas: Canvas) -> Drawing:
     return tile("Go on", percent(frame[GetAudience].recirculation), "of views", canvas)
 
 
-@panel(GetAudience, explains=READERS_NOW | ENGAGED | GO_ON, is_table=True)
+@panel(GetAudience, explains={"Now": "An article's readers in the last 5 minutes."} | ENGAGED | GO_ON, is_table=True)
 def most_read(frame: Frame, canvas: Canvas) -> Drawing:
     rows, is_live = frame[GetAudience].articles, frame[GetAudience].period == "live"
     table = Table("Article*", "Now>", "Views>", "Engaged>?", "Go on>?", "Section?", "#?", empty="Nothing was read.")

@@ -12,7 +12,8 @@ from edgerec_tui.panel import Canvas, Drawing, Page, Row, panel
 from edgerec_tui.tables import Table
 
 CTR = {
-    "CTR": "Click-through rate: clicks over the lists that were shown, or else asked for, for all time.",
+    "Out of": "How many lists were shown, or else how many were asked for.",
+    "CTR": "Click-through rate: clicks over that number, for all time.",
     "95 % interval": "Where the true rate probably lies. Where intervals overlap much, the order is still chance.",
 }
 

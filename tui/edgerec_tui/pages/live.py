@@ -10,7 +10,7 @@ from edgerec_tui.charts import bar, hour_chart
 from edgerec_tui.frames import Frame
 from edgerec_tui.pages.audience import most_read, readers_now
 from edgerec_tui.pages.boxes import boxes, teams
-from edgerec_tui.panel import Canvas, Drawing, Page, Row, panel, target_of, tile
+from edgerec_tui.panel import Canvas, Drawing, Page, Panel, Row, panel, target_of, tile
 from edgerec_tui.tables import Table
 
 EARLIER_HOURS = 48
@@ -22,12 +22,18 @@ def share(frame: Frame, canvas: Canvas) -> Drawing:
     return tile(f"{frame.by[:-1].title()} share", percent(part), f"of {total:,}", canvas)
 
 
-@panel(
-    explains={"Our CTR": "Click-through rate: clicks on our lists over the requests that we answered, for all time."}
-)
-def ctr(frame: Frame, canvas: Canvas) -> Drawing:
-    ours = frame[GetContest]
-    return tile("Contest CTR" if frame.has_contest else "Our CTR", percent(ours.ctr, 2), f"of {ours.out_of:,}", canvas)
+def _ctr(title: str) -> Panel:
+    @panel(
+        explains={title: "Click-through rate: clicks on our lists over the requests that we answered, for all time."}
+    )
+    def draw(frame: Frame, canvas: Canvas) -> Drawing:
+        ours = frame[GetContest]
+        return tile(title, percent(ours.ctr, 2), f"of {ours.out_of:,}", canvas)
+
+    return draw
+
+
+our_ctr, contest_ctr = _ctr("Our CTR"), _ctr("Contest CTR")
 
 
 @panel(explains={"Events": "Views, clicks and other events that the server takes, for all publishers."})
@@ -118,7 +124,7 @@ def layout(frame: Frame, is_large: bool) -> list[Row]:
     has_server = isinstance(frame.server, ServerReport)
     shown = {
         share: True,
-        ctr: has_lists,
+        contest_ctr if frame.has_contest else our_ctr: has_lists,
         readers_now: True,
         rate: isinstance(frame.server, PlaybackStatus) or (has_server and (is_large or not has_lists)),
         latency: has_server,

@@ -56,7 +56,7 @@ def _state(rule: RuleRow, canvas: Canvas) -> Text:
 )
 def rules(frame: Frame, canvas: Canvas) -> Drawing:
     report = frame[GetRules]
-    table = Table("Rule", "On*", "Holds", "By", "Note*?", empty="There is no rule. On any article, r makes one.")
+    table = Table("Rule", "On*", "Holds", "By", "Note*", empty="There is no rule. On any article, r makes one.")
     latest_first = report.rules[::-1]
     for rule in sorted(latest_first, key=lambda rule: not rule.in_force):
         cells = (_kind(rule, canvas), _subject(rule, frame), _state(rule, canvas), rule.author or "")

@@ -15,8 +15,6 @@ def catalogue(frame: Frame, canvas: Canvas) -> Drawing:
     return Drawing("Among all articles", table)
 
 
-def narrowed(rows: list[Row], is_large: bool) -> list[Row]:
+def narrowed(rows: list[Row]) -> list[Row]:
     tables = [kept for row in rows if (kept := {each: share for each, share in row.panels.items() if each.is_table})]
-    # The catalogue keeps a third of the page.
-    most = (24 if is_large else 14) // max(len(tables), 1) - 2
-    return [*(Row(panels, most=max(most, 2)) for panels in tables), Row({catalogue: 1}, weight=1)]
+    return [Row(panels, weight=1) for panels in (*tables, {catalogue: 1})]
