@@ -50,8 +50,11 @@ class Watcher:
 
 
 @asynccontextmanager
-async def watching(url, token, size=SMALL):
-    async with Client(url, token) as client, dashboard.Monitor(client, editor=client).run_test(size=size) as pilot:
+async def watching(url, token, size=SMALL, **options):
+    async with (
+        Client(url, token) as client,
+        dashboard.Monitor(client, editor=client, **options).run_test(size=size) as pilot,
+    ):
         yield Watcher(pilot)
 
 

@@ -234,3 +234,11 @@ async def test_an_experiment_is_a_lift_with_its_interval(tmp_path):
             await screen.sees("trial", "split", "300", "decided: new wins")
             await screen.sees("Lift against old")
             await screen.sees("CTR", "new", "%", "%", "+", "%", "+", " to +")
+
+
+async def test_links_stay_in_view_whole(busy):
+    links = {"Desk": f"http://127.0.0.1:40000/desk#key={'k' * 32}", "News site": "http://127.0.0.1:40001/"}
+    async with watching(busy.url, busy.token, links=links) as screen:
+        await screen.sees("6", "Story f")
+        await screen.sees("Desk", links["Desk"])
+        await screen.sees("site", links["News site"])

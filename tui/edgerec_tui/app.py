@@ -1,7 +1,7 @@
 """The dashboard: keys change a choice, a loop fetches frames for it, and the page in view draws them."""
 
 import asyncio
-from collections.abc import Awaitable, Callable
+from collections.abc import Awaitable, Callable, Mapping
 from contextlib import suppress
 from dataclasses import replace
 from datetime import datetime, timedelta
@@ -52,9 +52,14 @@ class Monitor(App[None]):
     BINDINGS: ClassVar[list[BindingType]] = list(KEYS)
 
     def __init__(
-        self, source: Source, publisher: str | None = None, player: Player | None = None, editor: Client | None = None
+        self,
+        source: Source,
+        publisher: str | None = None,
+        player: Player | None = None,
+        editor: Client | None = None,
+        links: Mapping[str, str] | None = None,
     ) -> None:
-        """Rules can be made only with an `editor`."""
+        """Rules can be made only with an `editor`. `links` are addresses, by name, to keep in view."""
         super().__init__()
         self.choice = Choice(publisher)
         self.frame: Frame | None = None
@@ -62,7 +67,7 @@ class Monitor(App[None]):
         self._tab, self._palette, self._cursor = PAGES[0], Palette(), Cursor()
         # The articles on the page, and which of them have a mark.
         self._named, self._marks = set[str](), MarksReport([], [])
-        self._failure = ""
+        self._links, self._failure = links or {}, ""
         self._is_outdated = asyncio.Event()
 
     def compose(self) -> ComposeResult:
@@ -70,7 +75,10 @@ class Monitor(App[None]):
         self._banner = Static(id="banner")
         self._field = Input(placeholder="words, an id or an address", max_length=LONGEST_QUERY, compact=True)
         self._field.can_focus = False
-        yield from (self._lines["status"], self._lines["pages"], self._banner, self._lines["page"], self._lines["keys"])
+        yield from (self._lines["status"], self._lines["pages"], self._banner, self._lines["page"])
+        if self._links:
+            yield Static(status.link_line(self._links), id="links")
+        yield self._lines["keys"]
         yield Horizontal(Label("/"), self._field, Label("⏎ keeps, esc clears", classes="hint"), id="search")
 
     def on_mount(self) -> None:

@@ -84,6 +84,12 @@ def key_line(keys: Mapping[str, str], palette: Palette, width: int) -> Text:
     return Text().join(parts)
 
 
+def link_line(links: Mapping[str, str]) -> Text:
+    # A space that does not break keeps each name with its address.
+    named = ((f"{name} ".replace(" ", "\N{NO-BREAK SPACE}"), address) for name, address in links.items())
+    return Text("  ").join(Text.assemble((name, "bold"), (address, Style(link=address))) for name, address in named)
+
+
 def warning(frame: Frame) -> str:
     """The most pressing thing that is wrong, if any."""
     server = frame.server
