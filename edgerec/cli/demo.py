@@ -83,7 +83,7 @@ async def _run(folder: str, listener: socket.socket, seed: int) -> None:
         if sys.stdin.isatty() and sys.stdout.isatty():
             from edgerec_tui.app import Monitor
 
-            await Monitor(client, editor=client).run_async()
+            await Monitor(client, editor=client, links=links).run_async()
         else:
             messages.print("There is no terminal for the dashboard. Stop with Ctrl-C.")
             await readers

@@ -8,6 +8,7 @@ from hmac import compare_digest
 
 from aiohttp import web
 from aiohttp.hdrs import AUTHORIZATION
+from yarl import URL
 
 from edgerec.domain.errors import BadInput
 from edgerec.domain.settings import Right
@@ -25,27 +26,29 @@ _RIGHTS: dict[Access, tuple[Right, ...]] = {
 _MAY = {"read": "read", "write": "write", "edit": "see reports and change rules"}
 
 
-def check_access(service: Service, access: Access, request: web.BaseRequest, from_path: Mapping[str, str]) -> str:
+def check_access(
+    service: Service, access: Access, headers: Mapping[str, str], url: URL, from_path: Mapping[str, str]
+) -> str:
     """Returns the name of the request's lane."""
     # The usual header, as it is spelt in the manual, needs no parsing.
-    header = request.headers.get(AUTHORIZATION, "")
+    header = headers.get(AUTHORIZATION, "")
     if header.isascii() and compare_digest(header, service.tokens.api_header) and access != "orp":
         return ""
     if access == "open":
         return ""
     if access == "browser" and service.has_browser_surface:
-        name = request.query.get("publisher", "")
+        name = url.query.get("publisher", "")
         return f"pages {name}" if name in service.config.publishers or name in service.engine.publishers else "pages"
     if access == "orp":
         if not _matches(from_path["orp_token"], service.tokens.orp):
             raise BadInput("wrong token", "wrong or missing token: check the path", 401)
         return ""
-    if has_api_token(service, request):
+    if _matches(token := _bearer(headers), service.tokens.api):
         return ""
-    if not (holder := key_holder(service, request)):
+    if not (holder := service.holder_of(token)):
         raise BadInput("wrong token", "wrong or missing token: send `Authorization: Bearer TOKEN`", 401)
     owner, right, _ = holder
-    if right not in _RIGHTS.get(access, ()) or any(name != owner for name in request.query.getall("publisher", ())):
+    if right not in _RIGHTS.get(access, ()) or any(name != owner for name in url.query.getall("publisher", ())):
         raise _wrong_key(right)
     # Editors are not refused for a flood by their own site's keys.
     return f"editors {owner}" if right == "edit" else f"keys {owner}"
@@ -68,16 +71,16 @@ def _wrong_key(right: Right) -> BadInput:
 
 
 def has_api_token(service: Service, request: web.BaseRequest) -> bool:
-    return _matches(_bearer(request), service.tokens.api)
+    return _matches(_bearer(request.headers), service.tokens.api)
 
 
 def key_holder(service: Service, request: web.BaseRequest) -> KeyHolder | None:
     """None for the API token."""
-    return service.holder_of(_bearer(request))
+    return service.holder_of(_bearer(request.headers))
 
 
-def _bearer(request: web.BaseRequest) -> str:
-    scheme, _, token = request.headers.get(AUTHORIZATION, "").partition(" ")
+def _bearer(headers: Mapping[str, str]) -> str:
+    scheme, _, token = headers.get(AUTHORIZATION, "").partition(" ")
     return token.strip() if scheme.lower() == "bearer" else ""
 
 

@@ -24,6 +24,7 @@ from edgerec.server import (
 )
 from edgerec.server.access import check_access
 from edgerec.server.connections import Connection
+from edgerec.server.direct import DirectLookups
 from edgerec.server.http import Gathered, Route, encode, reply
 from edgerec.server.lanes import current_lane
 from edgerec.server.load import Kind, Overloaded
@@ -50,8 +51,8 @@ _NOT_HOT: tuple[str, Any] = ("", None)
 _ERROR_HEADERS = {401: {"WWW-Authenticate": "Bearer"}, 429: {"Retry-After": "1"}, 503: {"Retry-After": "2"}}
 
 
-def build_handler(service: Service, refusals: Refusals) -> Callable[[web.BaseRequest], Response]:
-    """For aiohttp's low-level server."""
+def build_handler(service: Service, refusals: Refusals) -> tuple[Callable[[web.BaseRequest], Response], DirectLookups]:
+    """For aiohttp's low-level server, and for the connections."""
     metrics, router = Metrics(service), web.UrlDispatcher()
     service.exposition, service.describe = metrics.exposition, lambda: describe(ROUTES, service.config.limits)
     handlers: dict[type, Any] = {route.call: _guarded(service, route, metrics, refusals) for route in ROUTES}
@@ -81,7 +82,16 @@ def build_handler(service: Service, refusals: Refusals) -> Callable[[web.BaseReq
         method, handler = hottest.get(request.rel_url.raw_path, _NOT_HOT)
         return handler(request, {}) if request.method == method else resolve(request)
 
-    return dispatch
+    (usual,) = (route for route in ROUTES if route.call is GetRecommend)
+    observe = metrics.durations[GetRecommend.ROUTE].observe
+    return dispatch, DirectLookups(service, GetRecommend.path(), usual.access, _answerer(service, usual), observe)
+
+
+def _answerer(service: Service, route: Route[Any]) -> Callable[[str], bytes]:
+    """For a gathered route: what makes a reply's body of a query."""
+    assert isinstance(route.handler, Gathered)
+    answer, parse = route.handler.answer, QueryParser(route.call, service.config.limits).parse
+    return lambda query: encode(answer(service, parse(query)))
 
 
 def _kind_of(route: Route[Any]) -> Kind | None:
@@ -113,7 +123,7 @@ def _guarded(
         arrived, is_pipelined = connection.arrival()
         lane, is_served, is_timed = token_lane, False, True
         try:
-            if lane_name := check_access(service, route.access, request, from_path):
+            if lane_name := check_access(service, route.access, request.headers, request.rel_url, from_path):
                 current_lane.set(lane := load.lanes[lane_name])
             if kind and (room := load.begin(connection, lane, kind, arrived, is_pipelined)):
                 await room

@@ -52,7 +52,7 @@ _PAGE_FIELDS = (*_REQUEST_FIELDS, "previous", "view", "boxes")
 _RANK_FIELDS = ("reader", "article", "widget", "strategy", "window", "device", "referrer", "articles")
 _EVENT_FIELDS = (
     *("type", "article", "articles", "reader", "alias", "previous", "device", "referrer"),
-    *("widget", "position", "request_id", "action", "seconds", "tag", "weight"),
+    *("widget", "position", "request_id", "action", "seconds", "continued", "tag", "weight"),
 )
 _is_long_id = re.compile(r"[A-Za-z0-9_-]{22,64}").fullmatch
 _LEAST_VARIETY = 8

@@ -1,4 +1,4 @@
-"""Accepts connections, notes when each request arrived, and turns requests away before aiohttp spends time on them.
+"""Accepts connections, notes when each request arrived, and refuses or answers some before aiohttp spends time on them.
 
 A refusal through a handler costs half as much as a lookup, so at twice the capacity it would leave time for no lookup.
 This is the only module that reads aiohttp's private attributes.
@@ -11,11 +11,12 @@ from collections import deque
 from contextlib import suppress
 from time import perf_counter
 
-from aiohttp import web
+from aiohttp import EMPTY_PAYLOAD, web
 from aiohttp.base_protocol import BaseProtocol
 from aiohttp.http import HttpProcessingError, HttpRequestParser, RawRequestMessage
 
 from edgerec.domain.settings import ServerSettings
+from edgerec.server.direct import DirectLookups
 from edgerec.server.load import TICK_SECONDS
 from edgerec.server.refusals import Refusals
 
@@ -27,9 +28,26 @@ ACCEPT_RETRY_SECONDS = 0.1
 
 
 class Connection(web.RequestHandler):
-    __slots__ = ("_arrived", "_begun", "_later", "_load", "_read_at", "_refusals", "_resumed_at")
+    __slots__ = (
+        "_arrived",
+        "_begun",
+        "_direct",
+        "_is_direct",
+        "_later",
+        "_load",
+        "_read_at",
+        "_refusals",
+        "_resumed_at",
+    )
 
-    def __init__(self, server: web.Server, refusals: Refusals, settings: ServerSettings, logger: logging.Logger):
+    def __init__(
+        self,
+        server: web.Server,
+        refusals: Refusals,
+        direct: DirectLookups,
+        settings: ServerSettings,
+        logger: logging.Logger,
+    ) -> None:
         super().__init__(
             server,
             loop=asyncio.get_running_loop(),
@@ -42,6 +60,8 @@ class Connection(web.RequestHandler):
             auto_decompress=False,
         )
         self._load, self._refusals, self._arrived = refusals.load, refusals, 0.0
+        # Whether the first request in the queue is being answered without aiohttp.
+        self._direct, self._is_direct = direct, False
         # The number of the last request that was handled or refused.
         self._begun = 0
         self._read_at = self._resumed_at = 0.0
@@ -72,7 +92,26 @@ class Connection(web.RequestHandler):
                 if load.is_shedding:
                     self._receive_while_shedding(data)
                     return
-        _parse(self, data)
+                if self._waiter:
+                    self._receive_when_idle(data)
+                    return
+        if self._is_direct:
+            self._parse_quietly(data)
+        else:
+            _parse(self, data)
+
+    def on_answer(self, reply: bytes | None) -> None:
+        self._is_direct = self._request_in_progress = False
+        if reply and self._parser is not None:
+            self._messages.popleft()
+            self._begun += 1
+            self._parser.message_consumed()
+            self._send(reply)
+        if self._messages:
+            self._wake()
+        # A server that is stopping awaits this.
+        if self._handler_waiter and not self._handler_waiter.done():
+            self._handler_waiter.set_result(None)
 
     def arrival(self) -> tuple[float, bool]:
         """When the request under way arrived, and whether others wait behind it."""
@@ -108,21 +147,46 @@ class Connection(web.RequestHandler):
         while self._later and self._later[0][0] < number:
             self._arrived = self._later.popleft()[1]
 
+    def _receive_when_idle(self, data: bytes) -> None:
+        self._parse_quietly(data)
+        if len(self._messages) == 1:
+            message, body = self._messages[0]
+            # A client that reads no replies is left to aiohttp, which waits for it.
+            if (
+                type(message) is RawRequestMessage
+                and body is EMPTY_PAYLOAD
+                and not (message.should_close or message.upgrade or self._paused)
+                and self._direct.take(self, message, self._arrived)
+            ):
+                self._is_direct = self._request_in_progress = True
+                self._begun = self._request_count - 1
+                self._next_keepalive_close_time = self._loop.time() + self._keepalive_timeout
+                return
+        self._wake()
+
     def _receive_while_shedding(self, data: bytes) -> None:
-        # aiohttp must not be woken for a request that is then taken from it.
+        # Refusing may read on in a pipeline, so aiohttp is kept asleep throughout.
         waiter, self._waiter = self._waiter, None
         _parse(self, data)
-        # A client that reads no replies is left to aiohttp, which waits for it.
         if self.transport and not self.writing_paused and (replies := self.refuse_waiting(is_idle=True)):
             if waiter and perf_counter() > self._load.overdue_at:
                 # libuv goes on reading while many sockets are ready, and a client that is answered at once asks again.
                 self._loop.call_soon(self._send, replies)
             else:
                 self._send(replies)
-            self._next_keepalive_close_time = self._loop.time() + self.keepalive_timeout
+            self._next_keepalive_close_time = self._loop.time() + self._keepalive_timeout
         self._waiter = waiter
-        if self._messages and waiter and not waiter.done():
-            waiter.set_result(None)
+        self._wake()
+
+    def _parse_quietly(self, data: bytes) -> None:
+        """aiohttp must not be woken for a request that is then taken from it."""
+        waiter, self._waiter = self._waiter, None
+        _parse(self, data)
+        self._waiter = waiter
+
+    def _wake(self) -> None:
+        if self._messages and self._waiter and not self._waiter.done():
+            self._waiter.set_result(None)
 
     def _send(self, replies: bytes) -> None:
         if self.transport and not self.transport.is_closing():
@@ -140,12 +204,13 @@ class Listener:
         listener: socket.socket,
         server: web.Server,
         refusals: Refusals,
+        direct: DirectLookups,
         settings: ServerSettings,
         logger: logging.Logger,
     ) -> None:
         self._socket, self._load, self._refusals = listener, refusals.load, refusals
         self._loop = asyncio.get_running_loop()
-        self._connection = lambda: Connection(server, refusals, settings, logger)
+        self._connection = lambda: Connection(server, refusals, direct, settings, logger)
         self._opening: set[asyncio.Task[None]] = set()
         self._retry: asyncio.TimerHandle | None = None
         self._has_failed = False

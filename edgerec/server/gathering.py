@@ -21,22 +21,27 @@ RESTING_ROUNDS, RESTING_SECONDS = 3, 0.001
 
 
 class Gathering:
-    def __init__(self) -> None:
-        self._loop = asyncio.get_running_loop()
-        self._waiting: dict[Lane | None, deque[tuple[Callable[[], object], asyncio.Future[Any]]]] = {}
+    def __init__(self, usual_lane: Lane) -> None:
+        self._loop, self._usual_lane = asyncio.get_running_loop(), usual_lane
+        self._waiting: dict[Lane, deque[tuple[Callable[..., None], tuple[Any, ...]]]] = {}
         self._count = 0
+        # Each is called once, when the present turn ends.
+        self.afterwards: list[Callable[[], None]] = []
 
     def submit(self, job: Callable[[], R]) -> "asyncio.Future[R]":
         """The future gets what the job returns, or what it raises."""
+        self.add(current_lane.get() or self._usual_lane, _settle, job, outcome := self._loop.create_future())
+        return outcome
+
+    def add(self, lane: Lane, job: Callable[..., None], *arguments: object) -> None:
+        """The job must not raise."""
         if not self._count:
             self._loop.call_soon(self._run_or_wait, 1)
         self._count += 1
-        outcome, lane = self._loop.create_future(), current_lane.get()
         if lane in self._waiting:
-            self._waiting[lane].append((job, outcome))
+            self._waiting[lane].append((job, arguments))
         else:
-            self._waiting[lane] = deque([(job, outcome)])
-        return outcome
+            self._waiting[lane] = deque([(job, arguments)])
 
     def _run_or_wait(self, count_before: int) -> None:
         if count_before < self._count < MOST_GATHERED:
@@ -54,19 +59,25 @@ class Gathering:
         share = LONGEST_TURN_SECONDS / len(self._waiting)
         for lane in list(self._waiting):
             self._run_lane(lane, perf_counter() + share)
+        while self.afterwards:
+            self.afterwards.pop()()
         if self._count:
             self._loop.call_soon(self._rest, RESTING_ROUNDS, perf_counter() + RESTING_SECONDS)
 
-    def _run_lane(self, lane: Lane | None, until: float) -> None:
+    def _run_lane(self, lane: Lane, until: float) -> None:
         queue = self._waiting[lane]
         while queue:
-            job, outcome = queue.popleft()
+            job, arguments = queue.popleft()
+            job(*arguments)
             self._count -= 1
-            if not outcome.cancelled():
-                try:
-                    outcome.set_result(job())
-                except Exception as error:
-                    outcome.set_exception(error)
             if queue and perf_counter() > until:
                 return
         del self._waiting[lane]
+
+
+def _settle(job: Callable[[], R], outcome: "asyncio.Future[R]") -> None:
+    if not outcome.cancelled():
+        try:
+            outcome.set_result(job())
+        except Exception as error:
+            outcome.set_exception(error)

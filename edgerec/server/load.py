@@ -124,6 +124,13 @@ class Load:
         room = lane.waiting[kind][connection] = asyncio.get_running_loop().create_future()
         return room
 
+    def begin_if_room(self, connection: object, lane: Lane, kind: Kind, arrived: float) -> bool:
+        """As `begin`, for a request that has just been read and can start at once. Otherwise it does nothing."""
+        if self.is_shedding or len(begun := lane.begun[kind]) >= MOST_OF_A_KIND:
+            return False
+        self.under_way[connection], begun[connection] = (arrived, lane, kind), arrived
+        return True
+
     def end(self, connection: object) -> Kind | None:
         if not (entry := self.under_way.pop(connection, None)):
             return None

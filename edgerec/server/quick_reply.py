@@ -12,8 +12,13 @@ from aiohttp.http import SERVER_SOFTWARE
 def json_reply(request: web.BaseRequest, body: bytes) -> web.StreamResponse:
     """Status 200, with no headers of its own."""
     if request.version == HttpVersion11 and request.keep_alive and request.method != "HEAD":
-        return Written(b"%b%d\r\n\r\n%b" % (_head(int(time())), len(body), body))
+        return Written(json_message(body))
     return web.Response(body=body, content_type="application/json")
+
+
+def json_message(body: bytes) -> bytes:
+    """Head and all, for HTTP/1.1 on a connection that stays open."""
+    return b"%b%d\r\n\r\n%b" % (_head(int(time())), len(body), body)
 
 
 class Written(web.StreamResponse):

@@ -67,11 +67,12 @@ async def running(config: Config, skip_damaged: bool = False) -> AsyncIterator[S
         stack.push_async_callback(jobs.close)
         await jobs.follow_config()
         refusals = Refusals(service.vitals.load, service.vitals.rejections)
-        http = web.Server(build_handler(service, refusals))
+        handler, direct = build_handler(service, refusals)
+        http = web.Server(handler)
         runner = web.ServerRunner(http, shutdown_timeout=DRAIN_SECONDS)
         await runner.setup()
         stack.push_async_callback(runner.cleanup)
-        stack.push_async_callback(Listener(listener, http, refusals, config.server, _http_log).close)
+        stack.push_async_callback(Listener(listener, http, refusals, direct, config.server, _http_log).close)
         yield Server(service, _url(listener), partial(reload, service, jobs))
 
 

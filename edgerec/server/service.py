@@ -72,7 +72,8 @@ class Service:
         self.tokens = tokens
         self.vitals = Vitals(engine)
         # Every lookup goes through this.
-        self.together = Gathering().submit
+        self.gathering = Gathering(self.vitals.load.lanes[""])
+        self.together = self.gathering.submit
         self.timekeeper = Timekeeper(engine, log, last_used)
         self._intake = Intake()
         self.layouts = Layouts(engine)

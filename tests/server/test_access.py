@@ -117,6 +117,12 @@ async def test_a_page_creates_nothing_and_sets_nothing_but_its_readers_own_doing
     assert (await page.api.get("/healthz"))["unknown_views"] == 2
 
 
+async def test_a_pages_reports_of_one_read_count_as_one(page):
+    dwell = {"type": "engage", "action": "dwell", "article": "a", "seconds": 10}
+    await page("events", [view(), dwell, dwell | {"continued": True}])
+    assert (await page.api.get("/v1/audience"))["engaged_seconds"] == 20
+
+
 async def test_a_list_for_a_page_explains_nothing(page):
     _, reply = await page("recommend", {"article": "a", "explain": True})
     assert [set(article) for article in reply["articles"]] == [{"id", "title", "url", "image", "reason"}]

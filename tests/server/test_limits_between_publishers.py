@@ -130,7 +130,7 @@ async def test_a_large_page_gets_the_lists_that_it_would_in_one_step(api, monkey
 
 async def test_a_lanes_lookup_does_not_wait_for_anothers_queue(monkeypatch):
     monkeypatch.setattr("edgerec.server.gathering.LONGEST_TURN_SECONDS", 0)
-    gathering, order = Gathering(), []
+    gathering, order = Gathering(Lane()), []
     flood = [gathering.submit(lambda: order.append("flood")) for _ in range(100)]
     current_lane.set(Lane())
     await asyncio.gather(gathering.submit(lambda: order.append("other")), *flood)
