@@ -14,7 +14,9 @@ from edgerec.domain.errors import UserError
 
 class Commands(LazyGroup):
     COMMANDS: ClassVar = {
+        "init": ("init:init", "Write a config for a site."),
         "serve": ("serve:serve", "Serve recommendations."),
+        "doctor": ("doctor:doctor", "Check an installation, and say what to do."),
         "monitor": ("monitor:monitor", "Watch a server, or a capture, on the dashboard."),
         "replay": ("replay:replay", "Play a capture in process, at a server, or into a data folder."),
         "evaluate": ("evaluate:evaluate", "Compare strategies on a capture."),

@@ -11,6 +11,7 @@ from zoneinfo import ZoneInfo
 from typer import Argument, Option
 
 from edgerec.cli import options
+from edgerec.cli.locations import only_publisher
 from edgerec.cli.progress import messages
 from edgerec.cli.replay import open_target
 from edgerec.client import Client, Refused
@@ -29,7 +30,9 @@ EXAMPLES = 5
 
 def import_feeds(
     files: Annotated[list[Path], Argument(metavar="FILE...", help="RSS, Atom, JSON Feed or sitemaps; may be .gz.")],
-    publisher: Annotated[str, Option(metavar="NAME", help="Whose articles these are.")],
+    named: Annotated[
+        str | None, Option("--publisher", metavar="NAME", help="Whose they are. [default: the config's only one]")
+    ] = None,
     to: options.ServerUrl = None,
     into: Annotated[Path | None, Option(metavar="DATA_DIR", help="A stopped server's folder, instead.")] = None,
     id_from: Annotated[Literal["id", "url"] | None, Option(help="What an article's id is taken from.")] = None,
@@ -41,7 +44,9 @@ def import_feeds(
     """Load articles from feed files. Ids are mapped as for the publisher's feed in the config, unless told."""
     if to and into:
         raise UserError("choose one of --to and --into")
-    settings = options.configured(config)
+    settings = options.configured(config, data_dir=data_dir)
+    if not (publisher := named or only_publisher(settings)):
+        raise UserError("give --publisher: whose articles are these?")
     usual = next((feed for feed in settings.feeds if feed.publisher == publisher), FeedIds())
     try:
         ids = FeedIds(

@@ -24,7 +24,7 @@ def monitor(
     reading: ReadOptions,
     sources: Annotated[
         list[str] | None,
-        Argument(metavar="[URL | FILE...]", help="A server, or with --replay, captures. [default: 127.0.0.1:8080]"),
+        Argument(metavar="[URL | FILE...]", help="A server, or with --replay, captures. [default: the config's]"),
     ] = None,
     replay: Annotated[bool, Option("--replay", help="Play captures, with no server.")] = False,
     speed: Annotated[str, Option(metavar="N|max", help="A replay's first speed, as a multiple of real time.")] = "600",
@@ -36,7 +36,7 @@ def monitor(
     # Textual takes a while to import, and a server never needs it.
     from edgerec_tui.app import Monitor
 
-    settings, sources = options.configured(config), sources or []
+    settings, sources = options.configured(config, data_dir=data_dir), sources or []
     if replay:
         if not sources or "-" in sources:
             raise UserError("--replay needs files or folders; standard input is taken by the keyboard")

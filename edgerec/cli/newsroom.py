@@ -21,6 +21,7 @@ from edgerec.domain.errors import UserError, quoted
 from edgerec.domain.events import AnyEvent, Merge
 from edgerec.domain.requests import Request
 from edgerec.domain.rules import RuleKind
+from edgerec.domain.settings import Config
 from edgerec.formats.capture import Capture, ReadOptions
 from edgerec.formats.rules import KINDS
 from edgerec.readers import linked_ids, reader_of
@@ -71,7 +72,7 @@ def _connect(
 ) -> Newsroom:
     settings = options.configured(config, data_dir=data_dir)
     client = options.client(settings, to, token_file, data_dir, LONG_TIMEOUT_SECONDS)
-    return Newsroom(client, publisher or _only_publisher(client), Path(settings.server.data_dir), as_json)
+    return Newsroom(client, publisher or _only_publisher(client, settings), Path(settings.server.data_dir), as_json)
 
 
 async def _call(client: Client, call: Call[R], body: object = None) -> R:
@@ -79,8 +80,8 @@ async def _call(client: Client, call: Call[R], body: object = None) -> R:
         return await client.call(call, body)
 
 
-def _only_publisher(client: Client) -> str:
-    names = [row.name for row in asyncio.run(_call(client, GetPublishers())).publishers]
+def _only_publisher(client: Client, config: Config) -> str:
+    names = [row.name for row in asyncio.run(_call(client, GetPublishers())).publishers] or list(config.publishers)
     if len(names) != 1:
         raise UserError(f"give --publisher; the server has {', '.join(names[:10]) or 'none yet'}")
     return names[0]

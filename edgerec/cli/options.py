@@ -13,23 +13,23 @@ from zoneinfo import ZoneInfo
 from msgspec.structs import replace
 from typer import Argument, Option
 
+from edgerec.cli.locations import SYSTEM_CONFIG, local_url, needs_sudo, read_config
 from edgerec.client import TIMEOUT_SECONDS, Client
 from edgerec.domain.errors import UserError, quoted
 from edgerec.domain.settings import Config, PublisherSettings
 from edgerec.domain.times import Span
 from edgerec.formats.capture import Condition, ReadOptions
-from edgerec.formats.config import load_config
 from edgerec.store.folder import TOKEN_FILE, checked_token, read_token
 
 ConfigFile = Annotated[
     Path | None,
-    Option("--config", envvar="EDGEREC_CONFIG", metavar="FILE", help="Settings, as in config.toml."),
+    Option("--config", envvar="EDGEREC_CONFIG", metavar="FILE", help=f"[default: edgerec.toml, or {SYSTEM_CONFIG}]"),
 ]
 DataDir = Annotated[
     str | None,
     Option(envvar="EDGEREC_DATA_DIR", metavar="DIR", help="The server's folder. [default: edgerec-data]"),
 ]
-ServerUrl = Annotated[str | None, Option("--to", metavar="URL", help="The server. [default: 127.0.0.1:8080]")]
+ServerUrl = Annotated[str | None, Option("--to", metavar="URL", help="The server. [default: the config's]")]
 TokenFile = Annotated[Path | None, Option(metavar="FILE", help="A file that holds the server's token.")]
 AsJson = Annotated[bool, Option("--json", help="Print JSON, for scripts.")]
 
@@ -63,7 +63,7 @@ def supplied(**builders: Callable[..., object]) -> Callable[[Callable[..., None]
 
 
 def configured(path: Path | None, **server_flags: object) -> Config:
-    config = load_config(path)
+    config = read_config(path, server_flags.get("data_dir"))
     given = {name: value for name, value in server_flags.items() if value is not None}
     return replace(config, server=replace(config.server, **given))
 
@@ -71,24 +71,22 @@ def configured(path: Path | None, **server_flags: object) -> Config:
 def client(
     config: Config, url: str | None, token_file: Path | None, data_dir: str | None, timeout: float = TIMEOUT_SECONDS
 ) -> Client:
-    return Client(url or _local_url(config), _find_token(config, token_file, data_dir), timeout)
+    return Client(url or local_url(config.server), _find_token(config, token_file, data_dir), timeout)
 
 
 def _find_token(config: Config, token_file: Path | None, data_dir: str | None) -> str:
     """The folder's token file is not used by a server that has EDGEREC_TOKEN, so the variable comes first."""
     if token_file is None and os.environ.get("EDGEREC_TOKEN"):
         return checked_token(os.environ["EDGEREC_TOKEN"], "EDGEREC_TOKEN")
-    return read_token(token_file or Path(data_dir or config.server.data_dir) / TOKEN_FILE)
+    path = token_file or Path(data_dir or config.server.data_dir) / TOKEN_FILE
+    if not (token_file or data_dir or os.access(path, os.R_OK)) and needs_sudo():
+        raise UserError(f"you may not read {SYSTEM_CONFIG}: run this with sudo, or set EDGEREC_TOKEN")
+    return read_token(path)
 
 
 def require_terminal() -> None:
     if not sys.stdout.isatty():
         raise UserError("the dashboard needs a terminal; for a file or a pipe, use `edgerec report`")
-
-
-def _local_url(config: Config) -> str:
-    host = config.server.host
-    return f"http://[{host}]:{config.server.port}" if ":" in host else f"http://{host}:{config.server.port}"
 
 
 def _read_options(
@@ -129,7 +127,7 @@ def _read_options(
         date_order=date_order,
         encoding=encoding,
         window=span,
-        limits=load_config(config).limits,
+        limits=read_config(config).limits,
         where=(*map(Condition.parse, where or ()), *(Condition.parse(each, False) for each in where_not or ())),
         log_format=log_format,
         site=site and _origin(site),

@@ -2,9 +2,11 @@
 
 import asyncio
 import math
+import signal
 import sys
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager, closing
+from dataclasses import replace
 from pathlib import Path
 from typing import Annotated, Literal
 
@@ -14,6 +16,7 @@ from typer import Option, confirm
 
 from edgerec.analytics.latency import Latency
 from edgerec.cli import options
+from edgerec.cli.locations import only_publisher
 from edgerec.cli.progress import CaptureProgress, messages, print_json, print_problems
 from edgerec.client import Client
 from edgerec.domain.errors import UserError, quoted
@@ -38,6 +41,7 @@ def replay(
     reading: ReadOptions,
     files: options.Files,
     to: Annotated[str | None, Option(metavar="URL", help="Send to a running server.")] = None,
+    live: Annotated[bool, Option("--live", help="Send to the config's server.")] = False,
     into: Annotated[Path | None, Option(metavar="DATA_DIR", help="Warm up a stopped server's folder.")] = None,
     speed: Annotated[str, Option(metavar="N|max", help="A multiple of real time.")] = "max",
     as_now: Annotated[bool, Option("--as-now", help="Stamp each event with the moment it is sent.")] = False,
@@ -49,11 +53,11 @@ def replay(
     as_json: options.AsJson = False,
 ) -> None:
     """Play a capture in process, at a server, or into a data folder."""
-    if to and into:
-        raise UserError("choose one of --to and --into")
-    settings, multiple = options.configured(config), parse_speed(speed)
-    capture = Capture(files, reading)
-    client = options.client(settings, to, token_file, data_dir) if to else None
+    if (to or live) and into:
+        raise UserError(f"choose one of {'--to' if to else '--live'} and --into")
+    settings, multiple = options.configured(config, data_dir=data_dir), parse_speed(speed)
+    capture = Capture(files, replace(reading, publisher=reading.publisher or only_publisher(settings)))
+    client = options.client(settings, to, token_file, data_dir) if to or live else None
     progress = ReplayProgress(capture, overlap)
 
     async def play() -> ReplayTotals:
@@ -62,13 +66,16 @@ def replay(
             try:
                 with progress.bar:
                     await player.play(capture.read_ahead())
-            except (UserError, OSError, asyncio.CancelledError):
-                if player.summary.by_type and (to or into):
+            except (UserError, OSError, asyncio.CancelledError, KeyboardInterrupt):
+                if player.summary.by_type and (client or into):
                     messages.print("Stopped part of the way; --overlap skip goes on from here.")
                     _print_summary(player.summary, capture, messages)
                 raise
             return player.summary
 
+    if capture.total_bytes is None and signal.getsignal(signal.SIGINT) is signal.default_int_handler:
+        # asyncio replaces the default handler with one that cancels the task, which cannot end a wait for a pipe.
+        signal.signal(signal.SIGINT, lambda number, frame: signal.default_int_handler(number, frame))
     summary = asyncio.run(play())
     if as_json:
         print_json(summary.report(), capture)

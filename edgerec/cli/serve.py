@@ -9,6 +9,7 @@ import sys
 from collections.abc import Callable
 from pathlib import Path
 from typing import Annotated
+from urllib.parse import urlencode
 
 import uvloop
 from msgspec.structs import replace
@@ -97,8 +98,10 @@ def _greeting(server: Server, config: Config) -> str:
         variable = TOKEN_VARIABLES[name]
         return f"${variable}" if os.environ.get(variable) else f"$(cat {shlex.quote(str(folder / name))})"
 
+    names = [*config.log.publishers, *config.publishers, *server.service.engine.publishers, "news"]
+    query = urlencode({"publisher": names[0]})
     return (
         f"edgerec {__version__} is serving on {server.url} ({config.server.clock} clock, data in {folder})\n"
-        f'  curl -H "Authorization: Bearer {token(TOKEN_FILE)}" "{server.url}/v1/recommend?publisher=news"\n'
+        f'  curl -H "Authorization: Bearer {token(TOKEN_FILE)}" "{server.url}/v1/recommend?{query}"\n'
         f"  ORP endpoint: {server.url}/orp/{token(ORP_TOKEN_FILE)}"
     )

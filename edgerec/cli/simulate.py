@@ -57,7 +57,8 @@ def simulate(
     for path in (out, truth):
         if path and path.exists():
             raise UserError(f"{path} exists: remove it, or choose another name")
-    settings, span, multiple = options.configured(config), round(hours * HOUR), parse_speed(speed)
+    settings = options.configured(config, data_dir=data_dir)
+    span, multiple = round(hours * HOUR), parse_speed(speed)
     try:
         begin = wall_time() - span if to and not start else wall_time() if start == "now" else None
         begin = begin or parse_time(start or CAPTURE_START)

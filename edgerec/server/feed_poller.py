@@ -9,10 +9,9 @@ from zoneinfo import ZoneInfo
 import aiohttp
 import msgspec
 from msgspec.structs import replace
-from yarl import URL
 
 from edgerec.domain.clock import Turn, wall_time
-from edgerec.domain.errors import BadInput, quoted
+from edgerec.domain.errors import BadInput
 from edgerec.domain.events import AnyEvent, ArticleUpdate
 from edgerec.domain.settings import FeedSettings
 from edgerec.domain.times import HOUR, SECOND, iso
@@ -30,7 +29,7 @@ READY_SECONDS = 0.2
 
 class FeedPoller:
     def __init__(self, service: Service, feed: FeedSettings) -> None:
-        address = str(URL(feed.url).with_user(None).with_query(None))
+        address = fetching.without_secrets(feed.url)
         self.status = FeedStatus(feed.publisher, address, problem=None, failures=0, entries=0, last_read=None)
         self._service, self._feed = service, feed
         self._conditions: dict[str, str] = {}
@@ -75,11 +74,8 @@ class FeedPoller:
                 return
             if response.status != 200:
                 self._least_wait = fetching.retry_after(response.headers)
-                moved = response.headers.get("Location", "").partition("?")[0]
-                raise BadInput(
-                    "bad feed", f"status {response.status}" + (f", to {quoted(moved, 200)}" if moved else "")
-                )
-            data = await self._read(response)
+                raise BadInput("bad feed", fetching.describe_status(response))
+            data = await fetching.read_feed(response, feed.max_bytes)
         content_type = response.headers.get("Content-Type", "")
         zone = ZoneInfo(self._service.config.of(feed.publisher).timezone)
         parsed = await asyncio.to_thread(
@@ -92,15 +88,6 @@ class FeedPoller:
         self.status.entries, self.status.last_read, self.status.problem = len(parsed.events), iso(wall_time()), None
         if parsed.problems:
             self.status.problem = f"{len(parsed.problems)} entries cannot be used; the first: {parsed.problems[0][1]}"
-
-    async def _read(self, response: aiohttp.ClientResponse) -> bytes:
-        most = self._feed.max_bytes
-        data = await fetching.read_at_most(response, most + 1)
-        # Sitemaps are often served as .gz files.
-        body = zlib.decompressobj(wbits=31).decompress(data, most + 1) if data[:2] == b"\x1f\x8b" else data
-        if max(len(data), len(body)) > most:
-            raise BadInput("over a limit", f"it is over the limit of {most} bytes (max_bytes)")
-        return body
 
     async def _record(self, events: list[AnyEvent]) -> None:
         """An event's id names its content and the version that it replaces, so replicas add it once."""

@@ -1,5 +1,6 @@
 """What fetching feeds and pages has in common."""
 
+import zlib
 from collections.abc import Mapping
 from contextlib import suppress
 
@@ -8,7 +9,7 @@ from yarl import URL
 
 from edgerec import __version__
 from edgerec.domain.clock import wall_time
-from edgerec.domain.errors import BadInput
+from edgerec.domain.errors import BadInput, quoted
 from edgerec.domain.times import DAY, SECOND
 from edgerec.formats.dates import parse_date
 
@@ -38,6 +39,15 @@ async def read_at_most(response: aiohttp.ClientResponse, most: int) -> bytes:
     return bytes(data)
 
 
+async def read_feed(response: aiohttp.ClientResponse, most: int) -> bytes:
+    data = await read_at_most(response, most + 1)
+    # Sitemaps are often served as .gz files.
+    body = zlib.decompressobj(wbits=31).decompress(data, most + 1) if data[:2] == b"\x1f\x8b" else data
+    if max(len(data), len(body)) > most:
+        raise BadInput("over a limit", f"it is over the limit of {most} bytes (max_bytes)")
+    return body
+
+
 def conditions(headers: Mapping[str, str]) -> dict[str, str]:
     """The headers that ask for the same again only if it has changed."""
     return {ask: headers[name] for name, ask in _VALIDATORS.items() if name in headers}
@@ -49,6 +59,16 @@ def retry_after(headers: Mapping[str, str]) -> int:
     with suppress(BadInput, OverflowError, ValueError):
         return min(max(int(given) * SECOND if given.isdecimal() else parse_date(given) - wall_time(), 0), DAY)
     return 0
+
+
+def without_secrets(address: str) -> str:
+    """Credentials and a query may hold a key."""
+    return str(URL(address).with_user(None).with_query(None))
+
+
+def describe_status(response: aiohttp.ClientResponse) -> str:
+    moved = response.headers.get("Location", "").partition("?")[0]
+    return f"status {response.status}" + (f", to {quoted(moved, 200)}" if moved else "")
 
 
 def describe(error: Exception) -> str:

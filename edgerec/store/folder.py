@@ -11,6 +11,7 @@ from typing import BinaryIO
 from edgerec.domain.clock import wall_time
 from edgerec.domain.errors import UserError, quoted
 from edgerec.engine import FORMAT
+from edgerec.store.ownership import make_subfolder, open_as_owner
 
 TOKEN_FILE, ORP_TOKEN_FILE = "token", "orp-token"
 TOKEN_VARIABLES = {TOKEN_FILE: "EDGEREC_TOKEN", ORP_TOKEN_FILE: "EDGEREC_ORP_TOKEN"}
@@ -18,7 +19,7 @@ TOKEN_VARIABLES = {TOKEN_FILE: "EDGEREC_TOKEN", ORP_TOKEN_FILE: "EDGEREC_ORP_TOK
 
 def private(path: str | Path, flags: int) -> int:
     """An opener for files that only their owner may read."""
-    return os.open(path, flags, 0o600)
+    return open_as_owner(Path(path), flags, 0o600)
 
 
 def sync_path(path: Path) -> None:
@@ -79,7 +80,7 @@ class DataFolder:
         try:
             path.mkdir(mode=0o700, parents=True, exist_ok=True)
             for subfolder in (self.journal, self.snapshots):
-                subfolder.mkdir(mode=0o700, exist_ok=True)
+                make_subfolder(subfolder)
             self._lock = private(path / "lock", os.O_RDWR | os.O_CREAT)
         except OSError as error:
             raise UserError(f"cannot use {path} as the data folder: {error.strerror}") from None

@@ -1,6 +1,8 @@
 """Sitemaps, with Google's news and image extensions."""
 
+from codecs import BOM_UTF8
 from collections.abc import Iterator
+from contextlib import suppress
 from xml.etree.ElementTree import Element
 
 from defusedxml import ElementTree
@@ -36,3 +38,11 @@ def _entry(url: Element) -> Entry:
         published=text("news", "publication_date"),
         modified=text("lastmod"),
     )
+
+
+def listed_sitemaps(data: bytes) -> list[str]:
+    """Empty unless it is an index of sitemaps."""
+    with suppress(ElementTree.ParseError, ValueError, LookupError):
+        root = ElementTree.fromstring(data.removeprefix(BOM_UTF8).lstrip())
+        return [loc.text.strip() for loc in root.iterfind("{*}sitemap/{*}loc") if loc.text]
+    return []

@@ -1,0 +1,1 @@
+"""What `edgerec init` and `edgerec doctor` are made of."""
