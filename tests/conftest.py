@@ -22,6 +22,8 @@ def shared():
 def no_settings_from_the_shell(monkeypatch):
     for name in [name for name in os.environ if name.startswith("EDGEREC_")]:
         monkeypatch.delenv(name)
+    # A command would otherwise find the config of a service on this machine.
+    monkeypatch.setenv("EDGEREC_CONFIG", os.devnull)
 
 
 @pytest.fixture

@@ -1,6 +1,5 @@
 """Where a command finds the config and the server when no flag names them."""
 
-import logging
 import os
 from pathlib import Path
 
@@ -28,11 +27,9 @@ def find_config(data_dir: object = None) -> Path | None:
 
 def read_config(named: Path | None, data_dir: object = None) -> Config:
     """The named file, or else the one that is found, or else the defaults."""
-    if named or not (found := find_config(data_dir)):
-        return load_config(named)
-    logging.getLogger(__name__).info("the config is %s", found.absolute())
-    config = load_config(found)
-    if found != SYSTEM_CONFIG:
+    config = load_config(path := named or find_config(data_dir))
+    # Only find_config gives this very object. A file that the user names keeps its folder relative to here.
+    if path is not SYSTEM_CONFIG:
         return config
     # A relative folder is relative to where the service runs.
     return replace(config, server=replace(config.server, data_dir=str(SYSTEM_DATA / config.server.data_dir)))

@@ -16,6 +16,7 @@ from msgspec.structs import replace
 from typer import Option
 
 from edgerec import __version__
+from edgerec.cli.locations import find_config
 from edgerec.cli.options import ConfigFile, DataDir, configured
 from edgerec.domain.errors import UserError
 from edgerec.domain.settings import Clock, Config
@@ -58,6 +59,10 @@ def serve(
     # A SIGHUP during recovery is kept until then.
     hang_up = asyncio.Event()
     signal.signal(signal.SIGHUP, lambda *_: hang_up.set())
+
+    # A reload reads the same file, even if it is gone by then.
+    if not config and (config := find_config(data_dir)):
+        logging.info("the config is %s", config.absolute())
 
     def read() -> Config:
         settings = configured(config, host=host, port=port, data_dir=data_dir, clock=clock)

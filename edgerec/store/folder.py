@@ -11,7 +11,7 @@ from typing import BinaryIO
 from edgerec.domain.clock import wall_time
 from edgerec.domain.errors import UserError, quoted
 from edgerec.engine import FORMAT
-from edgerec.store.ownership import make_subfolder, open_as_owner
+from edgerec.store.ownership import make_subfolders, open_as_owner
 
 TOKEN_FILE, ORP_TOKEN_FILE = "token", "orp-token"
 TOKEN_VARIABLES = {TOKEN_FILE: "EDGEREC_TOKEN", ORP_TOKEN_FILE: "EDGEREC_ORP_TOKEN"}
@@ -79,8 +79,7 @@ class DataFolder:
         self.journal, self.snapshots = path / "journal", path / "snapshots"
         try:
             path.mkdir(mode=0o700, parents=True, exist_ok=True)
-            for subfolder in (self.journal, self.snapshots):
-                make_subfolder(subfolder)
+            make_subfolders(path)
             self._lock = private(path / "lock", os.O_RDWR | os.O_CREAT)
         except OSError as error:
             raise UserError(f"cannot use {path} as the data folder: {error.strerror}") from None

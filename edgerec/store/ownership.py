@@ -23,16 +23,19 @@ def open_as_owner(path: Path, flags: int, mode: int) -> int:
     return descriptor
 
 
-def make_subfolder(path: Path) -> None:
-    if not path.is_dir():
+def make_subfolders(folder: Path) -> None:
+    missing = [folder / name for name in SUBFOLDERS if not (folder / name).is_dir()]
+    for path in missing:
         path.mkdir(mode=0o700, exist_ok=True)
+    for path in missing:
         os.close(open_as_owner(path, os.O_RDONLY | os.O_DIRECTORY, 0o700))
 
 
 def _other_owner(path: Path) -> os.stat_result | None:
     """The folder that `path` is in, if we are root and that is part of another user's data folder."""
     folder = path.parent
-    if os.geteuid() or not (folder.name in SUBFOLDERS or (folder / "journal").is_dir()):
+    top = folder.parent if folder.name in SUBFOLDERS else folder
+    if os.geteuid() or not all((top / name).is_dir() for name in SUBFOLDERS):
         return None
     status = folder.stat()
     return status if status.st_uid else None

@@ -3,13 +3,15 @@
 import json
 import os
 import shutil
+import signal
 import socket
 import subprocess
+from functools import partial
 
 import pytest
 from support.kit import T0
 from support.needs import need
-from support.servers import edgerec, server_process
+from support.servers import EDGEREC, edgerec, server_process
 
 
 @pytest.fixture
@@ -104,3 +106,22 @@ def test_a_warmed_folder_serves_and_its_journal_replays(tmp_path, capture):
 def test_the_real_orp_log_replays(shared):
     summary = replayed(shared / "data/orp/2014-07-01.idomaar.txt")
     assert (summary["requests"], summary["by_type"]["shown"], summary["skipped"]) == (136, 864, {})
+
+
+def test_the_greeting_names_a_publisher_of_the_config_that_lies_here(tmp_path, monkeypatch):
+    monkeypatch.delenv("EDGEREC_CONFIG")
+    (tmp_path / "edgerec.toml").write_text('[publishers."the post"]')
+    with server_process(tmp_path / "data", cwd=tmp_path) as server:
+        assert "publisher=the+post" in server.greeting[1]
+
+
+def test_one_ctrl_c_ends_a_replay_that_waits_for_its_pipe():
+    command = [*EDGEREC, "replay", "-", "--publisher", "news"]
+    heed_ctrl_c = partial(signal.signal, signal.SIGINT, signal.SIG_DFL)
+    with subprocess.Popen(command, stdin=subprocess.PIPE, stderr=subprocess.PIPE, preexec_fn=heed_ctrl_c) as replay:
+        # More than a pipe holds, so reading has begun. The line has no end, so reading goes on.
+        replay.stdin.write(b"time,reader,article\n" + b"1" * 100_000)
+        replay.stdin.flush()
+        replay.send_signal(signal.SIGINT)
+        assert replay.wait(20) == 130
+        assert b"Traceback" not in replay.stderr.read()

@@ -8,9 +8,13 @@ from contextlib import asynccontextmanager
 
 import aiohttp
 import pytest
+from playwright.async_api import expect
 from support.browser import ROOT, USER_AGENT, chromium, visiting
 from support.needs import need
 from support.servers import until
+from yarl import URL
+
+from edgerec.cli.setup.browser_checks import check_public
 
 READER = "ann-Zk3vQ8pL0xW7mT2cR9yB4"
 CONFIG = """
@@ -102,6 +106,15 @@ async def test_a_browser_and_150_readers_at_one_address_are_all_counted_and_give
     assert await asyncio.gather(*map(read, range(150))) == [[3, 3]] * 150
     await visit.counted(views=152)
     assert len(visit.news.readers.numbers) == 151
+
+
+async def test_the_desk_signs_in_and_blocks_an_article(visit):
+    await visit.page.goto(f"{visit.recs}/desk?publisher=news#key={visit.api.token}")
+    await visit.page.get_by_role("searchbox").fill(f"{visit.origin}/a1")
+    await visit.page.get_by_role("button", name="Block: Story 1", exact=True).click()
+    await expect(visit.page.locator("main .badge").first).to_have_text("Blocked", timeout=15_000)
+    assert [rule["article"] for rule in (await visit.api.get("/v1/rules"))["rules"]] == ["a1"]
+    assert [each.level for each in await check_public(URL(visit.recs), visit.api.service.config)] == ["ok"]
 
 
 async def test_with_the_server_down_the_logs_say_so_and_hold_no_secret(tmp_path):

@@ -19,7 +19,7 @@ def article_page(title, canonical=None, published=None, **more):
 
 class NewsSite:
     def __init__(self):
-        # By path and query, or by path alone: HTML, or a status with its headers.
+        # By path and query, or by path alone: HTML, or a status with its headers and perhaps a body.
         self.pages = {"/": "<html><title>Front</title></html>"}
         # What every page answers instead, while it is set.
         self.outage = None
@@ -29,6 +29,12 @@ class NewsSite:
     def publish(self, path, title=None, age=HOUR, **more):
         title = title or f"Story {path.strip('/')}"
         self.pages[path] = article_page(title, self.origin + path, iso(wall_time() - age), **more)
+
+    def feed(self, path, *links, title="Story"):
+        items = "".join(f"<item><title>{title} {each}</title><link>{self.origin}{each}</link></item>" for each in links)
+        rss = f'<rss version="2.0"><channel><title>News</title>{items}</channel></rss>'
+        self.pages[path] = 200, {"Content-Type": "application/rss+xml"}, rss.encode()
+        return f'<link rel="alternate" type="application/rss+xml" href="{path}">'
 
     def redirect(self, path, target, status=301):
         self.pages[path] = status, {"Location": target}
@@ -40,7 +46,7 @@ class NewsSite:
             answer = self.outage
         if isinstance(answer, str):
             return web.Response(text=answer, content_type="text/html")
-        return web.Response(status=answer[0], headers=answer[1])
+        return web.Response(status=answer[0], headers=answer[1], body=b"".join(answer[2:]) or None)
 
     def config(self, **settings):
         return {"news": {"origins": [self.origin], "recheck_every": "0.2s", "page_rate": 500, **settings}}

@@ -4,6 +4,7 @@ import asyncio
 import json
 import os
 import re
+import socket
 import subprocess
 import sys
 import urllib.error
@@ -64,6 +65,11 @@ async def serving(folder, server=None, **tables):
     config = parse_config({"server": {"port": 0, "data_dir": str(folder), **(server or {})}, **tables})
     async with running(config) as started, aiohttp.ClientSession(headers={"User-Agent": BROWSER}) as session:
         yield Api(started, session)
+
+
+def free_port():
+    with socket.create_server(("127.0.0.1", 0)) as listener:
+        return listener.getsockname()[1]
 
 
 def edgerec(*arguments, cwd=None, **options):

@@ -39,6 +39,8 @@ _ADVICE: tuple[tuple[str, Check, str], ...] = (
     ("events are refused", "views", "Mend the sender: the example says what is wrong."),
     (timekeeper.BEHIND, "clock", SET_CLOCK),
     (timekeeper.REFUTED, "clock", SET_CLOCK),
+    ("refused the config", "config", f"Mend the file, and {RELOAD}."),
+    ("need a restart", "config", "Restart the server: systemctl restart edgerec"),
     ("overloaded", "server", "Find the sender in /metrics, or add a replica."),
     ("", "server", "Check the disk, or the shared log if this is a replica. The server's log has the details."),
 )
@@ -69,6 +71,8 @@ def check_server(state: ServerState, config: Config) -> Iterator[Finding]:
     for cause, text in (*((each, each) for each in report.problems), *((a.cause, a.in_full()) for a in report.alarms)):
         check, advice = next((check, advice) for words, check, advice in _ADVICE if words in cause)
         yield Finding(check, "problem", text, advice)
+    if any(each.origins for each in config.every_publisher()):
+        yield Finding("proxy", "ok", "no sign that readers share one address")
     yield from map(feed_finding, report.feeds)
     polled = {(feed.publisher, feed.address) for feed in report.feeds}
     for feed in config.feeds:
