@@ -32,6 +32,17 @@ def dashboard_shows(edgerec, url, text):
     assert text.encode() in drawn and monitor.wait() == 0, drawn[-2000:]
 
 
+def ends_when_killed(edgerec):
+    """The binary's server is a child of the process that was started, and runs from a temporary folder."""
+    (temporary := Path("temporary").absolute()).mkdir()
+    environment = {**os.environ, "TMPDIR": str(temporary)}
+    with subprocess.Popen([edgerec, "serve", "--port", "0"], stdout=subprocess.PIPE, env=environment) as server:
+        assert server.stdout.readline()
+        server.kill()
+        server.communicate(timeout=30)
+    assert not list(temporary.iterdir())
+
+
 def main(edgerec):
     events = [{"type": "article", "title": TITLE}, {"type": "view"}]
     lines = [json.dumps({"publisher": "news", "article": "a1", "time": time.time(), **event}) for event in events]
@@ -50,6 +61,7 @@ def main(edgerec):
         finally:
             server.terminate()
     assert server.returncode == 0
+    ends_when_killed(edgerec)
     print(f"{edgerec} serves, replays and draws its dashboard")
 
 
