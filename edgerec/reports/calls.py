@@ -4,12 +4,14 @@ The server, its OpenAPI description and the client all work from these declarati
 """
 
 from abc import abstractmethod
-from typing import Annotated, Any, ClassVar, Generic, TypeVar, get_args
+from typing import TYPE_CHECKING, Annotated, Any, ClassVar, Generic, TypeVar, get_args
 
 from msgspec import Meta, Struct
 
 from edgerec.domain.steps import Steps
-from edgerec.engine.publisher import Publisher
+
+if TYPE_CHECKING:
+    from edgerec.engine.publisher import Publisher
 
 R = TypeVar("R")
 MOST = 999_999
@@ -52,13 +54,13 @@ class PublisherCall(Call[R], frozen=True, kw_only=True):
 class ReportCall(PublisherCall[R], frozen=True):
     """Reads a publisher's state and changes nothing, so a server and a capture's playback answer it alike."""
 
-    def steps(self, publisher: Publisher, now: int) -> Steps[R]:
+    def steps(self, publisher: "Publisher", now: int) -> Steps[R]:
         """`answer`, in steps between which a server answers lookups and takes events. A slow report has several."""
         yield from ()
         return self.answer(publisher, now)
 
     @abstractmethod
-    def answer(self, publisher: Publisher, now: int) -> R: ...
+    def answer(self, publisher: "Publisher", now: int) -> R: ...
 
 
 class Rejection(Reply):
@@ -84,5 +86,5 @@ class Headline(Reply, kw_only=True):
     title: str | None = None
 
 
-def title_of(publisher: Publisher, article_id: str) -> str | None:
+def title_of(publisher: "Publisher", article_id: str) -> str | None:
     return publisher.catalogue.description_of(article_id).title or None

@@ -1,12 +1,14 @@
 """How the server itself is doing, and who its publishers are."""
 
-from typing import Annotated, Literal
+from typing import TYPE_CHECKING, Annotated, Literal
 
 from msgspec import Meta, field
 
 from edgerec.domain.settings import Clock
-from edgerec.engine import Engine
 from edgerec.reports.calls import Call, Reply
+
+if TYPE_CHECKING:
+    from edgerec.engine import Engine
 
 SECONDS_KEPT = 300
 
@@ -131,6 +133,6 @@ class GetPublishers(Call[PublishersReport], frozen=True):
 
     ROUTE = "GET /v1/publishers"
 
-    def answer(self, engine: Engine) -> PublishersReport:
+    def answer(self, engine: "Engine") -> PublishersReport:
         rows = [PublisherRow(name, each.totals.counts["views"]) for name, each in engine.publishers.items()]
         return PublishersReport(sorted(rows, key=lambda row: -row.views))

@@ -1,7 +1,7 @@
 """Editors' rules as the API has them, and why an article is or is not in a list."""
 
 from datetime import UTC, tzinfo
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from msgspec import to_builtins
 from msgspec.structs import asdict
@@ -11,10 +11,10 @@ from edgerec.domain.requests import Request
 from edgerec.domain.rules import Rule, RuleTerms
 from edgerec.domain.steps import Steps, finish
 from edgerec.domain.times import Span, iso
-from edgerec.engine.publisher import Publisher
-from edgerec.recommend.rules import target_key
-from edgerec.recommend.why import explain
 from edgerec.reports.calls import MOST, ArticleName, Count, PublisherCall, Reply, ReportCall, Time, title_of
+
+if TYPE_CHECKING:
+    from edgerec.engine.publisher import Publisher
 
 
 class WrittenRule(RuleTerms, frozen=True, kw_only=True):
@@ -51,7 +51,9 @@ def rule_row(rule: Rule, zone: tzinfo, now: int, warning: str | None = None) -> 
     return RuleRow(**asdict(written(rule, zone)), in_force=rule.is_in_force(now), warning=warning)
 
 
-def added_rule(name: str, publisher: Publisher, rule: Rule, now: int) -> RuleRow:
+def added_rule(name: str, publisher: "Publisher", rule: Rule, now: int) -> RuleRow:
+    from edgerec.recommend.rules import target_key
+
     warning = None
     if not publisher.catalogue:
         warning = f"publisher {quoted(name)} has no articles yet"
@@ -102,10 +104,10 @@ class GetRules(ReportCall[RulesReport], frozen=True, kw_only=True):
     ROUTE = "GET /v1/rules"
     last: Count = MOST
 
-    def answer(self, publisher: Publisher, now: int) -> RulesReport:
+    def answer(self, publisher: "Publisher", now: int) -> RulesReport:
         return finish(self.steps(publisher, now))
 
-    def steps(self, publisher: Publisher, now: int) -> Steps[RulesReport]:
+    def steps(self, publisher: "Publisher", now: int) -> Steps[RulesReport]:
         rules, changes, zone = list(publisher.rules.by_id.values()), list(publisher.rules.history), publisher.zone
         report = RulesReport([], [], {}, len(rules))
 
@@ -146,7 +148,9 @@ class GetWhy(ReportCall[WhyReport], frozen=True, kw_only=True):
     id: ArticleName
     request: Request = Request()
 
-    def answer(self, publisher: Publisher, now: int) -> WhyReport:
+    def answer(self, publisher: "Publisher", now: int) -> WhyReport:
+        from edgerec.recommend.why import explain
+
         said = explain(publisher.sources, publisher.catalogue.identify(self.id), self.request, now)
         rules = [rule_row(rule, publisher.zone, now) for rule in said.rules]
         return WhyReport(said.article, said.is_shown, said.rank, said.strategy, said.words, rules, said.detail)

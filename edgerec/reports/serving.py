@@ -1,8 +1,6 @@
 """The calls that a site makes for its readers: events in, and lists out."""
 
 from edgerec.domain.requests import LeftOut, Offer, Request
-from edgerec.domain.settings import Config
-from edgerec.recommend import STRATEGIES
 from edgerec.reports.calls import Call, PublisherCall, Rejection, Reply
 
 # The kind of rejection for the rest of a large batch, if storage fails in its middle. Those may be sent again.
@@ -91,12 +89,6 @@ class GetStrategies(Call[StrategiesReport], frozen=True):
 
     ROUTE = "GET /v1/strategies"
     publisher: str | None = None
-
-    def answer(self, config: Config) -> StrategiesReport:
-        default = config.of(self.publisher or "").strategy
-        return StrategiesReport(
-            [StrategyRow(name, each.description, name == default) for name, each in STRATEGIES.items()]
-        )
 
 
 class Teaser(Reply):

@@ -1,8 +1,12 @@
 """A publisher's running totals."""
 
+from typing import TYPE_CHECKING
+
 from edgerec.domain.times import iso
-from edgerec.engine.publisher import Publisher
 from edgerec.reports.calls import Reply, ReportCall, Time
+
+if TYPE_CHECKING:
+    from edgerec.engine.publisher import Publisher
 
 
 class Period(Reply):
@@ -41,11 +45,11 @@ class GetStats(ReportCall[StatsReport], frozen=True):
 
     ROUTE = "GET /v1/stats"
 
-    def answer(self, publisher: Publisher, now: int) -> StatsReport:
+    def answer(self, publisher: "Publisher", now: int) -> StatsReport:
         return stats_of(publisher)
 
 
-def stats_of(publisher: Publisher) -> StatsReport:
+def stats_of(publisher: "Publisher") -> StatsReport:
     counts, zone = publisher.totals.counts, publisher.zone
     return StatsReport(
         **counts,

@@ -10,7 +10,7 @@ from edgerec.domain.requests import Request
 from edgerec.formats import values
 from edgerec.formats.batches import Part, split_in_steps
 from edgerec.formats.requests import RANK_FIELDS
-from edgerec.recommend import check_request
+from edgerec.recommend import STRATEGIES, check_request
 from edgerec.reports.calls import Refusal
 from edgerec.reports.serving import (
     Boxes,
@@ -24,6 +24,7 @@ from edgerec.reports.serving import (
     Receipt,
     Recommendations,
     StrategiesReport,
+    StrategyRow,
 )
 from edgerec.server.access import check_key, key_holder
 from edgerec.server.bodies import read_body
@@ -101,7 +102,8 @@ async def _body_for(service: Service, request: web.BaseRequest, in_query: str | 
 
 
 async def get_strategies(service: Service, request: web.BaseRequest, call: GetStrategies) -> StrategiesReport:
-    return call.answer(service.config)
+    default = service.config.of(call.publisher or "").strategy
+    return StrategiesReport([StrategyRow(name, each.description, name == default) for name, each in STRATEGIES.items()])
 
 
 ROUTES = (

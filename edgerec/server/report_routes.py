@@ -10,12 +10,12 @@ from edgerec.domain.errors import BadInput
 from edgerec.domain.steps import Steps
 from edgerec.domain.times import iso
 from edgerec.engine.publisher import Publisher
-from edgerec.reports import REPORTS
 from edgerec.reports.access import GetMe, Me
 from edgerec.reports.calls import R, Reply, ReportCall
 from edgerec.reports.operations import GetPublishers, PublisherRow, PublishersReport
 from edgerec.reports.preview import GetPreview, Preview
 from edgerec.reports.readers import GetReader
+from edgerec.reports.routes import REPORTS
 from edgerec.reports.rules import GetWhy
 from edgerec.server.access import editor_of, key_holder
 from edgerec.server.http import Route

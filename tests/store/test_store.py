@@ -26,10 +26,10 @@ from edgerec.formats.config import load_config, parse_config
 from edgerec.formats.query import QueryParser
 from edgerec.kernels.keys import key_of
 from edgerec.recommend import STRATEGIES
-from edgerec.reports import REPORTS
 from edgerec.reports.audience import GetAudience
 from edgerec.reports.contest import GetContest
 from edgerec.reports.hours import GetHours
+from edgerec.reports.routes import REPORTS
 from edgerec.reports.stats import GetStats
 from edgerec.store.checkpoint import checkpoint
 from edgerec.store.folder import DataFolder

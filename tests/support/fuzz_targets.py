@@ -31,7 +31,7 @@ from edgerec.formats.query import QueryParser
 from edgerec.formats.requests import request_parser
 from edgerec.formats.rules import parse_rule
 from edgerec.recommend import STRATEGIES
-from edgerec.reports import REPORTS
+from edgerec.reports.routes import REPORTS
 from edgerec.reports.serving import GetRecommend
 from edgerec.server.bodies import inflate
 from edgerec.server.orp_routes import parse_body
