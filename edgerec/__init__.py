@@ -1,8 +1,19 @@
 """edgerec: a real-time news recommender in one process."""
 
-import os
+from importlib import import_module
+from typing import TYPE_CHECKING
 
-# At our sizes BLAS threads only cost time. This must be said before NumPy is imported.
-os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+if TYPE_CHECKING:
+    from edgerec.client import AsyncClient, ClientError
+    from edgerec.client.plain import Client
 
 __version__ = "0.1.0"
+__all__ = ["AsyncClient", "Client", "ClientError", "__version__"]
+
+if not TYPE_CHECKING:
+
+    def __getattr__(name: str) -> object:
+        """Every module of the package imports this one, and few need the client."""
+        if name not in __all__:
+            raise AttributeError(f"module 'edgerec' has no attribute {name!r}")
+        return getattr(import_module("edgerec.client.plain" if name == "Client" else "edgerec.client"), name)

@@ -2,6 +2,7 @@
 
 import gc
 import io
+import os
 import sys
 from typing import Annotated, ClassVar
 
@@ -50,6 +51,8 @@ def _edgerec(
 
 
 def main() -> None:
+    # At our sizes BLAS threads only cost time. This must be said before NumPy is imported.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     # At Python's usual 700, the collector walks each batch of a capture's rows several times before it is freed.
     gc.set_threshold(20_000)
     if isinstance(sys.stdout, io.TextIOWrapper):

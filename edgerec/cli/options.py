@@ -71,7 +71,7 @@ def configured(path: Path | None, **server_flags: object) -> Config:
 def client(
     config: Config, url: str | None, token_file: Path | None, data_dir: str | None, timeout: float = TIMEOUT_SECONDS
 ) -> Client:
-    return Client(url or local_url(config.server), _find_token(config, token_file, data_dir), timeout)
+    return Client(url or local_url(config.server), _find_token(config, token_file, data_dir), timeout=timeout)
 
 
 def _find_token(config: Config, token_file: Path | None, data_dir: str | None) -> str:

@@ -1,25 +1,20 @@
 """Where a replay goes: an engine in this process, perhaps with a journal behind it, or a server."""
 
-import asyncio
-import secrets
 from itertools import groupby
 from typing import Protocol
 
 from msgspec.structs import replace
 
-from edgerec.client import Busy, Client, Refused
+from edgerec.client import Client, Refused
 from edgerec.domain.errors import BadInput
 from edgerec.domain.events import AnyEvent, Erasure, RuleChange, Served, as_served
 from edgerec.engine import Engine
 from edgerec.offline.fold import Fold, OnRefusal
-from edgerec.reports.calls import Refusal
 from edgerec.reports.operations import GetServer
 from edgerec.reports.rules import DeleteRule, PostRule, written
-from edgerec.reports.serving import UNSTORED, GetRecommend, PostEvents, Receipt
+from edgerec.reports.serving import GetRecommend
 from edgerec.reports.stats import GetStats, StatsReport, stats_of
 from edgerec.store.segments import encode_lines
-
-BUSY_RETRIES = 30
 
 
 class Target(Protocol):
@@ -93,27 +88,8 @@ class ServerTarget:
     async def _send_batch(self, events: list[AnyEvent], on_refusal: OnRefusal) -> None:
         if self._is_replica is None:
             self._is_replica = await self._asks_for_event_ids()
-        reply: Receipt | Refusal
-        events = list(map(_with_id, events)) if self._is_replica else events
-        try:
-            reply = await self._post(events)
-        except Refused as refusal:
-            reply = refusal.reply
-        if isinstance(reply, Receipt) or reply.rejected:
-            unstored = []
-            for rejected in reply.rejected or ():
-                if rejected.kind == UNSTORED:
-                    unstored.append(events[rejected.index])
-                else:
-                    on_refusal(events[rejected.index], BadInput(rejected.kind, rejected.reason))
-            if unstored:
-                await self._send_batch(unstored, on_refusal)
-        elif len(events) == 1:
-            on_refusal(events[0], BadInput("over a limit", reply.error))
-        else:
-            # The batch as a whole was past one of the server's limits.
-            await self._send_batch(events[: len(events) // 2], on_refusal)
-            await self._send_batch(events[len(events) // 2 :], on_refusal)
+        for rejected in (await self._client.send(events, add_ids=self._is_replica)).rejected:
+            on_refusal(events[rejected.index], BadInput(rejected.kind, rejected.reason))
 
     async def ask(self, served: Served) -> Served:
         try:
@@ -129,18 +105,6 @@ class ServerTarget:
             return (await self._client.call(GetServer())).is_replica
         except Refused:
             return True
-
-    async def _post(self, events: list[AnyEvent]) -> Receipt:
-        for _ in range(BUSY_RETRIES):
-            try:
-                return await self._client.call(PostEvents(), events)
-            except Busy as busy:
-                await asyncio.sleep(busy.retry_after)
-        return await self._client.call(PostEvents(), events)
-
-
-def _with_id(event: AnyEvent) -> AnyEvent:
-    return event if event.event_id else replace(event, event_id=secrets.token_hex(8))
 
 
 def _raise(_: AnyEvent, error: BadInput) -> None:
