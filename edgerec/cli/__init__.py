@@ -29,6 +29,9 @@ class Commands(LazyGroup):
         "why": ("newsroom:why", "Say why an article is or is not shown."),
         "export": ("newsroom:export", "Print all that is held on a reader, as JSON."),
         "erase": ("newsroom:erase", "Erase a reader from memory, the journal and the snapshots."),
+        "publisher": ("publishers:publisher", "Remove a publisher and all its data."),
+        "backup": ("backups:backup", "Write all state to one new file."),
+        "restore": ("backups:restore", "Check a backup, and make a new data folder from it."),
     }
 
 

@@ -54,7 +54,7 @@ class Newsroom:
     as_json: bool
 
     def call(self, call: Call[R], body: object = None) -> R:
-        return asyncio.run(_call(self.client, call, body))
+        return asyncio.run(call_once(self.client, call, body))
 
     def say(self, reply: object, *lines: str) -> None:
         print(msgspec.json.encode(reply).decode() if self.as_json else "\n".join(map(printable, lines)))
@@ -75,13 +75,13 @@ def _connect(
     return Newsroom(client, publisher or _only_publisher(client, settings), Path(settings.server.data_dir), as_json)
 
 
-async def _call(client: Client, call: Call[R], body: object = None) -> R:
+async def call_once(client: Client, call: Call[R], body: object = None) -> R:
     async with client:
         return await client.call(call, body)
 
 
 def _only_publisher(client: Client, config: Config) -> str:
-    names = [row.name for row in asyncio.run(_call(client, GetPublishers())).publishers] or list(config.publishers)
+    names = [row.name for row in asyncio.run(call_once(client, GetPublishers())).publishers] or list(config.publishers)
     if len(names) != 1:
         raise UserError(f"give --publisher; the server has {', '.join(names[:10]) or 'none yet'}")
     return names[0]

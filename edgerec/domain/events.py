@@ -218,6 +218,10 @@ class Tick(Event, frozen=True, kw_only=True, tag="tick"):
     clock: Literal["steady", "step", "stop"] = "steady"
 
 
+class PublisherRemoval(Event, frozen=True, kw_only=True, tag="publisher-removal"):
+    """All of a publisher's state was dropped."""
+
+
 def reader_hash(publisher: str, reader: str) -> str:
     return blake2b(f"{publisher}\0{reader}".encode(errors="replace"), digest_size=16).hexdigest()
 
@@ -236,4 +240,5 @@ AnyEvent = (
     | RuleChange
     | Erasure
     | Tick
+    | PublisherRemoval
 )

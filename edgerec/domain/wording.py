@@ -1,7 +1,8 @@
 """Times, spans, counts and lists as people write them."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from datetime import tzinfo
+from difflib import get_close_matches
 
 from edgerec.domain.times import DAY, HOUR, MINUTE, SECOND, to_datetime
 
@@ -14,6 +15,12 @@ def counted(count: int, noun: str) -> str:
 
 def listed(items: Sequence[str]) -> str:
     return " and ".join(filter(None, (", ".join(items[:-1]), *items[-1:])))
+
+
+def nearest(name: str, names: Iterable[str]) -> str:
+    """By their first 40 characters, as comparing is quadratic. There must be one."""
+    by_start = {each[:40]: each for each in names}
+    return by_start[get_close_matches(name[:40], by_start, n=1, cutoff=0)[0]]
 
 
 def ordinal(number: int) -> str:

@@ -7,12 +7,13 @@ the same order give the same answers, and `recommend` changes nothing that a lat
 import gc
 from collections import defaultdict
 from collections.abc import Collection, Sequence
+from typing import Any
 
 import msgspec
 
 from edgerec.catalogue import Article, Description
 from edgerec.domain.errors import BadInput, UserError
-from edgerec.domain.events import AnyEvent, ArticleUpdate, Tick
+from edgerec.domain.events import AnyEvent, ArticleUpdate, PublisherRemoval, Tick
 from edgerec.domain.reloading import of_the_state, reloaded
 from edgerec.domain.requests import Answer, Request
 from edgerec.domain.settings import Config
@@ -20,12 +21,15 @@ from edgerec.domain.state import dump, load, split_by_name
 from edgerec.engine import article_queries, format1
 from edgerec.engine.leaps import LEAP
 from edgerec.engine.publisher import Publisher, Purpose
+from edgerec.engine.removals import STARTS_NOTHING, Removals
 from edgerec.engine.undoing import apply_in_doubt
 from edgerec.readers import Holder
 from edgerec.recommend import fill_page, find_strategy, prepare
 
 # The version of what `dump` writes, and of the journal. Adding a field or a feature does not change it.
 FORMAT = 2
+# A publisher's part of the saved state has this too once it has been removed, and only this until it starts anew.
+_REMOVED_AT = "removed_at"
 _UNDESCRIBED = Description()
 _LOADERS = {1: format1.load, FORMAT: load}
 
@@ -35,6 +39,7 @@ class Engine:
         self._purpose = purpose
         self.config = config or Config()
         self.publishers: dict[str, Publisher] = {}
+        self.removals = Removals()
         # By publisher: what holds readers' ids in this process besides the state. Erasure and the rest reach these too.
         self.holders = defaultdict[str, list[Holder]](list)
         _check_strategies(self.config)
@@ -51,12 +56,30 @@ class Engine:
         return waiting, any(of_the_state(old, name) != of_the_state(self.config, name) for name in self.publishers)
 
     def apply(self, event: AnyEvent) -> None:
-        publisher = self.publishers.get(event.publisher) or self._add(event.publisher)
+        if type(event) is PublisherRemoval:
+            self.removals.add(event)
+            self.publishers.pop(event.publisher, None)
+            self.release(event.publisher)
+            return
+        if (publisher := self.publishers.get(event.publisher)) is None:
+            if event.publisher in self.removals.times and type(event) in STARTS_NOTHING:
+                return
+            publisher = self._add(event.publisher)
         is_in_doubt = publisher.leaps.pending or publisher.leaps.refuted or publisher.is_provisional
         if is_in_doubt or event.time > publisher.now + LEAP or type(event) is Tick:
             self.publishers[event.publisher] = apply_in_doubt(publisher, event)
         else:
             publisher.apply(event)
+
+    def is_removed(self, publisher: str) -> bool:
+        """And no event has started it anew."""
+        return publisher in self.removals.times and publisher not in self.publishers
+
+    def release(self, publisher: str) -> None:
+        """Has the rest of the process let go of a publisher that was removed."""
+        self.holders[publisher].clear()
+        for listener in self.removals.listeners:
+            listener(publisher)
 
     def recommend(self, publisher: str, request: Request, now: int) -> Answer:
         if publisher not in self.publishers:
@@ -120,19 +143,31 @@ class Engine:
         return max((each.leaps.doubted(each.now) for each in self.publishers.values()), default=0)
 
     def dump(self) -> bytes:
-        return msgspec.msgpack.encode({name: dump(publisher) for name, publisher in self.publishers.items()})
+        parts: dict[str, Any] = {name: dump(publisher) for name, publisher in self.publishers.items()}
+        for name, time in sorted(self.removals.times.items()):
+            parts.setdefault(name, {})[_REMOVED_AT] = time
+        return msgspec.msgpack.encode(parts)
 
     def load(self, saved: bytes | memoryview, version: int = FORMAT, only: Collection[str] = ()) -> None:
         """Replaces all state. `only` names the publishers to take, if not all."""
         self.publishers.clear()
+        self.removals.times = {}
         # Loading makes no garbage, and collecting all along doubles its time.
         gc.disable()
         try:
             for name, raw in split_by_name(saved).items():
                 if not only or name in only:
-                    _LOADERS[version](self._add(name), raw)
+                    self._load_part(name, raw, version)
         finally:
             gc.enable()
+
+    def _load_part(self, name: str, raw: msgspec.Raw, version: int) -> None:
+        if _REMOVED_AT in (attributes := split_by_name(raw)):
+            self.removals.times[name] = msgspec.msgpack.decode(attributes.pop(_REMOVED_AT), type=int)
+            if not attributes:
+                return
+            raw = msgspec.Raw(msgspec.msgpack.encode(attributes))
+        _LOADERS[version](self._add(name), raw)
 
     def _add(self, name: str) -> Publisher:
         self.publishers[name] = Publisher(name, self.config, self._purpose, self.holders[name])

@@ -3,8 +3,6 @@
 Whatever has passed is applied for good, so a journal opens whole under any later config.
 """
 
-from difflib import get_close_matches
-
 from msgspec.structs import replace
 
 from edgerec.domain.errors import BadInput, NotFound, quoted
@@ -15,6 +13,7 @@ from edgerec.domain.events import (
     Click,
     Erasure,
     Merge,
+    PublisherRemoval,
     RuleChange,
     View,
     reader_hash,
@@ -22,6 +21,7 @@ from edgerec.domain.events import (
 from edgerec.domain.rules import Rule
 from edgerec.domain.settings import Clock
 from edgerec.domain.times import LEAST_MILLISECONDS, MAX_SKEW, iso
+from edgerec.domain.wording import nearest
 from edgerec.engine import Engine
 from edgerec.engine.publisher import Publisher
 from edgerec.kernels.hints import hint_of
@@ -51,7 +51,12 @@ class Admission:
         return wall
 
     def knows(self, publisher: str) -> bool:
-        return publisher in self._newest or publisher in self._engine.publishers
+        engine = self._engine
+        return publisher in engine.publishers or (publisher in self._newest and not engine.is_removed(publisher))
+
+    def forget(self, publisher: str) -> None:
+        self._newest.pop(publisher, None)
+        self._returns.pop(publisher, None)
 
     def check_served_here(self, publisher: str) -> None:
         if self._served_here and publisher not in self._served_here:
@@ -143,6 +148,14 @@ class Admission:
         time = max(now, self._engine.publisher(name).now)
         return Erasure(publisher=name, time=time, hash=reader_hash(name, reader), hint=hint_of(reader))
 
+    def admit_publisher_removal(self, name: str, wall: int) -> PublisherRemoval:
+        """One that has been removed may be named again, by whoever did not hear that it was."""
+        self.check_served_here(name)
+        if name not in (held := self._engine.publishers) and not self._engine.is_removed(name):
+            hint = f"the nearest is {quoted(nearest(name, held))}" if held else "the server has none"
+            raise NotFound(f"there is no publisher {quoted(name)}; {hint}")
+        return PublisherRemoval(publisher=name, time=wall)
+
     def with_arm(self, event: AnyEvent) -> AnyEvent:
         """Writes into a click all that a bandit learns from it, as the `served` events that tell it may be lost."""
         if type(event) is Click and (known := self._engine.publishers.get(event.publisher)):
@@ -176,9 +189,8 @@ class Admission:
         named |= {each.publisher for each in config.experiments.values() if each.publisher}
         named |= {other for other, publisher in self._engine.publishers.items() if publisher.now}
         if named and name not in named:
-            (nearest,) = get_close_matches(name[:40], [other[:40] for other in named], n=1, cutoff=0)
             raise NotFound(
-                f"there is no publisher {quoted(name)}; the nearest is {quoted(nearest)}. "
+                f"there is no publisher {quoted(name)}; the nearest is {quoted(nearest(name, named))}. "
                 "For a new one, send an event first, or give it a table in the config file"
             )
 

@@ -1,7 +1,7 @@
 """The one list of all that holds a publisher's reader ids. Export, erasure, merging and retention go through it."""
 
 from collections import OrderedDict, deque
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from itertools import islice
 from typing import Protocol
 
@@ -64,14 +64,39 @@ class Registry(Stateful):
         """Under every id that they have."""
         held = (id for holder in self.holders for id in holder.reader_ids(erasure.hint))
         reader = next((id for id in held if reader_hash(self._publisher, id) == erasure.hash), None)
+        self._erase(erasure.hash, erasure.time, reader)
+
+    def all_ids(self) -> set[str]:
+        return {id for holder in self.holders for id in holder.reader_ids(None) if id}
+
+    def erase_all(self, times: Mapping[str, int]) -> int:
+        """Takes each erasure's time by its hash, and hashes the held ids only once. Returns how many readers went."""
+        held = {reader_hash(self._publisher, id): id for id in self.all_ids()} if times else {}
+        readers = {self._table.ids_of(held[hashed])[0] for hashed in times if hashed in held}
+        for hashed, time in times.items():
+            self._erase(hashed, time, held.get(hashed))
+        return len(readers)
+
+    def erasures_unknown_to(self, earlier: "Registry") -> dict[str, int]:
+        """For `erase_all`. A reader who came back after an erasure that both know of is not among them."""
+        newer = self.erased_after(min(earlier.erased, self.erased))
+        known = earlier.erased_at
+        # On the events clock, two erasures of one reader may have the same time.
+        return {
+            hashed: time
+            for hashed, time in self.erased_at.items()
+            if time > known.get(hashed, -1) or (hashed in newer and time == known[hashed])
+        }
+
+    def _erase(self, named: str, time: int, reader: str | None) -> None:
         ids = self._table.ids_of(reader) if reader else []
-        for hashed in dict.fromkeys([erasure.hash, *(reader_hash(self._publisher, id) for id in ids)]):
+        for hashed in dict.fromkeys([named, *(reader_hash(self._publisher, id) for id in ids)]):
             self.erased += 1
             self.erasures.append(hashed)
-            self.erased_at[hashed] = max(self.erased_at.pop(hashed, 0), erasure.time)
+            self.erased_at[hashed] = max(self.erased_at.pop(hashed, 0), time)
         while len(self.erased_at) > ERASURES_REMEMBERED:
             self.erased_at.popitem(last=False)
-        self.last_erasure = max(self.last_erasure, erasure.time)
+        self.last_erasure = max(self.last_erasure, time)
         for holder in self.holders:
             for id in ids:
                 holder.forget(id)

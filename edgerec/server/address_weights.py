@@ -7,6 +7,7 @@ look like, and nothing is weighed down. Only votes that counted decide which it 
 
 from contextlib import suppress
 from pathlib import Path
+from threading import Lock
 from time import monotonic
 from typing import TypeVar
 
@@ -193,6 +194,8 @@ class SiteWeights:
 
     def __init__(self, path: Path) -> None:
         self._path = path
+        # Threads save it too.
+        self._writing = Lock()
         self._by_publisher: dict[str, AddressWeights] = {}
         self._balances: dict[str, Balance] = {}
         with suppress(OSError, msgspec.DecodeError):
@@ -204,8 +207,16 @@ class SiteWeights:
             self._by_publisher[publisher] = AddressWeights(settings, self._balances.setdefault(publisher, Balance()))
         return self._by_publisher[publisher]
 
+    def forget(self, publisher: str) -> None:
+        self._by_publisher.pop(publisher, None)
+        if self._balances.pop(publisher, None):
+            self._write()
+
     def save(self) -> None:
         """On a best-effort basis, as the next minutes of traffic tell the same."""
         if self._by_publisher:
-            with suppress(OSError), replacing(self._path) as file:
-                file.write(msgspec.json.encode(self._balances))
+            self._write()
+
+    def _write(self) -> None:
+        with self._writing, suppress(OSError), replacing(self._path) as file:
+            file.write(msgspec.json.encode(self._balances))

@@ -20,6 +20,7 @@ from edgerec.server import (
     operations_routes,
     orp_routes,
     report_routes,
+    storage_routes,
     widget_routes,
 )
 from edgerec.server.access import check_access
@@ -44,6 +45,7 @@ ROUTES: tuple[Route[Any], ...] = (
     *desk_routes.ROUTES,
     *orp_routes.ROUTES,
     *operations_routes.ROUTES,
+    *storage_routes.ROUTES,
 )
 Response = Awaitable[web.StreamResponse]
 _LOOKUPS = (GetRecommend, PostRecommend, PostRank, PostPage, PageRecommend, PageRank, PageBoxes)

@@ -37,6 +37,17 @@ class FeedPoller:
         self._least_wait = 0
 
     async def run(self) -> None:
+        (listeners := self._service.engine.removals.listeners).append(self._forget)
+        try:
+            await self._keep_polling()
+        finally:
+            listeners.remove(self._forget)
+
+    def _forget(self, publisher: str) -> None:
+        if publisher == self._feed.publisher:
+            self._conditions, self._digests = {}, {}
+
+    async def _keep_polling(self) -> None:
         async with fetching.open_session(self._feed.timeout) as session:
             while True:
                 while not self._service.log.is_ready:

@@ -61,6 +61,10 @@ class InputHealth:
         is_known = publisher in self._engine.publishers or publisher in self._engine.config.publishers
         return self._periods[-1][publisher if is_known else ""]
 
+    def forget(self, publisher: str) -> None:
+        for period in self._periods:
+            period.pop(publisher, None)
+
     def on_refusal(self, publisher: str, error: BadInput, count: int = 1) -> None:
         period = self.of(publisher)
         period.events += count

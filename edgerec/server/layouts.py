@@ -29,6 +29,10 @@ class Layouts:
             del layouts[oldest := next(iter(layouts))]
             self.noted.discard((publisher, oldest))
 
+    def forget(self, publisher: str) -> None:
+        self.read(publisher)
+        self._by_publisher.pop(publisher, None)
+
     def read(self, publisher: str) -> dict[str | None, Layout]:
         layouts = dict(self._by_publisher.get(publisher, {}))
         self.noted -= {(publisher, widget) for widget in layouts}

@@ -59,7 +59,7 @@ def describe(routes: Sequence[Route[Any]], limits: Limits) -> Schema:
     paths: dict[str, Schema] = {}
     for route in routes:
         answer = route.call.reply_type()
-        content = {"*/*": {}} if answer is str else {"application/json": {"schema": schema_of(answer)}}
+        content = {"*/*": {}} if answer in (str, bytes) else {"application/json": {"schema": schema_of(answer)}}
         operation = paths.setdefault(route.call.path(), {})[route.call.method().lower()] = {
             "operationId": re.sub(r"(?<=.)(?=[A-Z])", "_", route.call.__name__).lower(),
             "summary": route.call.__doc__,

@@ -17,6 +17,7 @@ from edgerec.domain.settings import Config, ServerSettings
 from edgerec.engine import Engine
 from edgerec.server.app import build_handler
 from edgerec.server.connections import Listener
+from edgerec.server.forgetting import follow_removals
 from edgerec.server.jobs import Jobs
 from edgerec.server.refusals import Refusals
 from edgerec.server.reloading import reload
@@ -61,6 +62,7 @@ async def running(config: Config, skip_damaged: bool = False) -> AsyncIterator[S
         stack.push_async_callback(log.close)
 
         service = Service(engine, log, tokens, signing_secret or tokens.api, folder.last_used())
+        follow_removals(service)
         await service.timekeeper.tick()
         stack.callback(folder.mark_used)
         jobs = Jobs(service)

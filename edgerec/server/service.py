@@ -36,6 +36,7 @@ from edgerec.server.request_ids import RequestIds
 from edgerec.server.timekeeper import Timekeeper
 from edgerec.server.vitals import Vitals
 from edgerec.server.waiting_views import WaitingViews
+from edgerec.store.folder import BALANCE_FILE
 from edgerec.store.log import Log
 
 T = TypeVar("T")
@@ -64,6 +65,8 @@ class Service:
     # Both are about the routes, so they are set when those are built.
     exposition: Callable[[], bytes]
     describe: Callable[[], Mapping[str, object]]
+    # One at a time, as each has a child with a copy of the state.
+    is_backing_up = False
 
     def __init__(self, engine: Engine, log: Log, tokens: Tokens, signing_secret: str, last_used: int) -> None:
         self.engine = engine
@@ -85,7 +88,7 @@ class Service:
         self.inputs = InputHealth(engine, self.pages)
         self.waiting: dict[str, WaitingViews] = {}
         self.clients = Clients(engine.config.server)
-        self.weights = SiteWeights(Path(engine.config.server.data_dir, "address-balance"))
+        self.weights = SiteWeights(Path(engine.config.server.data_dir, BALANCE_FILE))
         self.request_ids = RequestIds(signing_secret)
         # What the last reload of the config could not do.
         self.config_problem: str | None = None

@@ -86,6 +86,9 @@ class Vitals:
             self._last_input[publisher] = (traffic, wall_time())
         return (wall_time() - self._last_input[publisher][1]) / SECOND
 
+    def forget(self, publisher: str) -> None:
+        self._last_input.pop(publisher, None)
+
     def is_stale(self, publisher: str) -> bool:
         return self.silence_seconds(publisher) * SECOND > self._engine.config.of(publisher).stale_after
 

@@ -1,4 +1,4 @@
-"""A checkpoint: a snapshot, then compaction, which scrubs erased readers, gzips segments and expires old ones.
+"""A checkpoint: a snapshot, then compaction, which scrubs what was erased or removed, gzips and expires segments.
 
 Nothing is removed that recovery from either of the two newest snapshots would need. Every step is
 atomic, so a checkpoint may be killed at any moment.
@@ -14,6 +14,7 @@ from edgerec.domain.times import DAY, MAX_SKEW, SECOND
 from edgerec.engine import Engine
 from edgerec.store.expiry import drop_answers, drop_past_fair_share, size_of
 from edgerec.store.folder import DataFolder, sync_path
+from edgerec.store.removing import drop_removed
 from edgerec.store.scrubbing import scrub
 from edgerec.store.segments import list_segments, repacking
 from edgerec.store.snapshots import list_snapshots, write_snapshot
@@ -36,6 +37,7 @@ def checkpoint(
                 damaged.unlink()
         if erasures:
             scrub(folder, engine, *erasures)
+            drop_removed(folder, engine, erasures[1])
         for segment in list_segments(folder.journal)[:-1]:
             if not segment.is_packed:
                 with segment.open() as lines, repacking(segment) as packed:

@@ -9,11 +9,12 @@ from time import monotonic
 
 from edgerec.domain.times import DAY, SECOND
 from edgerec.engine import Engine
-from edgerec.store.checkpoint import checkpoint
+from edgerec.store.checkpoint import Erasures, checkpoint
 from edgerec.store.folder import DataFolder
 from edgerec.store.forking import Forker
 from edgerec.store.log import Unavailable
 from edgerec.store.recorder import Recorder
+from edgerec.store.removing import removed_times
 from edgerec.store.scrubbing import erasure_counts, scrubbed_counts
 from edgerec.store.snapshots import list_snapshots
 
@@ -36,7 +37,9 @@ class Checkpointer:
         self._wanted_position = 0
         self._work = 0.0
         self._done_at = monotonic()
-        self._scrubbed = scrubbed_counts(folder, engine)
+        self._scrubbed, self._removed = scrubbed_counts(folder, engine), removed_times(folder)
+        # The numbers of the last round that began, and of the last that succeeded.
+        self._begun = self._finished = 0
         # Each publisher's time at the last round.
         self._times = self._settled_times()
         self._lacks_twin = len(list_snapshots(folder.snapshots)) == 1
@@ -58,10 +61,10 @@ class Checkpointer:
             await self._round_over.wait_for(lambda: self._position >= self._wanted_position or self.failure)
 
     async def scrubbed(self) -> str | None:
-        """Waits until every erasure so far is off the disk. Returns why not, if the checkpoint fails."""
-        wanted = erasure_counts(self._engine)
+        """Waits until every erasure and removal so far is off the disk. Returns why not, if the checkpoint fails."""
+        wanted = self._begun + 1
         async with self._round_over:
-            while any(count > self._scrubbed.get(name, 0) for name, count in wanted.items()):
+            while self._finished < wanted and self._has_erasures():
                 await self._round_over.wait()
                 if self.failure:
                     return self.failure
@@ -73,6 +76,9 @@ class Checkpointer:
         return known.registry.erased - self._scrubbed.get(publisher, 0) if known else 0
 
     def _has_erasures(self) -> bool:
+        """Of readers, or of whole publishers."""
+        if self._engine.removals.times != self._removed and self._engine.removals.since(self._removed):
+            return True
         return any(count > self._scrubbed.get(name, 0) for name, count in erasure_counts(self._engine).items())
 
     def _settled_times(self) -> dict[str, int]:
@@ -123,7 +129,9 @@ class Checkpointer:
             self._round_over.notify_all()
 
     async def _do_round(self) -> None:
-        erasures = (erasure_counts(self._engine), await self._recorder.seal()) if self._has_erasures() else None
+        self._begun += 1
+        erasures = await self._seal() if self._has_erasures() else None
+        removed = dict(self._engine.removals.times)
         position, work = self._recorder.position, self._recorder.work_seconds
         # With nothing new since the last round, the older snapshot only keeps expired readers on the disk.
         drops_older, times = self._has_caught_up() or position == self._position, self._settled_times()
@@ -133,3 +141,12 @@ class Checkpointer:
         self.snapshots += position > self._position
         self._position, self._work = position, work
         self._scrubbed = erasures[0] if erasures else self._scrubbed
+        self._removed, self._finished = removed, self._begun
+
+    async def _seal(self) -> Erasures:
+        """Every removal that the engine then holds lies in a sealed segment, and the counts are from after it."""
+        while True:
+            removed, counts = dict(self._engine.removals.times), erasure_counts(self._engine)
+            sealed = await self._recorder.seal()
+            if removed == self._engine.removals.times:
+                return counts, sealed

@@ -14,6 +14,7 @@ from edgerec.store.segments import Segment, is_answer, repacking
 
 # Publishers this near to the limit of a fair share are cut too, so that a segment is seldom rewritten for just one.
 NEAR = 0.9
+SHARES_FILE = ".shares"
 _publisher_in = re.compile(rb'"publisher":"((?:[^"\\]|\\.)*)"').search
 _UNREADABLE = (OSError, EOFError, zlib.error)
 # By publisher, as the journal spells it: the bytes that it takes on the disk.
@@ -67,7 +68,7 @@ def size_of(segment: Segment) -> int:
 
 def _shares(journal: Path, segments: Sequence[Segment]) -> dict[Segment, Shares]:
     """They are saved by each file's name and size, so that it is read again only once it has changed."""
-    path, saved = journal / ".shares", dict[str, Shares]()
+    path, saved = journal / SHARES_FILE, dict[str, Shares]()
     with suppress(OSError, msgspec.DecodeError):
         saved = msgspec.json.decode(path.read_bytes(), type=dict[str, Shares])
     keys = {segment: f"{segment.path.name} {size_of(segment)}" for segment in segments}

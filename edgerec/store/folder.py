@@ -15,6 +15,8 @@ from edgerec.store.ownership import make_subfolders, open_as_owner
 
 TOKEN_FILE, ORP_TOKEN_FILE = "token", "orp-token"
 TOKEN_VARIABLES = {TOKEN_FILE: "EDGEREC_TOKEN", ORP_TOKEN_FILE: "EDGEREC_ORP_TOKEN"}
+LOCK_FILE, CHECKPOINT_LOCK_FILE = "lock", "chores-lock"
+BALANCE_FILE, MOVED_FILE = "address-balance", "moved-to-log"
 
 
 def private(path: str | Path, flags: int) -> int:
@@ -71,16 +73,44 @@ def checked_token(token: str, origin: str) -> str:
     return token
 
 
-class DataFolder:
-    """Holds the folder's lock until closed, or until the process dies."""
+class FolderLayout:
+    """Only reads the folder."""
 
     def __init__(self, path: Path) -> None:
         self.path = path
         self.journal, self.snapshots = path / "journal", path / "snapshots"
+
+    @property
+    def has_own_data(self) -> bool:
+        """A lone server's, which has not been moved to a shared log."""
+        return not (self.path / MOVED_FILE).exists() and bool(self.data_files())
+
+    def data_files(self) -> list[Path]:
+        folders = (each for each in (self.journal, self.snapshots) if each.exists())
+        return [path for each in folders for path in each.iterdir() if path.is_file() and path.suffix != ".draft"]
+
+    def check_format(self) -> int:
+        """Returns it, or 0 for a new folder."""
+        marker = self.path / "format"
+        return checked_format(marker.read_text(errors="replace").strip(), self.path) if marker.exists() else 0
+
+    def last_used(self) -> int:
+        """What the machine's clock said at the last clean stop, or 0. A file's own time may come from another clock."""
+        try:
+            return int((self.path / "stopped-at").read_bytes())
+        except (OSError, ValueError):
+            return 0
+
+
+class DataFolder(FolderLayout):
+    """Holds the folder's lock until closed, or until the process dies."""
+
+    def __init__(self, path: Path) -> None:
+        super().__init__(path)
         try:
             path.mkdir(mode=0o700, parents=True, exist_ok=True)
             make_subfolders(path)
-            self._lock = private(path / "lock", os.O_RDWR | os.O_CREAT)
+            self._lock = private(path / LOCK_FILE, os.O_RDWR | os.O_CREAT)
         except OSError as error:
             raise UserError(f"cannot use {path} as the data folder: {error.strerror}") from None
         try:
@@ -102,16 +132,15 @@ class DataFolder:
             # A crash can fall between gzipping a segment and removing its plain form.
             for packed in self.journal.glob("*.jsonl.gz"):
                 packed.with_suffix("").unlink(missing_ok=True)
-        marker = self.path / "format"
         # Marked before any snapshot is written, so that an older release stops at once and with a clear message.
-        if not marker.exists() or checked_format(marker.read_text(errors="replace").strip(), self.path) < FORMAT:
-            with replacing(marker) as file:
+        if self.check_format() < FORMAT:
+            with replacing(self.path / "format") as file:
                 file.write(b"%d\n" % FORMAT)
 
     @contextmanager
     def checkpoint_lock(self) -> Iterator[int]:
         """Waits for the lock. A child that is forked in the block holds it until it exits."""
-        lock = private(self.path / "chores-lock", os.O_RDWR | os.O_CREAT)
+        lock = private(self.path / CHECKPOINT_LOCK_FILE, os.O_RDWR | os.O_CREAT)
         try:
             fcntl.flock(lock, fcntl.LOCK_EX)
             yield lock
@@ -127,13 +156,6 @@ class DataFolder:
             with replacing(self.path / name) as file:
                 file.write(secrets.token_hex(24).encode() + b"\n")
         return read_token(self.path / name)
-
-    def last_used(self) -> int:
-        """What the machine's clock said at the last clean stop, or 0. A file's own time may come from another clock."""
-        try:
-            return int((self.path / "stopped-at").read_bytes())
-        except (OSError, ValueError):
-            return 0
 
     def mark_used(self) -> None:
         with suppress(OSError), replacing(self.path / "stopped-at") as file:

@@ -28,22 +28,29 @@ class Forker:
         """The job sees the process as it is at this call. Returns the child, for `finish`."""
         started = perf_counter()
         with self._folder.checkpoint_lock() as lock:
-            child = os.fork()
-            if not child:
-                _be_the_child(job, lock)
+            child = fork(job, lock)
         self.longest_pause = max(self.longest_pause, perf_counter() - started)
         return child
 
     async def finish(self, child: int) -> None:
-        """Raises OSError if the job failed."""
-        _, status = await asyncio.to_thread(os.waitpid, child, 0)
-        if code := os.waitstatus_to_exitcode(status):
-            raise OSError(
-                code, os.strerror(code) if 0 < code < _UNEXPECTED else f"its process ended with status {code}"
-            )
+        await wait_for_child(child)
 
 
-def _be_the_child(job: Callable[[], None], lock: int) -> NoReturn:
+def fork(job: Callable[[], None], kept: int) -> int:
+    """Returns the child, in which `kept` is the only file that stays open."""
+    if not (child := os.fork()):
+        _be_the_child(job, kept)
+    return child
+
+
+async def wait_for_child(child: int) -> None:
+    """Raises OSError if the job failed."""
+    _, status = await asyncio.to_thread(os.waitpid, child, 0)
+    if code := os.waitstatus_to_exitcode(status):
+        raise OSError(code, os.strerror(code) if 0 < code < _UNEXPECTED else f"its process ended with status {code}")
+
+
+def _be_the_child(job: Callable[[], None], kept: int) -> NoReturn:
     code = _UNEXPECTED
     try:
         gc.disable()
@@ -51,8 +58,8 @@ def _be_the_child(job: Callable[[], None], lock: int) -> NoReturn:
         signal.set_wakeup_fd(-1)
         for number in (signal.SIGTERM, signal.SIGINT, signal.SIGHUP):
             signal.signal(number, signal.SIG_IGN)
-        os.closerange(3, lock)
-        os.closerange(lock + 1, os.sysconf("SC_OPEN_MAX"))
+        os.closerange(3, kept)
+        os.closerange(kept + 1, os.sysconf("SC_OPEN_MAX"))
         os.nice(10)
         job()
         code = 0

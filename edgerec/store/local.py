@@ -1,7 +1,8 @@
 """The log of a server that stands alone: a journal and snapshots in its data folder."""
 
 import logging
-from collections.abc import Callable
+from collections.abc import AsyncIterator, Callable
+from contextlib import asynccontextmanager
 from time import perf_counter
 
 from edgerec.engine import Engine
@@ -42,6 +43,11 @@ class LocalLog(Recorder):
     async def reconfigure(self, switch: Callable[[], bool]) -> None:
         if switch():
             await self._checkpointer.take_soon()
+
+    @asynccontextmanager
+    async def whole_state(self) -> AsyncIterator[None]:
+        await self.catch_up()
+        yield
 
     async def scrubbed(self) -> str | None:
         return await self._checkpointer.scrubbed()

@@ -1,6 +1,7 @@
 """What a server needs of its log. There are two: the local journal, and a stream shared by replicas."""
 
 from collections.abc import Callable, Sequence
+from contextlib import AbstractAsyncContextManager
 from typing import Protocol
 
 from edgerec.domain.events import AnyEvent, Served
@@ -51,8 +52,11 @@ class Log(Protocol):
         A snapshot then follows, so that recovery does not count the earlier events in the new way.
         """
 
+    def whole_state(self) -> AbstractAsyncContextManager[None]:
+        """In the block, which must not wait, the engine holds every event acknowledged so far, by any replica."""
+
     async def scrubbed(self) -> str | None:
-        """Waits until every erasure so far is out of storage. Returns why not, if that fails."""
+        """Waits until every erasure and removal so far is out of storage. Returns why not, if that fails."""
 
     def is_behind_with_erasures(self, publisher: str) -> bool:
         """Whether further ones must wait, as those that storage still holds could be forgotten."""

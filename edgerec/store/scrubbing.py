@@ -1,8 +1,6 @@
 """Takes erased readers out of the journal. Their events stay, anonymous and under the same numbers."""
 
-import gzip
 import re
-import zlib
 from contextlib import suppress
 
 import msgspec
@@ -11,6 +9,7 @@ from edgerec.domain.events import Merge, reader_hash
 from edgerec.engine import Engine
 from edgerec.readers import anonymous, linked_ids
 from edgerec.store.folder import DataFolder, replacing
+from edgerec.store.removing import removed_times
 from edgerec.store.segments import Segment, checked_number, decode_line, encode_lines, list_segments, repacking
 
 _readers_in = re.compile(rb'"(?:reader|alias)":("(?:[^"\\\n]|\\.)*")').findall
@@ -29,6 +28,9 @@ def scrubbed_counts(folder: DataFolder, engine: Engine) -> dict[str, int]:
         marks = msgspec.json.decode((folder.journal / ".scrubbed").read_bytes(), type=dict[str, tuple[int, str]])
     except (FileNotFoundError, msgspec.DecodeError):
         return {}
+    # A publisher that starts anew counts from zero.
+    for name in engine.removals.since(removed_times(folder)):
+        marks.pop(name, None)
     return {name: count for name, (count, last) in marks.items() if _hash_at(engine, name, count) == last}
 
 
@@ -46,7 +48,7 @@ def scrub(folder: DataFolder, engine: Engine, counts: dict[str, int], sealed: in
     segments = [each for each in list_segments(folder.journal) if each.first <= sealed]
     if any(engine.publishers[name].totals.counts["merges"] for name in hashes):
         _add_linked(hashes, segments)
-    for segment in segments:
+    for segment in segments if hashes else ():
         _scrub_segment(segment, hashes)
     with replacing(folder.journal / ".scrubbed") as file:
         file.write(
@@ -55,7 +57,7 @@ def scrub(folder: DataFolder, engine: Engine, counts: dict[str, int], sealed: in
 
 
 def _add_linked(hashes: dict[str, set[str]], segments: list[Segment]) -> None:
-    lines = (line for segment in segments for line in _lines(segment)[0] if b'"type":"merge"' in line)
+    lines = (line for segment in segments for line in segment.lines()[0] if b'"type":"merge"' in line)
     merges = [event for line in lines if checked_number(line) and isinstance(event := decode_line(line), Merge)]
     for name, own in hashes.items():
         links = [merge for merge in merges if merge.publisher == name]
@@ -63,17 +65,8 @@ def _add_linked(hashes: dict[str, set[str]], segments: list[Segment]) -> None:
         own.update(reader_hash(name, id) for id in linked_ids(erased, links))
 
 
-def _lines(segment: Segment) -> tuple[list[bytes], bool]:
-    """Also says whether the file could be unpacked to its end."""
-    lines: list[bytes] = []
-    with suppress(EOFError, zlib.error, gzip.BadGzipFile), segment.open() as file:
-        lines.extend(file)
-        return lines, True
-    return lines, False
-
-
 def _scrub_segment(segment: Segment, hashes: dict[str, set[str]]) -> None:
-    (lines, is_whole), erased = _lines(segment), dict[bytes, set[str]]()
+    (lines, is_whole), erased = segment.lines(), dict[bytes, set[str]]()
     for written in set(_readers_in(b"".join(lines))):
         with suppress(msgspec.DecodeError, UnicodeError):
             reader = msgspec.json.decode(written)

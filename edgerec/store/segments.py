@@ -8,8 +8,9 @@
 import gzip
 import os
 import re
+import zlib
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from io import BufferedIOBase
 from pathlib import Path
@@ -66,6 +67,14 @@ class Segment:
 
     def open(self) -> BufferedIOBase:
         return gzip.open(self.path) if self.is_packed else self.path.open("rb")
+
+    def lines(self) -> tuple[list[bytes], bool]:
+        """Also says whether the file could be unpacked to its end."""
+        lines: list[bytes] = []
+        with suppress(EOFError, zlib.error, gzip.BadGzipFile), self.open() as file:
+            lines.extend(file)
+            return lines, True
+        return lines, False
 
 
 def segment_path(folder: Path, first: int) -> Path:

@@ -23,7 +23,7 @@ OPENED_BY = {
     # Its body decides which.
     "POST /v1/page": ("read", "write"),
 }
-OPERATORS = {"/v1/server", "/metrics", "/openapi.json"}
+OPERATORS = {"/v1/server", "/metrics", "/openapi.json", "/v1/backup", "/v1/publishers/{id}"}
 
 
 async def test_every_route_with_no_key_a_wrong_key_and_another_publishers_key(tmp_path):

@@ -32,6 +32,7 @@ async def test_the_openapi_description_is_valid_and_true_to_the_routes(tmp_path)
                 jsonschema.validate(body, described["schema"] | shared)
             rule = next(iter(api.service.engine.publisher("news").rules.by_id), "")
             url = path.format(orp_token=api.service.tokens.orp, name="main.js", id=rule if "rules" in path else 1)
+            url = url.replace("/publishers/1", "/publishers/news?dry_run=true")
             required = {each["name"] for each in operation["parameters"] if each["required"] and each["in"] == "query"}
             if required:
                 assert (await api.call(method, url, api.auth | page))[0] == 400

@@ -1,11 +1,11 @@
 """An erased reader is nowhere, and does not come back."""
 
 import asyncio
-import gc
 import secrets
 
 import pytest
 from support.faults import bytes_in
+from support.memory import holders_of
 from support.page_routes import ORIGIN, browsing
 from support.servers import serving, until
 
@@ -23,25 +23,6 @@ EXPERIMENT = {"test": {"arms": {"a": {}, "b": {}}}}
 async def erase(api, reader):
     status, reply = await api.call("DELETE", f"/v1/readers/{reader}?publisher=news&wait=true")
     assert (status, reply["off_disk"]) == (200, True)
-
-
-def holders_of(mark, root):
-    """The strings and bytes that hold it, among all that can be reached from an object but for code."""
-    found, seen, waiting = [], set(), [root]
-    while waiting:
-        each = waiting.pop()
-        if (
-            id(each) in seen
-            or callable(each)
-            or type(each).__module__.split(".")[0] in ("asyncio", "aiohttp", "_asyncio")
-        ):
-            continue
-        seen.add(id(each))
-        if isinstance(each, str | bytes):
-            found += [each] * ((mark if isinstance(each, str) else mark.encode()) in each)
-        fields = [getattr(each, name) for name in getattr(each, "__struct_fields__", ())]
-        waiting += [*fields, *gc.get_referents(each), *(each if isinstance(each, dict) else ())]
-    return found
 
 
 async def test_every_kind_of_state_is_exported_and_then_holds_no_trace(tmp_path):

@@ -31,7 +31,7 @@ class Api:
     async def call(self, method, path, headers=None, **options):
         headers = self.auth if headers is None else headers
         async with self.session.request(method, self.url + path, headers=headers, **options) as response:
-            self.headers, self.text = response.headers, await response.text()
+            self.headers, self.text = response.headers, await response.text(errors="replace")
             is_json = response.content_type == "application/json" and self.text
             return response.status, json.loads(self.text) if is_json else self.text
 

@@ -7,7 +7,7 @@ from typing import Any
 import msgspec
 
 from edgerec.domain.errors import BadInput, quoted
-from edgerec.domain.events import AnyEvent, Tick
+from edgerec.domain.events import AnyEvent, PublisherRemoval, Tick
 from edgerec.domain.times import LEAST_MILLISECONDS, SECOND, parse_time
 from edgerec.formats import values
 from edgerec.formats.capture import orp_logs
@@ -60,6 +60,8 @@ def _parse_line(line: str, decoder: Decoder, options: ReadOptions, diagnostics: 
             return _parse_object(fields, options, diagnostics)
     if not events:
         diagnostics.remark("ORP lines that carry no event, such as error notifications")
+    elif type(events[0]) is PublisherRemoval:
+        return []
     elif type(events[0]) is Tick:
         return events if options.keeps_ticks else []
     if options.where:

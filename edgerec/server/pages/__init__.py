@@ -47,6 +47,10 @@ class PageReaders:
         for publisher in (*new.publishers, *self._engine.publishers):
             self.of(publisher)
 
+    def forget(self, publisher: str) -> None:
+        if reader := self._readers.pop(publisher, None):
+            reader.is_closed = True
+
     async def run(self, is_ready: Callable[[], bool]) -> None:
         async with fetching.open_session(TIMEOUT) as self._session, asyncio.TaskGroup() as tasks:
             while True:

@@ -44,6 +44,8 @@ class PageReader:
     ) -> None:
         # The ids in answers since the last tick.
         self.offered: set[str] = set()
+        # Its publisher was removed, and a reading under way must not bring it back.
+        self.is_closed = False
         self._engine, self._publisher, self._site, self._record = engine, publisher, site, record
         self._inspector = Inspector(engine, publisher, site, self._record_if_new)
         self._recheck_seconds = engine.config.of(publisher).recheck_every / SECOND
@@ -146,7 +148,7 @@ class PageReader:
             self._readings.popitem(last=False)
 
     async def _record_if_new(self, update: ArticleUpdate) -> None:
-        if self._engine.version_replaced(update, is_repeat=False) is not None:
+        if not self.is_closed and self._engine.version_replaced(update, is_repeat=False) is not None:
             await self._record(update)
 
     async def _inspect(self, name: str, last: Finding) -> Finding:

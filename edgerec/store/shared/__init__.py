@@ -6,8 +6,8 @@ lookup never waits for the broker.
 
 import asyncio
 import logging
-from collections.abc import Callable, Coroutine, Sequence
-from contextlib import suppress
+from collections.abc import AsyncIterator, Callable, Coroutine, Sequence
+from contextlib import asynccontextmanager, suppress
 
 import msgspec
 
@@ -122,6 +122,18 @@ class SharedLog:
             self._store.take_settings(self.position)
         self._peers.take_settings(self._engine.config)
         self._checkpointer.audit_soon()
+
+    @asynccontextmanager
+    async def whole_state(self) -> AsyncIterator[None]:
+        await self.catch_up()
+        try:
+            await self._read_to_the_end(RETRY_SECONDS)
+        except FAILURES as error:
+            raise Unavailable(f"cannot read the shared log to its end: {describe(error)}") from None
+        async with self._follower.applying:
+            if not self._follower.is_whole:
+                raise Unavailable("this replica has not caught up with the shared log")
+            yield
 
     async def scrubbed(self) -> str | None:
         return await self._checkpointer.scrubbed()

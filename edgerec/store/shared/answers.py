@@ -75,6 +75,7 @@ class OwnAnswers:
         self.dropped = 0
         self._engine = engine
         self._by_publisher: dict[str, tuple[Attributor, Unshared]] = {}
+        engine.removals.listeners.append(self._forget)
 
     @property
     def unshared(self) -> list[AnyEvent]:
@@ -134,6 +135,9 @@ class OwnAnswers:
     def on_shared(self) -> None:
         for _, own in self._by_publisher.values():
             own.sent = []
+
+    def _forget(self, publisher: str) -> None:
+        self._by_publisher.pop(publisher, None)
 
     def _under_kept_id(self, event: E) -> E:
         known = self._engine.publishers.get(event.publisher)

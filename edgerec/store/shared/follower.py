@@ -8,7 +8,7 @@ import msgspec
 
 from edgerec.domain.clock import Turn
 from edgerec.domain.errors import UserError
-from edgerec.domain.events import AnyEvent, Erasure
+from edgerec.domain.events import AnyEvent, Erasure, PublisherRemoval
 from edgerec.engine import Engine
 from edgerec.store.recovery import apply_logged
 from edgerec.store.shared.answers import OwnAnswers
@@ -32,7 +32,7 @@ class Follower:
     ) -> None:
         self._wake, self._moved = asyncio.Event(), asyncio.Condition()
         self.freshness = Freshness(broker, peers, self._wake.set)
-        # The number of the last message with an erasure.
+        # The number of the last message with an erasure, or a publisher's removal.
         self.last_erasure = 0
         self.writes = Writes()
         # The state was loaded from snapshots that would not be usable once it has taken another event.
@@ -146,14 +146,14 @@ class Follower:
             name = event.publisher
             if written.get(name, 0) < number:
                 written[name] = number
-            if isinstance(event, Erasure):
+            if isinstance(event, (Erasure, PublisherRemoval)):
                 self.last_erasure = max(self.last_erasure, number)
             is_ours = not self._publishers or name in self._publishers
             if is_ours and (is_past_loaded or number > of_publisher(self._loaded, name)):
                 erased = self._erased(name)
                 apply_logged(self._engine, event)
-                # An id that was on its way during its erasure is in this message.
-                if erased and self._erased(name) > erased:
+                # What was on its way during its erasure, or its publisher's removal, is in this message.
+                if (erased and self._erased(name) > erased) or self._engine.is_removed(name):
                     self.last_erasure = max(self.last_erasure, number)
                 self._answers.on_event(event, f"{number}-{index}")
             if turn.is_over():

@@ -184,6 +184,7 @@ class SnapshotStore:
 
     def _take(self, sources: dict[str, Source], states: dict[str, SavedState]) -> None:
         publishers: dict[str, Publisher] = {}
+        removals, removed_before, removed = self._engine.removals, self._engine.removals.times, dict[str, int]()
         chosen = {source.snapshot for source in sources.values() if source.snapshot}
         for snapshot in chosen:
             saved = states[snapshot.entry.nuid]
@@ -191,7 +192,12 @@ class SnapshotStore:
             if names := {name for name in served if of_publisher(sources, name).snapshot is snapshot}:
                 self._engine.load(*saved, only=names)
                 publishers |= self._engine.publishers
+                removed |= removals.times
         self._engine.publishers.clear()
         self._engine.publishers.update(publishers)
+        removals.times = removed
+        # The snapshots may stand in for the part of the log that held a removal.
+        for name in removals.since(removed_before):
+            self._engine.release(name)
         self._lineages = without_repeats({name: source.lineage for name, source in sources.items()})
         self._is_from_log_alone = all(each.manifest.is_from_log_alone for each in chosen)
