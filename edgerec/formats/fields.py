@@ -73,7 +73,7 @@ def fields_within(limits: Limits) -> dict[str, Field]:
         **dict.fromkeys(("title", "summary", "url", "image", "referrer", "note"), _string("label_length", limits)),
         **dict.fromkeys(("articles", "aliases", "tags", "categories", "not_categories"), ids),
         **dict.fromkeys(
-            ("premium", "video", "recommendable", "continued", "explain", "wait", "view"),
+            ("premium", "video", "recommendable", "continued", "explain", "wait", "dry_run", "view"),
             Field(bool, "true or false", bool | _LooseId),
         ),
         **dict.fromkeys(("max_premium", "min_count", "min_views"), _number(int, 0, 10**6)),

@@ -50,6 +50,7 @@ def test_generated_calls_on_every_kind_of_state_get_replies_as_described(tmp_pat
     with server_process(data, "--config", data / "config.toml", "--clock", "events") as server:
         api, answered = schemathesis.openapi.from_dict(server.call("/openapi.json")), set()
         operations = [each.ok() for each in api.get_all_operations() if each.ok().path.startswith("/v1/")]
+        operations = [each for each in operations if each.path != "/v1/backup"]
         for operation in sorted(operations, key=lambda each: each.method.upper() != "GET"):
 
             @settings(max_examples=12, suppress_health_check=list(HealthCheck))

@@ -10,7 +10,8 @@ from unittest import mock
 import pytest
 from support.cluster import erase, views
 from support.faults import bytes_in, machine_clock
-from support.page_routes import ORIGIN, browsing
+from support.memory import state_of
+from support.page_routes import ORIGIN, browsing, new_reader
 from support.servers import edgerec, serving
 
 from edgerec.cli.backups import backup, restore
@@ -50,18 +51,18 @@ async def test_the_commands_give_the_same_state_tokens_and_weights(tmp_path):
     tables = {"settings": {"read_key": key, "history_length": 300}, "experiments": {"t": {"arms": {"a": {}, "b": {}}}}}
     async with browsing(tmp_path / "data", **tables) as pages:
         api = pages.api
-        await pages.send("view", article="a01", reader=READERS[0])
+        await pages.send("view", article="a01", reader=new_reader())
         await api.ask(reader=READERS[0])
         made = await asyncio.to_thread(edgerec, "backup", file, "--to", api.url, "--data-dir", tmp_path / "data")
         assert (made.returncode, file.stat().st_mode & 0o777) == (0, 0o600), made.stderr
-        state = api.service.engine.dump()
+        state = state_of(api.service.engine)
     assert "Restored news" in edgerec("restore", file, "--into", into).stdout
     assert open_backup(file).engine.config.of("news").read_key == ""
     for name in ("token", "orp-token", "address-balance"):
         assert (into / name).read_bytes() == (tmp_path / "data" / name).read_bytes()
     publishers = {"news": tables["settings"] | {"origins": [ORIGIN], "read_pages": False}}
     async with serving(into, publishers=publishers, experiments=tables["experiments"]) as restored:
-        assert restored.service.engine.dump() == state
+        assert state_of(restored.service.engine) == state
         await restored.send({"article": "a02"})
 
 
@@ -101,7 +102,7 @@ def test_a_stopped_folder_of_any_format_is_only_read_and_restores_whole(tmp_path
     assert files_in(old) == before
     for folder, engine in zip((old, tmp_path / "new"), engines, strict=True):
         recover(FolderLayout(folder), engine)
-    assert engines[0].dump() == engines[1].dump()
+    assert state_of(engines[0]) == state_of(engines[1])
 
 
 @pytest.mark.parametrize(
@@ -130,9 +131,9 @@ def test_nothing_is_overwritten_and_a_full_disk_leaves_nothing(small, tmp_path):
         backup(small, data_dir=str(tmp_path / "old"))
     with pytest.raises(UserError, match="holds data already"):
         restore(small, tmp_path / "old")
-    with mock.patch("shutil.copyfileobj", side_effect=OSError(errno.ENOSPC, "No space")):
-        with pytest.raises(UserError, match="No space"):
-            restore(small, tmp_path / "new/data")
+    full_disk = mock.patch("shutil.copyfileobj", side_effect=OSError(errno.ENOSPC, "No space"))
+    with full_disk, pytest.raises(UserError, match="No space"):
+        restore(small, tmp_path / "new/data")
     assert (files_in(tmp_path), (tmp_path / "new").exists()) == (before, False)
     with pytest.raises(UserError, match="exists already"), creating(tmp_path / "raced"):
         (tmp_path / "raced").write_text("another's")

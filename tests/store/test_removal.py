@@ -14,12 +14,11 @@ from unittest import mock
 
 from support.cluster import erase, level, views
 from support.faults import bytes_in
-from support.memory import holders_of
+from support.memory import holders_of, state_of
 from support.page_routes import ORIGIN, browsing
 from support.servers import EDGEREC, edgerec, serving, until
 
 from edgerec.domain.events import PublisherRemoval, ServedCounts, Tick, View
-from edgerec.domain.state import split_by_name
 from edgerec.engine import Engine
 from edgerec.store.checkpoint import checkpoint
 from edgerec.store.folder import DataFolder
@@ -27,7 +26,7 @@ from edgerec.store.journal import Journal
 from edgerec.store.recovery import recover
 from edgerec.store.segments import encode_lines
 
-MARK = secrets.token_hex(8)
+MARK = secrets.token_hex(12)
 EXPERIMENT = {"test": {"arms": {"a": {}, "b": {}}}}
 
 
@@ -50,8 +49,8 @@ async def remove(api, name="news"):
     return reply
 
 
-def part(engine, name="other"):
-    return bytes(split_by_name(engine.dump())[name])
+def part(engine):
+    return state_of(engine)["other"]
 
 
 async def test_it_leaves_memory_and_the_disk_and_lookups_do_not_bring_it_back(tmp_path):
@@ -129,12 +128,13 @@ async def test_a_kill_at_any_step_is_made_good_at_the_next_start(tmp_path):
 
     async def restart(killed):
         async with serving(killed, {"clock": "events"}) as api:
-            assert api.service.engine.dump() == engine.dump()
+            assert state_of(api.service.engine) == state_of(engine)
             assert await api.service.log.scrubbed() is None
         assert MARK.encode() not in bytes_in(killed)
         assert bytes_in(killed).count(b'"type":"view"') == 3
 
-    assert len(killed := list(tmp_path.glob("killed-*"))) > 6
+    killed = list(tmp_path.glob("killed-*"))
+    assert len(killed) > 6
     for each in (*killed, folder.path):
         await restart(each)
 

@@ -1,6 +1,8 @@
-"""Searches a process's memory."""
+"""Searches and compares what a process holds in memory."""
 
 import gc
+
+import msgspec
 
 
 def holders_of(mark, root):
@@ -20,3 +22,8 @@ def holders_of(mark, root):
         fields = [getattr(each, name) for name in getattr(each, "__struct_fields__", ())]
         waiting += [*fields, *gc.get_referents(each), *(each if isinstance(each, dict) else ())]
     return found
+
+
+def state_of(engine):
+    """Loading turns some whole numbers into floats, so equal states need not have equal bytes."""
+    return msgspec.msgpack.decode(engine.dump())
