@@ -9,6 +9,7 @@ from typing import Annotated
 from typer import Argument, Option
 
 from edgerec.cli import options
+from edgerec.cli.locations import find_config
 from edgerec.cli.newsroom import LONG_TIMEOUT_SECONDS, call_once
 from edgerec.cli.progress import messages
 from edgerec.domain.clock import wall_time
@@ -39,7 +40,7 @@ def backup(
     folder = Path(settings.server.data_dir)
     with creating(file) as draft:
         if stopped := None if to else read_stopped(folder, settings):
-            source = f"the stopped folder {folder}"
+            source = f"the stopped folder {folder}, read with {config or find_config(data_dir) or 'no config file'},"
             write_backup(draft, stopped.engine, stopped.time, stopped.position, folder)
         else:
             client = options.client(settings, to, token_file, data_dir, LONG_TIMEOUT_SECONDS)

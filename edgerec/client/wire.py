@@ -99,7 +99,7 @@ def reply_to(call: type[Call[Any]], response: Response | None, url: str) -> Any:
     status = response.status
     try:
         if status == 200:
-            return _decoder(call).decode(response.content)
+            return response.content if call.reply_type() is bytes else _decoder(call).decode(response.content)
         refusal = msgspec.json.decode(response.content, type=Refusal)
     except (msgspec.DecodeError, UnicodeError):
         refusal = Refusal(f"{url} answered with status {status}, and not as edgerec does")
