@@ -2,6 +2,7 @@
 
 from collections.abc import Collection, Mapping
 from difflib import get_close_matches
+from functools import lru_cache
 from typing import Any, Generic
 from urllib.parse import unquote_plus
 
@@ -23,6 +24,10 @@ class QueryParser(Generic[S]):
         self._request = validator(Request, limits) if "request" in kind.__struct_fields__ else None
         self.parameters = {**self._own.fields, **(self._request.fields if self._request else {})}
         self.required = self._own.required
+        self._remembered = lru_cache(maxsize=256)(self.parse)
+
+    def parse_recurring(self, query: str, from_path: Mapping[str, str] | None = None) -> S:
+        return self.parse(query, from_path) if from_path else self._remembered(query)
 
     def parse(self, query: str, from_path: Mapping[str, str] | None = None) -> S:
         """A repeated parameter's first value counts, but for `exclude`."""

@@ -13,6 +13,7 @@ from yarl import URL
 from edgerec.domain.errors import BadInput
 from edgerec.domain.settings import Right
 from edgerec.server.http import Access
+from edgerec.server.lanes import current_lane
 from edgerec.server.service import KeyHolder, Service
 
 _RIGHTS: dict[Access, tuple[Right, ...]] = {
@@ -56,7 +57,9 @@ def check_access(
 
 def check_key(service: Service, request: web.BaseRequest, publisher: str, needed: str) -> None:
     """For what only the body tells."""
-    if (holder := key_holder(service, request)) and (holder.publisher, holder.right) != (publisher, needed):
+    # Only the API token's requests have no lane.
+    holder = current_lane.get() and key_holder(service, request)
+    if holder and (holder.publisher, holder.right) != (publisher, needed):
         raise _wrong_key(holder.right)
 
 

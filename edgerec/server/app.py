@@ -49,7 +49,6 @@ ROUTES: tuple[Route[Any], ...] = (
 )
 Response = Awaitable[web.StreamResponse]
 _LOOKUPS = (GetRecommend, PostRecommend, PostRank, PostPage, PageRecommend, PageRank, PageBoxes)
-_NOT_HOT: tuple[str, Any] = ("", None)
 _ERROR_HEADERS = {401: {"WWW-Authenticate": "Bearer"}, 429: {"Retry-After": "1"}, 503: {"Retry-After": "2"}}
 
 
@@ -77,12 +76,16 @@ def build_handler(service: Service, refusals: Refusals) -> tuple[Callable[[web.B
             else await match.handler(request, match)
         )
 
-    hottest = {call.path(): (call.method(), handlers[call]) for call in (GetRecommend, PostPage)}
+    fixed = {
+        (route.call.method(), route.call.path()): handlers[route.call]
+        for route in ROUTES
+        if "{" not in route.call.path()
+    }
 
     def dispatch(request: web.BaseRequest) -> Response:
-        # The router takes 2 µs, which is 6 % of a `popular` lookup.
-        method, handler = hottest.get(request.rel_url.raw_path, _NOT_HOT)
-        return handler(request, {}) if request.method == method else resolve(request)
+        # The router takes 3 µs.
+        handler = fixed.get((request.method, request.rel_url.raw_path))
+        return handler(request, {}) if handler else resolve(request)
 
     (usual,) = (route for route in ROUTES if route.call is GetRecommend)
     observe = metrics.durations[GetRecommend.ROUTE].observe
@@ -111,7 +114,8 @@ def _guarded(
     observe, vitals, kind = metrics.durations[route.call.ROUTE].observe, service.vitals, _kind_of(route)
     rejections, load, token_lane = vitals.rejections, vitals.load, vitals.load.lanes[""]
     parser = QueryParser(route.call, service.config.limits)
-    parse = parser.parse
+    # A page's query names only its publisher, so it recurs.
+    parse = parser.parse_recurring if route.access == "browser" else parser.parse
     # Supervisors, caches and ORP's clients add parameters of their own to the other routes.
     takes_query = route.call.path().startswith(("/v1/", "/page/"))
     needs_query = bool(parser.required)

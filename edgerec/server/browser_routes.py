@@ -7,6 +7,7 @@ With a plain-text body they need no preflight.
 
 import re
 from collections.abc import Mapping
+from functools import cache, lru_cache
 from typing import Any, cast
 
 from aiohttp import web
@@ -15,6 +16,7 @@ from msgspec.structs import replace
 from edgerec.domain.errors import BadInput, quoted
 from edgerec.domain.events import AnyEvent, ReaderEvent
 from edgerec.domain.requests import Offer, Request
+from edgerec.domain.settings import Limits
 from edgerec.formats import native, values
 from edgerec.formats.batches import Part, split_body
 from edgerec.formats.crawlers import is_crawler
@@ -36,9 +38,10 @@ from edgerec.reports.serving import (
 )
 from edgerec.server.bodies import read_body
 from edgerec.server.browser_events import admit_or_hold
-from edgerec.server.http import Route, reply
+from edgerec.server.http import Route, encode
 from edgerec.server.large_lookups import fill_boxes, rank
 from edgerec.server.openapi import Events, PageBody, RankBody, Sent
+from edgerec.server.quick_reply import Headers, json_reply
 from edgerec.server.service import Service
 from edgerec.store.log import Unavailable
 
@@ -58,17 +61,17 @@ _is_long_id = re.compile(r"[A-Za-z0-9_-]{22,64}").fullmatch
 _LEAST_VARIETY = 8
 
 
-async def page_recommend(service: Service, request: web.BaseRequest, call: PageRecommend) -> web.Response:
-    name, limits, teasers = call.publisher, replace(service.config.limits, limit=LIMIT), Teasers(None, [])
+async def page_recommend(service: Service, request: web.BaseRequest, call: PageRecommend) -> web.StreamResponse:
+    name, limits, teasers = call.publisher, _for_pages(service.config.limits), Teasers(None, [])
     if (client := _let_in(service, request, name)) is not None:
         given = values.json_object(await read_body(service, request, REQUEST_BYTES), limits)
         asked = validator(Request, limits).parse(_allowed(service, request, name, given, _REQUEST_FIELDS))
         (box,) = await fill_boxes(service, name, [_public(asked)], client)
         teasers = Teasers(box.request_id, list(map(_teaser, box.articles)))
-    return reply(teasers, headers=cors_headers(service, request))
+    return _reply(request, teasers)
 
 
-async def page_rank(service: Service, request: web.BaseRequest, call: PageRank) -> web.Response:
+async def page_rank(service: Service, request: web.BaseRequest, call: PageRank) -> web.StreamResponse:
     name, limits, client = call.publisher, service.config.limits, _let_in(service, request, call.publisher)
     given = values.json_object(await read_body(service, request, REQUEST_BYTES), limits)
     asked = request_parser(limits).rank(_allowed(service, request, name, given, _RANK_FIELDS))
@@ -77,22 +80,20 @@ async def page_rank(service: Service, request: web.BaseRequest, call: PageRank) 
         request_id, answer = await rank(service, name, _public(asked), client)
         repeats = [each.id for each in answer.left_out if each.reason == "repeated"]
         order = Order(request_id, [*(offer.given or offer.id for offer in answer.offers), *repeats])
-    return reply(order, headers=cors_headers(service, request))
+    return _reply(request, order)
 
 
-async def page_boxes(service: Service, request: web.BaseRequest, call: PageBoxes) -> web.Response:
+async def page_boxes(service: Service, request: web.BaseRequest, call: PageBoxes) -> web.StreamResponse:
     name, limits, client = (
         call.publisher,
-        replace(service.config.limits, limit=LIMIT),
+        _for_pages(service.config.limits),
         _let_in(service, request, call.publisher),
     )
     body = await read_body(service, request, REQUEST_BYTES)
     given = _allowed(service, request, name, values.json_object(body, limits), _PAGE_FIELDS)
     boxes, _, view = request_parser(limits).page(given, name)
     if client is None:
-        return reply(
-            TeaserBoxes([TeaserBox(box.widget, None, []) for box in boxes]), headers=cors_headers(service, request)
-        )
+        return _reply(request, TeaserBoxes([TeaserBox(box.widget, None, []) for box in boxes]))
     problem = None
     if view:
         for box in boxes:
@@ -107,11 +108,11 @@ async def page_boxes(service: Service, request: web.BaseRequest, call: PageBoxes
             problem = str(error)
     filled = await fill_boxes(service, name, list(map(_public, boxes)), client)
     teasers = [TeaserBox(box.widget, box.request_id, list(map(_teaser, box.articles))) for box in filled]
-    return reply(TeaserBoxes(teasers, problem), headers=cors_headers(service, request))
+    return _reply(request, TeaserBoxes(teasers, problem))
 
 
-async def page_events(service: Service, request: web.BaseRequest, call: PageEvents) -> web.Response:
-    name, limits, receipt = call.publisher, replace(service.config.limits, batch_events=BATCH_EVENTS), Receipt(0, [])
+async def page_events(service: Service, request: web.BaseRequest, call: PageEvents) -> web.StreamResponse:
+    name, limits, receipt = call.publisher, _for_pages(service.config.limits), Receipt(0, [])
     if (client := _let_in(service, request, name)) is not None:
         body = await read_body(service, request, EVENT_BYTES)
 
@@ -119,22 +120,35 @@ async def page_events(service: Service, request: web.BaseRequest, call: PageEven
             return admit_or_hold(service, _parsed(service, request, name, part), client)
 
         receipt, _ = await service.ingest(name, split_body(body, limits), admit, len(body), is_weighed=True)
-    return reply(receipt, headers=cors_headers(service, request))
+    return _reply(request, receipt)
 
 
 def cors_headers(service: Service, request: web.BaseRequest) -> dict[str, str]:
     """None for an origin that is not listed. Errors have them too, so that a page's developer can read those."""
     origin = request.headers.get("Origin", "")
-    if origin not in service.config.of(request.query.get("publisher", "")).origins:
-        return {}
-    return {
-        "Access-Control-Allow-Origin": origin,
+    return dict(_allowing(origin)) if origin in service.config.of(request.query.get("publisher", "")).origins else {}
+
+
+@lru_cache(maxsize=256)
+def _allowing(origin: str) -> Headers:
+    return (
+        ("Access-Control-Allow-Origin", origin),
         # `sendBeacon` always sends credentials. No route reads them.
-        "Access-Control-Allow-Credentials": "true",
-        "Cross-Origin-Resource-Policy": "cross-origin",
-        "Vary": "Origin",
-        "Cache-Control": "no-store",
-    }
+        ("Access-Control-Allow-Credentials", "true"),
+        ("Cross-Origin-Resource-Policy", "cross-origin"),
+        ("Vary", "Origin"),
+        ("Cache-Control", "no-store"),
+    )
+
+
+def _reply(request: web.BaseRequest, body: object) -> web.StreamResponse:
+    """To a request that was let in, and so has a listed origin."""
+    return json_reply(request, encode(body), _allowing(request.headers["Origin"]))
+
+
+@cache
+def _for_pages(limits: Limits) -> Limits:
+    return replace(limits, limit=LIMIT, batch_events=BATCH_EVENTS)
 
 
 def preflight(service: Service, request: web.BaseRequest) -> web.Response:

@@ -63,10 +63,13 @@ class _Queue(NamedTuple):
 
     time: float
     cpu_time: float
+    lateness: float
     size: int
 
     def was_busy_since(self, before: "_Queue") -> bool:
-        return self.cpu_time - before.cpu_time >= LEAST_BUSY * (self.time - before.time)
+        """A process that is given little of a core is busy too, which shows in late ticks."""
+        seconds, late = self.time - before.time, self.lateness - before.lateness
+        return self.cpu_time - before.cpu_time >= LEAST_BUSY * seconds or late >= (1 - LEAST_BUSY) * seconds
 
 
 class Load:
@@ -83,6 +86,8 @@ class Load:
         # The longest pause of the loop since requests were last prompt.
         self._pause = 0.0
         self._late: _Queue | None = None
+        # Of all ticks together.
+        self._lateness = 0.0
         # While shedding: when that was last reviewed, and the connections that have asked since, up to a bound.
         self._reviewed: _Queue | None = None
         self._clients: set[object] = set()
@@ -201,6 +206,7 @@ class Load:
         self.overdue_at = self._last_active = due + TIMER_SLACK_SECONDS
         await asyncio.sleep(TICK_SECONDS)
         now = perf_counter()
+        self._lateness += max(now - due - TIMER_SLACK_SECONDS, 0)
         self._judge(now)
         self._fade_counts()
         if not self.is_shedding or self.backlog <= _FOR_LOOKUPS.backlog:
@@ -234,7 +240,10 @@ class Load:
                 self._clients.clear()
         # After a pause, a server within its capacity works off what came meanwhile in less than as long again.
         elif max(waited, pipelined) > LATE_SECONDS + 2 * self._pause:
-            self._confirm(_Queue(now, thread_time(), len(self.under_way)), is_pipelined=pipelined > waited)
+            self._confirm(self._queue(now), is_pipelined=pipelined > waited)
+
+    def _queue(self, now: float) -> _Queue:
+        return _Queue(now, thread_time(), self._lateness, len(self.under_way))
 
     def _confirm(self, queue: _Queue, is_pipelined: bool) -> None:
         before = self._late = self._late or queue
@@ -269,7 +278,7 @@ class Load:
 
     def _review(self, now: float) -> bool:
         """Whether to go on shedding. A few clients that retry at once, or slow storage, would keep it on for ever."""
-        queue = _Queue(now, thread_time(), len(self.under_way))
+        queue = self._queue(now)
         before = self._reviewed = self._reviewed or queue
         if now - before.time < CALM_SECONDS:
             return True

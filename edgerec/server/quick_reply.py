@@ -8,17 +8,19 @@ from aiohttp import HttpVersion11, web
 from aiohttp.abc import AbstractStreamWriter
 from aiohttp.http import SERVER_SOFTWARE
 
+Headers = tuple[tuple[str, str], ...]
 
-def json_reply(request: web.BaseRequest, body: bytes) -> web.StreamResponse:
-    """Status 200, with no headers of its own."""
+
+def json_reply(request: web.BaseRequest, body: bytes, headers: Headers = ()) -> web.StreamResponse:
+    """Status 200. The headers are ours, and not a client's text."""
     if request.version == HttpVersion11 and request.keep_alive and request.method != "HEAD":
-        return Written(json_message(body))
-    return web.Response(body=body, content_type="application/json")
+        return Written(json_message(body, headers))
+    return web.Response(body=body, content_type="application/json", headers=headers)
 
 
-def json_message(body: bytes) -> bytes:
+def json_message(body: bytes, headers: Headers = ()) -> bytes:
     """Head and all, for HTTP/1.1 on a connection that stays open."""
-    return b"%b%d\r\n\r\n%b" % (_head(int(time())), len(body), body)
+    return b"%b%d\r\n\r\n%b" % (_head(int(time()), headers), len(body), body)
 
 
 class Written(web.StreamResponse):
@@ -41,7 +43,8 @@ class LastWritten(Written):
     keep_alive = False
 
 
-@lru_cache(maxsize=1)
-def _head(second: int) -> bytes:
-    headers = f"Content-Type: application/json\r\nDate: {formatdate(second, usegmt=True)}\r\nServer: {SERVER_SOFTWARE}"
-    return f"HTTP/1.1 200 OK\r\n{headers}\r\nContent-Length: ".encode()
+@lru_cache(maxsize=256)
+def _head(second: int, headers: Headers) -> bytes:
+    usual = ("Content-Type", "application/json"), ("Date", formatdate(second, usegmt=True)), ("Server", SERVER_SOFTWARE)
+    lines = "".join(f"{name}: {value}\r\n" for name, value in (*usual, *headers))
+    return f"HTTP/1.1 200 OK\r\n{lines}Content-Length: ".encode()

@@ -220,7 +220,7 @@ class Service:
         if not self.inputs.expects_descriptions(name):
             period.never_described += len(viewed)
         elif publisher:
-            for article, views in Counter(viewed).items():
+            for article, views in Counter(viewed).items() if len(viewed) > 1 else zip(viewed, (1,), strict=False):
                 period.views += views
                 doubt = doubt_about(publisher, article)
                 if doubt == "unknown":

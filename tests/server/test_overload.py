@@ -192,6 +192,13 @@ async def test_a_backlog_that_never_drains_does_not_refuse_every_lookup(simulati
     assert not load.refuses(load.lane, "lookup")
 
 
+async def test_a_server_that_is_given_little_of_a_core_sheds_too(simulation):
+    for _ in range(30):
+        simulation.load._lateness += 0.01
+        simulation.run(10, rate=10, cost=0.2, works=False)
+    assert simulation.load.is_shedding
+
+
 @contextmanager
 def crowded(api, lane="", kind="lookup", count=MOST_UNDER_WAY):
     """As if a flood had filled this lane."""
@@ -265,6 +272,7 @@ async def test_lookups_go_on_while_many_pages_wait_for_storage(api, monkeypatch)
     monkeypatch.setattr(api.service.log, "record", slow)
     # The clients share this thread, so their work would count as the server's.
     monkeypatch.setattr(load_module, "thread_time", lambda: 0)
+    monkeypatch.setattr(load_module, "TIMER_SLACK_SECONDS", 99)
     body = json.dumps({"publisher": "news", "article": "a", "view": True, "boxes": [{}]}).encode()
     request = open_loop.http("POST", "/v1/page", body, api.token)
     pages = asyncio.gather(*(exchange(api, [request]) for _ in range(MOST_OF_A_KIND + 20)))
