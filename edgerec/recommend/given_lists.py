@@ -36,7 +36,7 @@ def rank_given(lookup: Lookup, strategy: Strategy, arm: str | None, names: Seque
     offers = slate.offers(catalogue.descriptions, lookup.sources.in_words)
     if lookup.explanations is not None:
         for each, offer in zip(listed.entries, offers, strict=True):
-            offer.signals = lookup.explanations.get(each.article, {})
+            offer.signals = lookup.explanations.signals(each.article)
     left_out = tuple([LeftOut(name, _REASONS[reason] if reason else "repeated") for name, reason in listed.left_out])
     return Answer(strategy.name, offers, slate.fillers, arm, fingerprints(listed.write_names(offers)), left_out)
 

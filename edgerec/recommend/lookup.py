@@ -28,6 +28,7 @@ from edgerec.kernels.picks import Origin, Pick, Top, read_ranking
 from edgerec.readers import Readers
 from edgerec.readers.referrers import referrer_key
 from edgerec.recommend.blend import Blend
+from edgerec.recommend.blend.explanations import Explanations
 from edgerec.recommend.rules import Rules
 
 
@@ -83,8 +84,8 @@ class Lookup:
         # The articles of a given list, with 0 for each unknown one.
         self.given: list[int] | None = None
         self.tag = request.tag and request.tag.casefold()
-        # By article, the signals behind its score, if the request asks and the strategy can tell.
-        self.explanations: dict[int, dict[str, float]] | None = {} if request.explain else None
+        # The signals behind the scores, if the request asks and the strategy can tell.
+        self.explanations = Explanations() if request.explain else None
 
         mask.needs_numeric, mask.needs_drawable = request.numeric_ids, request.drawable
         for name in request.exclude:

@@ -50,9 +50,9 @@ class Reranking:
         for slot in pins:
             picks.insert(slot - 1, pins[slot])
         offers = slate.offers(self._catalogue.descriptions, lookup.sources.in_words)
-        if lookup.explanations is not None:
+        if lookup.request.explain and lookup.explanations:
             for pick, offer in zip(picks, offers, strict=True):
-                offer.signals = lookup.explanations.get(pick.article, {})
+                offer.signals = lookup.explanations.signals(pick.article)
         if strategy.lists_sources:
             for offer in offers:
                 offer.sources = self._other_sources(offer.id)

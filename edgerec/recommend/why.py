@@ -15,6 +15,7 @@ from edgerec.domain.wording import counted, duration, listed, moment, ordinal
 from edgerec.kernels.eligibility import Exclusion
 from edgerec.kernels.keys import key_of, label_key, section_key
 from edgerec.recommend import prepare
+from edgerec.recommend.blend.explanations import Explanations
 from edgerec.recommend.feature_phrases import FEATURE_PHRASES
 from edgerec.recommend.lookup import Lookup, Sources
 from edgerec.recommend.reranking import Reranking
@@ -89,9 +90,10 @@ def _cause(reranking: Reranking, article: Article, exclusion: Exclusion) -> _Cau
 def _outranked(reranking: Reranking, article: Article) -> _Cause:
     """A longer list shows how far down it comes."""
     lookup, limit = reranking.lookup, reranking.lookup.request.limit
-    deeper = prepare(
-        lookup.sources, replace(lookup.request, limit=max(limit, LOOKED_DOWN_TO), explain=True), lookup.now
-    )
+    longer = replace(lookup.request, limit=max(limit, LOOKED_DOWN_TO), explain=False)
+    deeper = prepare(lookup.sources, longer, lookup.now)
+    # Only two of its articles are compared, so the list itself carries no signals.
+    explanations = deeper.lookup.explanations = Explanations()
     offers, story_of = deeper.answer().offers, lookup.sources.features.content.story_of
     ranks = {offer.id: rank for rank, offer in enumerate(offers, start=1)}
     is_a_repeat = any(pick.article == article.number for pick in (*reranking.slate.repeats, *deeper.slate.repeats))
@@ -109,15 +111,15 @@ def _outranked(reranking: Reranking, article: Article) -> _Cause:
     if offer.filler:
         return _Cause(f"{place}. Too little speaks for it yet, so it would only fill a spare slot", "filler", rank)
     detail = f"score {offer.score:.3g} against {last_shown.score:.3g} in the last slot"
-    if not (handicaps := _handicaps(offer, last_shown)):
+    own, theirs = (explanations.signals(lookup.sources.catalogue.find(each.id)) for each in (offer, last_shown))
+    if not (handicaps := _handicaps(own, theirs)):
         return _Cause(place, detail, rank)
     features = ", ".join(feature for features in handicaps.values() for feature in features)
     return _Cause(f"{place}. What holds it back most is {listed(list(handicaps))}", f"{detail}; {features}", rank)
 
 
-def _handicaps(offer: Offer, last_shown: Offer) -> dict[str, list[str]]:
+def _handicaps(own: dict[str, float], theirs: dict[str, float]) -> dict[str, list[str]]:
     """The phrases by which it is furthest behind, each with its features."""
-    own, theirs = offer.signals or {}, last_shown.signals or {}
     gaps, features = defaultdict[str, float](float), defaultdict[str, list[str]](list)
     for feature in sorted(own.keys() | theirs.keys()):
         phrase, gap = FEATURE_PHRASES[feature], own.get(feature, 0) - theirs.get(feature, 0)
@@ -175,4 +177,4 @@ def _blocked(rule: Rule, lookup: Lookup) -> _Cause:
 
 
 def _when(time: int, lookup: Lookup) -> str:
-    return moment(time, lookup.now, ZoneInfo(lookup.settings.timezone))
+    return moment(time, lookup.now, ZoneInfo(lookup.sources.settings.timezone))

@@ -29,6 +29,7 @@ from edgerec.kernels.rmsprop import Matrix
 from edgerec.readers import Readers
 from edgerec.recommend.blend.candidate_sources import nominations
 from edgerec.recommend.blend.click_model import CLICK_INPUTS, ClickModel
+from edgerec.recommend.blend.explanations import Explanations
 from edgerec.recommend.blend.model import Model, contributions
 
 CANDIDATES = 48
@@ -144,7 +145,7 @@ class Blend(Stateful):
         self,
         context: Context,
         page: str,
-        explanations: dict[int, dict[str, float]] | None,
+        explanations: Explanations | None,
         usual_reason: str = "popular now",
     ) -> Iterator[Pick]:
         """The candidates, best first, each with its chance of being chosen. Reasons call the open one `page`."""
@@ -160,7 +161,7 @@ class Blend(Stateful):
             if parts is not None:
                 parts += (contributions(learner.weights, by_clicks) - parts) * np.float32(say)
         picks = BestFirst(self._retrieval, batch, self._builder.lifts, page, self._nominated, usual_reason)
-        return picks if explanations is None or parts is None else _explained(picks, parts, explanations)
+        return picks if explanations is None or parts is None else explanations.noting(picks, parts)
 
     def _score_active(self, context: Context) -> None:
         """Gives each active article its retrieval score, and the feature builder what it cannot find itself."""
@@ -176,18 +177,3 @@ class Blend(Stateful):
             onward_views = self._features.covisitation.readers[NEXT_SLOW.name].total
             for strengths, factor, power, reason in nominations(content, trends, similar, interests, onward_views):
                 self._retrieval.nominate(strengths, factor, power, reason, self._nominated)
-
-
-def _explained(picks: BestFirst, parts: Matrix, explanations: dict[int, dict[str, float]]) -> Iterator[Pick]:
-    for pick in picks:
-        explanations.setdefault(pick.article, _by_feature((parts[:, picks.column] - parts.mean(axis=1)).tolist()))
-        yield pick
-
-
-def _by_feature(parts: list[float]) -> dict[str, float]:
-    """How far each feature moves a candidate's log-odds from the average candidate's, the largest first."""
-    sums = defaultdict[str, float](float)
-    for feature, part in zip(CLICK_INPUTS.values(), parts, strict=True):
-        sums[feature] += part
-    largest = sorted(sums.items(), key=lambda entry: -abs(entry[1]))
-    return {feature: round(part, 3) for feature, part in largest if abs(part) >= 0.0005}
