@@ -106,6 +106,16 @@ class GetArticle(ReportCall[ArticleReport], frozen=True, kw_only=True):
         )
 
 
+class GetArticleByQuery(GetArticle, frozen=True, kw_only=True):
+    """An article, for an id that cannot be in a path: proxies and browsers rewrite `%2F` and `..` there."""
+
+    ROUTE = "GET /v1/article"
+
+    @classmethod
+    def reply_type(cls) -> type[ArticleReport]:
+        return ArticleReport
+
+
 class StoryArticle(Headline, kw_only=True):
     source: str | None
 

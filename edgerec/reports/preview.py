@@ -1,6 +1,8 @@
 """Each box as a new reader would get it now. Nothing is counted or journalled for it."""
 
+import dataclasses
 from collections.abc import Mapping
+from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
 
 from msgspec.structs import replace
 
@@ -9,7 +11,7 @@ from edgerec.domain.requests import Offer, Request
 from edgerec.domain.steps import Steps
 from edgerec.engine.publisher import Publisher
 from edgerec.kernels.articles import Mask
-from edgerec.recommend import fill_page
+from edgerec.recommend import Sources, fill_page
 from edgerec.recommend.why import explain
 from edgerec.reports.calls import Headline, PublisherCall, Reply, title_of
 from edgerec.reports.rules import RuleRow, rule_row
@@ -42,6 +44,8 @@ class GetPreview(PublisherCall[Preview], frozen=True, kw_only=True):
     ROUTE = "GET /v1/preview"
     article: str | None = None
     about: str | None = None
+    # For the times in `why`. One that is not known here gives the publisher's.
+    timezone: str | None = None
 
     def steps(self, publisher: Publisher, layouts: Mapping[str | None, Layout], now: int) -> Steps[Preview]:
         catalogue = publisher.catalogue
@@ -59,7 +63,9 @@ class GetPreview(PublisherCall[Preview], frozen=True, kw_only=True):
             if about:
                 yield
                 taken = tuple(id for answer in above for id in answer.ids)
-                verdict = explain(publisher.sources, about, replace(requests[-1], exclude=taken), now)
+                verdict = explain(
+                    _in_zone(publisher.sources, self.timezone), about, replace(requests[-1], exclude=taken), now
+                )
                 preview.rules = [rule_row(rule, publisher.zone, now) for rule in verdict.rules]
                 box.is_shown, box.why = verdict.is_shown, verdict.words
                 if about in taken:
@@ -67,6 +73,14 @@ class GetPreview(PublisherCall[Preview], frozen=True, kw_only=True):
                 elif (given := layout[-1].articles) and about not in map(catalogue.identify, given):
                     box.why = "It is not shown: this list is chosen by your editors, and it is not among them."
         return preview
+
+
+def _in_zone(sources: Sources, timezone: str | None) -> Sources:
+    try:
+        ZoneInfo(timezone or "")
+    except (ZoneInfoNotFoundError, ValueError, OSError):
+        return sources
+    return dataclasses.replace(sources, settings=replace(sources.settings, timezone=timezone))
 
 
 def _every_layout(publisher: Publisher, layouts: Mapping[str | None, Layout]) -> list[Layout]:

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from edgerec.reports.articles import GetArticle, GetStories
+from edgerec.reports.articles import GetArticle, GetArticleByQuery, GetStories
 from edgerec.reports.audience import GetAudience
 from edgerec.reports.calls import ReportCall
 from edgerec.reports.contest import GetContest, GetWidgets
@@ -19,5 +19,5 @@ from edgerec.reports.trends import GetTrends
 REPORTS: tuple[type[ReportCall[Any]], ...] = (
     *(GetStats, GetHours, GetPatterns, GetContest, GetWidgets, GetExperiments, GetTrends),
     *(GetAudience, GetArticles),
-    *(GetArticle, GetStories, GetReader, GetRules, GetWhy, GetMarks),
+    *(GetArticle, GetArticleByQuery, GetStories, GetReader, GetRules, GetWhy, GetMarks),
 )

@@ -1,9 +1,10 @@
 """Editors' rules as the API has them, and why an article is or is not in a list."""
 
+from collections.abc import Callable
 from datetime import UTC, tzinfo
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Annotated, Any, TypeVar
 
-from msgspec import to_builtins
+from msgspec import Meta, to_builtins
 from msgspec.structs import asdict
 
 from edgerec.domain.errors import quoted
@@ -15,6 +16,9 @@ from edgerec.reports.calls import MOST, ArticleName, Count, PublisherCall, Reply
 
 if TYPE_CHECKING:
     from edgerec.engine.publisher import Publisher
+
+T = TypeVar("T")
+_SEARCHED_IN_A_STEP = 256
 
 
 class WrittenRule(RuleTerms, frozen=True, kw_only=True):
@@ -61,7 +65,19 @@ def added_rule(name: str, publisher: "Publisher", rule: Rule, now: int) -> RuleR
         warning = f"article {quoted(rule.article)} is not in the catalogue yet"
     elif (rule.category or rule.tag) and not publisher.catalogue.has_any(target_key(rule)):
         warning = f"no article has the {'category' if rule.category else 'tag'} {quoted(rule.category or rule.tag)} yet"
+    elif rule.kind in ("pin", "boost") and rule.article and rule.is_in_force(now):
+        warning = _clash(publisher, rule, rule.article, now)
     return rule_row(rule, publisher.zone, now, warning)
+
+
+def _clash(publisher: "Publisher", rule: Rule, article: str, now: int) -> str | None:
+    in_force = publisher.rules.in_force(rule.widget, now)
+    if in_force.index.blocking_key(publisher.catalogue.find(article)):
+        return "it is blocked, and stays out until that is lifted"
+    for entry in in_force.pins.get(rule.slot or 0, ()):
+        if (other := entry.rule.article) and other != article:
+            return f"it takes the slot of “{title_of(publisher, other) or other}”"
+    return None
 
 
 class PostRule(PublisherCall[RuleRow], frozen=True):
@@ -94,7 +110,7 @@ class RulesReport(Reply):
     history: list[ChangeRow]
     # By id, of the articles that they name.
     titles: dict[str, str]
-    # How many rules there are, whatever `last` is.
+    # How many rules match `q`, whatever `last` is.
     count: int
 
 
@@ -103,12 +119,17 @@ class GetRules(ReportCall[RulesReport], frozen=True, kw_only=True):
 
     ROUTE = "GET /v1/rules"
     last: Count = MOST
+    q: Annotated[str, Meta(description="an article's id or address, or a part of a category, tag, author or note")] = ""
 
     def answer(self, publisher: "Publisher", now: int) -> RulesReport:
         return finish(self.steps(publisher, now))
 
     def steps(self, publisher: "Publisher", now: int) -> Steps[RulesReport]:
         rules, changes, zone = list(publisher.rules.by_id.values()), list(publisher.rules.history), publisher.zone
+        if query := self.q.strip():
+            matches = _matcher(publisher, query)
+            rules = yield from _filtered(rules, matches)
+            changes = yield from _filtered(changes, lambda change: matches(change.rule))
         report = RulesReport([], [], {}, len(rules))
 
         def add_title(rule: Rule) -> None:
@@ -126,6 +147,25 @@ class GetRules(ReportCall[RulesReport], frozen=True, kw_only=True):
             add_title(change.rule)
             yield
         return report
+
+
+def _matcher(publisher: "Publisher", query: str) -> Callable[[Rule], bool]:
+    spelt_alike = publisher.rules.on(set(publisher.rules.keys_spelt_like(query)))
+    articles, words = {publisher.catalogue.identify(query), *(rule.article for rule in spelt_alike)}, query.casefold()
+
+    def matches(rule: Rule) -> bool:
+        texts = filter(None, (rule.category, rule.tag, rule.author, rule.note))
+        return rule.article in articles or words in "\n".join(texts).casefold()
+
+    return matches
+
+
+def _filtered(items: list[T], is_wanted: Callable[[T], bool]) -> Steps[list[T]]:
+    wanted: list[T] = []
+    for first in range(0, len(items), _SEARCHED_IN_A_STEP):
+        wanted += filter(is_wanted, items[first : first + _SEARCHED_IN_A_STEP])
+        yield
+    return wanted
 
 
 class WhyReport(Reply):

@@ -11,6 +11,7 @@ from edgerec.domain.requests import Request
 from edgerec.domain.times import DAY, HOUR, parse_time
 from edgerec.recommend import lookup
 from edgerec.recommend.blend.click_model import CLICK_INPUTS
+from edgerec.recommend.blend.explanations import Explanations
 from edgerec.recommend.feature_phrases import FEATURE_PHRASES
 from edgerec.reports.rules import GetWhy
 from edgerec.store import journal
@@ -113,6 +114,13 @@ def test_why(site, article, request_fields, words):
     site.publish("tomorrow", published_at=T0 + DAY)
     site.publish("unread")
     assert words in site.report(GetWhy, id=article, request=Request(**request_fields))["why"]
+
+
+def test_why_sums_the_signals_of_only_the_two_articles_that_it_compares(site, monkeypatch):
+    asked = []
+    monkeypatch.setattr(Explanations, "signals", lambda self, article: asked.append(article) or {})
+    site.report(GetWhy, id="j", request=Request(strategy="blend"))
+    assert len(asked) == 2
 
 
 @pytest.mark.parametrize(

@@ -28,3 +28,12 @@ async def test_it_follows_a_box_that_changes_and_holds_a_bounded_number(api):
     for number in range(60):
         await api.ask(widget=f"made up {number}")
     assert len(api.service.layouts.noted) == api.service.config.defaults.max_widgets
+
+
+async def test_its_times_are_in_the_zone_that_is_asked_for_or_else_the_publishers(api):
+    await api.send({"article": "a"}, {"article": "b"})
+    await api.call(
+        "POST", "/v1/rules?publisher=news", json={"kind": "block", "article": "a", "end": "2099-01-01T09:00Z"}
+    )
+    for timezone, hour in [("Asia/Tokyo", "18:00"), ("Nowhere/Else", "09:00"), ("../x", "09:00")]:
+        assert f"until {hour}" in (await api.get("/v1/preview", about="a", timezone=timezone))["boxes"][0]["why"]

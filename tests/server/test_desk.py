@@ -1,8 +1,10 @@
 """An editor's jobs on the desk, in real Chromium, on a phone and on a desktop."""
 
+import asyncio
 import re
 from contextlib import AsyncExitStack
 from datetime import datetime, timedelta
+from itertools import product
 from zoneinfo import ZoneInfo
 
 import pytest
@@ -21,13 +23,18 @@ SITE = "https://news.example"
 MARKUP = '<img src=x onerror="document.title=1"> </a><script>alert(1)</script> &amp; ' + "W" * 80
 TITLES = ["Harbour reopens", "Rovers win the cup", "Comet tonight", "Trams stop", MARKUP]
 TITLES += [f"Story {number}" for number in range(5, 10)]
+SECTION = "عرب"
 SCREENS = {
-    "phone": {"viewport": {"width": 360, "height": 740}, "is_mobile": True, "has_touch": True, "color_scheme": "dark"},
+    "phone": {"viewport": {"width": 320, "height": 740}, "is_mobile": True, "has_touch": True, "color_scheme": "dark"},
     "desktop": {"viewport": {"width": 1280, "height": 860}},
 }
+ARMS = {"popular": {"strategy": "popular"}, "blend": {}}
 CONFIG = {
     "publishers": {"news": {"editor_keys": {"night desk": KEY}, "read_key": READ_KEY, "timezone": "Europe/Berlin"}},
-    "experiments": {"trial": {"widget": "side", "arms": {"popular": {"strategy": "popular"}, "blend": {}}}},
+    "experiments": {
+        "trial": {"widget": "side", "arms": ARMS},
+        "auto": {"widget": "foot", "arms": ARMS, "mode": "bandit"},
+    },
 }
 on_both = pytest.mark.parametrize("desk", SCREENS, indirect=True)
 
@@ -126,7 +133,7 @@ async def test_boosts_and_burials_on_an_article_and_a_section(desk):
     await desk.page.get_by_label("Bury").check()
     await desk.page.get_by_label("Its name").fill("sport")
     await desk.press("Bury")
-    await expect(desk.page.get_by_role("status")).to_contain_text("no article has the category")
+    await expect(desk.page.get_by_role("status")).to_contain_text("no article has the section")
     expected = [["boost", "a2", None, 2, "under"], ["bury", None, "sport", 5, None]]
     assert await desk.rules("kind", "article", "category", "factor", "widget") == expected
     await desk.press(f"Lift: {TITLES[2]}")
@@ -135,9 +142,9 @@ async def test_boosts_and_burials_on_an_article_and_a_section(desk):
 
 @on_both
 async def test_every_page_passes_axe_fits_the_screen_and_keeps_titles_as_text(desk):
-    for number in range(40):
-        reply = await desk.api.get("/v1/recommend", widget="side", reader=f"s{number}")
-        sent = {"reader": f"s{number}", "request_id": reply["request_id"], "widget": "side"}
+    for widget, number in product(("side", "foot"), range(40)):
+        reply = await desk.api.get("/v1/recommend", widget=widget, reader=f"s{number}")
+        sent = {"reader": f"s{number}", "request_id": reply["request_id"], "widget": widget}
         ids = [offer["id"] for offer in reply["articles"]]
         clicks = [sent | {"type": "click", "article": ids[0]}] * (number % 2)
         await desk.api.send(sent | {"type": "shown", "articles": ids}, *clicks)
@@ -157,6 +164,7 @@ async def test_every_page_passes_axe_fits_the_screen_and_keeps_titles_as_text(de
         await check(MARKUP)
     await desk.open("experiments")
     await check(re.compile("Not decided.*blend against popular.*Click rate.*%"))
+    await expect(desk.card("auto")).to_contain_text("not a fair test")
     await desk.open("article?id=a4")
     await desk.press("Block now")
     await check("Undo")
@@ -189,6 +197,81 @@ async def test_it_says_when_the_server_is_away_and_goes_on_when_it_is_back(desk,
     await expect(desk.page.get_by_role("alert")).to_contain_text("not answering. These figures are from")
     await desk.start(tmp_path, URL(desk.api.url).port)
     await expect(desk.page.get_by_role("alert")).to_have_count(0)
+
+
+async def test_a_second_tap_does_not_hit_the_row_that_moved_under_it(desk):
+    for article in ("a1", "a2"):
+        await desk.api.call("POST", "/v1/rules?publisher=news", json={"kind": "block", "article": article})
+    await desk.open("rules")
+    spot = await desk.page.get_by_role("button", name=f"Lift: {TITLES[2]}").bounding_box()
+    # Time stands still for the page's animations, so the second tap is always in time.
+    await (await desk.context.new_cdp_session(desk.page)).send("Animation.setPlaybackRate", {"playbackRate": 0})
+    await desk.page.mouse.click(x := spot["x"] + spot["width"] / 2, y := spot["y"] + spot["height"] / 2)
+    await expect(desk.card("Standing").locator("li")).to_have_count(1)
+    assert await desk.page.evaluate("([x, y]) => document.elementFromPoint(x, y).tagName", [x, y]) == "LI"
+    await expect(desk.page.get_by_role("button", name="Undo")).to_have_css("pointer-events", "none")
+
+
+async def test_a_slow_server_loses_no_change_and_old_rows_take_no_tap_during_a_search(desk):
+    answers = asyncio.Event()
+
+    async def hold(route):
+        await answers.wait()
+        await route.continue_()
+
+    await desk.page.route(re.compile(r"/v1/(rules|articles)\?"), hold)
+    for title in (TITLES[0], TITLES[0], TITLES[1]):
+        await desk.press(f"Block: {title}")
+    await expect(desk.page.get_by_role("status")).to_contain_text("Saving…")
+    await desk.page.get_by_role("searchbox").fill("comet")
+    await expect(desk.page.locator("main button").first).to_have_css("pointer-events", "none")
+    answers.set()
+    await desk.press(f"Block: {TITLES[2]}")
+    await expect(desk.page.get_by_role("status")).to_contain_text(TITLES[2])
+    assert sorted(await desk.rules("article")) == [["a0"], ["a1"], ["a2"]]
+
+
+async def test_an_editor_is_told_what_a_colleague_has_done(desk):
+    async def colleague(**rule):
+        return (await desk.api.call("POST", "/v1/rules?publisher=news", json=rule))[1]["id"]
+
+    notice = desk.page.get_by_role("status")
+    await desk.press(f"Block: {TITLES[0]}")
+    await colleague(kind="block", article="a0", end="2099-01-01T09:00:00Z")
+    await desk.press("Undo")
+    await expect(notice).to_contain_text("Another rule still blocks it")
+    await desk.open("article?id=a0")
+    await expect(desk.card("Where it is shown")).to_contain_text("until 18:00")
+    await desk.press("Block for good")
+    await expect(notice).to_contain_text("with no end")
+    await desk.api.call("DELETE", f"/v1/rules/{(await desk.rules('id'))[-1][0]}?publisher=news")
+    await desk.press("Undo")
+    await expect(notice).to_contain_text("already been lifted")
+
+
+async def test_any_id_has_a_page_and_so_has_an_address_that_is_blocked_in_advance(desk):
+    await desk.api.send({"type": "article", "article": "..", "title": "Dots", "category": SECTION})
+    await desk.open("article?id=..")
+    await expect(desk.page.locator(".about")).to_contain_text(f"\u2068{SECTION}\u2069")
+    await desk.press("Block for a time…")
+    await expect(desk.page.get_by_label("Ends")).to_have_value("24h")
+    await desk.page.go_back()
+    await expect(desk.page.locator("dialog")).to_be_hidden()
+
+    await desk.page.get_by_role("searchbox").fill(f"{SITE}/soon")
+    await desk.press("Block this address in advance")
+    await expect(desk.card("Rules")).to_contain_text("Blocked")
+    await expect(desk.page.get_by_role("button", name="in advance")).to_have_count(0)
+    await desk.press(f"{SITE}/soon", "link")
+    await desk.press(f"Lift: {SITE}/soon", within=desk.card("Rules on it"))
+    await becomes(desk.rules, [])
+
+
+async def test_a_change_with_a_key_that_was_removed_is_said_not_to_be_made(desk):
+    await desk.page.evaluate("import('./desk/api.js').then(({ session }) => { session.key = 'removed' })")
+    await desk.page.get_by_role("button", name=f"Block: {TITLES[0]}").first.dispatch_event("click")
+    await expect(desk.page.get_by_label("Your key")).to_be_visible()
+    await expect(desk.page.get_by_role("status")).to_contain_text("Nothing was changed. Your key is no longer known")
 
 
 async def test_signing_in_and_out(desk):

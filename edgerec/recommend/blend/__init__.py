@@ -4,7 +4,6 @@ Just before a view is counted, the model is asked what it would have offered whe
 step toward what they chose. Steps are paid from a budget that the views fill.
 """
 
-from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from math import log
 
@@ -25,10 +24,9 @@ from edgerec.kernels.context import Context
 from edgerec.kernels.eligibility import Unread
 from edgerec.kernels.features import FeatureBuilder
 from edgerec.kernels.picks import Pick
-from edgerec.kernels.rmsprop import Matrix
 from edgerec.readers import Readers
 from edgerec.recommend.blend.candidate_sources import nominations
-from edgerec.recommend.blend.click_model import CLICK_INPUTS, ClickModel
+from edgerec.recommend.blend.click_model import ClickModel
 from edgerec.recommend.blend.explanations import Explanations
 from edgerec.recommend.blend.model import Model, contributions
 

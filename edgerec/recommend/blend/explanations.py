@@ -1,4 +1,4 @@
-"""The signals behind the blend's scores. Summing them is slow, so it is done only for an article that is asked about."""
+"""The signals behind the blend's scores. Summing them is slow, so it waits until an article is asked about."""
 
 from collections import defaultdict
 from collections.abc import Iterator

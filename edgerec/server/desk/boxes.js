@@ -10,7 +10,7 @@ export async function boxes({ article }) {
   const rates = new Map(widgets.map((row) => [row.widget, clickRate(row)]));
   const slots = (box) => box.articles.map((offer, place) => ({ ...offer, slot: place + 1 }));
   const describe = (offer) => ({ figure: String(offer.slot), words: [capital(offer.reason.replace(/^filler: /, "to fill up: "))] });
-  const editors = widgets.filter((row) => !preview.boxes.some((box) => box.widget === row.widget));
+  const editors = widgets.filter((row) => row.widget !== "(other)" && !preview.boxes.some((box) => box.widget === row.widget));
   return [
     heading("Boxes"),
     h("p.about", "As a new reader gets them now", preview.page && [", on the page of ", headline(preview.page)],

@@ -23,7 +23,7 @@ function range(lift, [low, high], better) {
     h("circle", { cx: x(lift), cy: 8, r: 5 }));
 }
 
-function comparison(arm, control) {
+function comparison(arm, control, isFair) {
   const rows = Object.entries(MEASURES).filter(([name]) => arm[name] != null && control[name] != null);
   return [
     h("h3", `${arm.arm} against ${control.arm}`),
@@ -32,7 +32,7 @@ function comparison(arm, control) {
       const lift = arm[`${name}_lift`], interval = arm[`${name}_lift_interval`];
       return h("li",
         h("p", label, h("small", `${write(arm[name])} against ${write(control[name])}`)),
-        h("p", h("b", signed(lift)), h("small", interval ? `${signed(interval[0])} to ${signed(interval[1])}` : "no range yet")),
+        h("p", h("b", signed(lift)), h("small", interval ? `${signed(interval[0])} to ${signed(interval[1])}` : isFair ? "no range yet" : "not a fair test")),
         interval && lift != null && range(lift, interval, better));
     })),
   ];
@@ -45,9 +45,9 @@ export async function experiments() {
     report.experiments.length
       ? h("p.about", "The true change is very likely inside each range, however often you look. While a range holds zero, the difference may be chance.")
       : h("section.card", empty("No experiment is running. Whoever runs the server can start one in its config file.")),
-    h("div.grid.wide", report.experiments.map(({ name, mode, verdict, is_decided, arms: [control, ...others] }) =>
+    h("div.grid.wide", report.experiments.map(({ name, mode, warning, verdict, is_decided, arms: [control, ...others] }) =>
       card(name, null,
-        h("p.verdict", badge(is_decided ? "shown" : "unshown", is_decided ? "Decided" : mode === "ended" ? "Ended" : "Running"), verdict),
-        others.map((arm) => comparison(arm, control))))),
+        h("p.verdict", badge(is_decided ? "shown" : "unshown", is_decided ? "Decided" : mode === "ended" ? "Ended" : "Running"), verdict.replace(/ Decided\.$/, "")),
+        others.map((arm) => comparison(arm, control, mode !== "bandit" && !warning))))),
   ];
 }

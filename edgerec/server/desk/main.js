@@ -10,6 +10,7 @@ import { now } from "./now.js";
 import { empty, heading, link } from "./parts.js";
 import { rules } from "./rules.js";
 import { search } from "./search.js";
+import { settleMoved } from "./settling.js";
 import { signIn, signInForm, signOut, storedKey, whyNot } from "./sign_in.js";
 import { capital, hour } from "./words.js";
 
@@ -19,7 +20,7 @@ const EVERY = 5000, RETRY = 2000, TYPING = 150;
 const STILL = 1200;
 const $ = (selector) => document.querySelector(selector);
 const main = $("main"), query = $("#search input");
-let timer, turn = 0, drawnAt = null, drawnHash = null, touchedAt = -STILL;
+let timer, typing, turn = 0, drawnAt = null, drawnHash = null, touchedAt = -STILL;
 
 function route() {
   const [, name = "", parameters] = location.hash.match(/^#\/([^?]*)\??(.*)/) ?? [];
@@ -28,7 +29,7 @@ function route() {
 
 async function refresh({ isUnasked } = {}) {
   clearTimeout(timer);
-  if (!session.me || (isUnasked && document.hidden)) return;
+  if (!session.me || typing || (isUnasked && document.hidden)) return;
   const own = ++turn, { name, parameters } = route();
   let content, problem;
   try {
@@ -44,7 +45,7 @@ async function refresh({ isUnasked } = {}) {
   const isStale = isAway && drawnHash === location.hash;
   draw($("#away"), isAway && `${problem.message} ${isStale ? `These figures are from ${hour(drawnAt)}. ` : ""}Trying again…`);
   main.classList.toggle("stale", isStale);
-  if (isStale) return;
+  if (isStale) return (main.ariaBusy = null);
   [drawnAt, drawnHash] = [Date.now(), isAway ? null : location.hash];
   show(content ?? [heading("Nothing to show"), empty(isAway ? "This page will load when the server is back." : `${capital(problem.message)}.`)], name + (parameters.id ?? ""));
   if (problem && !isAway && !problem.status) throw problem;
@@ -52,7 +53,10 @@ async function refresh({ isUnasked } = {}) {
 
 function show(content, key) {
   const isNewPage = main.firstChild?.dataset?.key !== key, hadFocus = main.contains(document.activeElement);
-  draw(main, h("div", { "data-key": key }, content));
+  const redraw = () => draw(main, h("div", { "data-key": key }, content));
+  if (isNewPage) redraw();
+  else settleMoved(main, redraw);
+  main.ariaBusy = null;
   document.title = `${$("h1").textContent} · ${session.me?.publisher ?? "edgerec"} desk`;
   if (isNewPage) scrollTo(0, 0);
   if (hadFocus && document.activeElement === document.body) main.focus({ preventScroll: true });
@@ -68,15 +72,20 @@ function showFrame() {
   else if (document.activeElement !== query) query.value = parameters.q ?? "";
 }
 
+// Until the new page comes, the old one's buttons take no tap: its first row is not what was searched for.
 function open() {
+  if (session.me) main.ariaBusy = true;
   showFrame();
   refresh();
 }
 
 function showSignIn(message) {
+  clearTimeout(typing);
+  typing = null;
   signOut();
   forgetSlow();
-  say();
+  // A change that was refused for the key must not pass for made.
+  if (!(message && $("#notice.error"))) say();
   $("dialog").close();
   draw($("#away"));
   main.classList.remove("stale");
@@ -109,12 +118,14 @@ async function start() {
 }
 
 function find() {
+  typing = null;
   history[route().name === "search" ? "replaceState" : "pushState"](null, "", link("search", { q: query.value.trim() }));
   open();
 }
 
-let typing;
 query.oninput = () => {
+  main.ariaBusy = true;
+  turn++;
   clearTimeout(typing);
   typing = setTimeout(find, TYPING);
 };
@@ -126,6 +137,9 @@ $("#search").onsubmit = (event) => {
 $("#sign-out").onclick = () => showSignIn();
 addEventListener("hashchange", () => {
   clearTimeout(typing);
+  typing = null;
+  $("dialog").close();
+  query.value = route().parameters.q ?? "";
   if (location.hash.startsWith("#key=")) start();
   else open();
 });
@@ -136,7 +150,7 @@ for (const type of ["pointerdown", "pointermove", "touchmove"]) {
   main.addEventListener(type, () => (touchedAt = performance.now()), { passive: true });
 }
 addEventListener("keydown", (event) => {
-  if (!session.me || $("dialog").open || event.target.matches("input")) return;
+  if (!session.me || event.repeat || $("dialog").open || event.target.matches("input")) return;
   if (event.key === "/" && !(event.ctrlKey || event.metaKey)) query.focus();
   else if (event.key === "z" && (event.ctrlKey || event.metaKey)) undoLast();
   else return;

@@ -2,7 +2,7 @@
 
 import { block } from "./actions.js";
 import { h } from "./dom.js";
-import { counted, duration, number, percent, titleOf } from "./words.js";
+import { counted, dotted, duration, number, percent, titleOf } from "./words.js";
 
 const ENOUGH_FOR_A_RATE = 50;
 const PERIODS = { live: "Last 30 min", today: "Today", week: "7 days" };
@@ -32,7 +32,7 @@ export const articleList = (articles, describe, whenEmpty, { isReadOnly } = {}) 
       : { "aria-label": `Block: ${titleOf(article)}`, onclick: () => block(article) };
     return h("li", { "data-key": article.id },
       figure && h("p.figure", h("b", figure), unit && h("small", unit)),
-      h("div.text", headline(article), h("p.hint", marks(article), words.filter(Boolean).join(" · "))),
+      h("div.text", headline(article), h("p.hint", marks(article), dotted(words))),
       !isReadOnly && h(article.blocked ? "button.quiet" : "button.quiet.stop", button, article.blocked ? "Open" : "Block"));
   }));
 
@@ -63,7 +63,7 @@ export const byMinute = ({ views_by_minute: counts }) =>
 export const shares = (rows, whenEmpty) =>
   !rows.length ? empty(whenEmpty) : h("ul.shares", rows.map((row) =>
     h("li", { "data-key": row.name },
-      h("span", { dir: "auto" }, row.name), h("b", number(row.views)),
+      h("span", h("bdi", row.name)), h("b", number(row.views)),
       h("svg", { viewBox: "0 0 100 1", preserveAspectRatio: "none", "aria-hidden": "true" },
         h("rect", { width: (100 * row.views) / rows[0].views, height: 1 })))));
 

@@ -1,7 +1,7 @@
 // The dialog for a rule with terms: on one article, or on a section or tag.
 
-import { add, inWords } from "./actions.js";
-import { get } from "./api.js";
+import { add, inWords, say } from "./actions.js";
+import { getSlow } from "./api.js";
 import { draw, h } from "./dom.js";
 import { KINDS, titleOf, zone } from "./words.js";
 
@@ -12,16 +12,14 @@ const MEANING = {
   bury: "It moves down the list: five times lower takes it from 2nd to 10th.",
 };
 const ENDS = { "1h": "In an hour", "6h": "In 6 hours", "24h": "In 24 hours", "7d": "In a week", at: "At a time…", "": "Never" };
-const USUAL_END = { block: "", pin: "6h", boost: "24h", bury: "24h" };
+const USUAL_END = { block: "24h", pin: "6h", boost: "24h", bury: "24h" };
 const USUAL_FACTOR = { boost: "2", bury: "5" };
 const dialog = document.querySelector("dialog");
 
 const field = (name, control, ...classes) => h(["label", ...classes].join("."), h("span", name), control);
 const select = (name, options) => h("select", { name }, options.map(([value, text]) => h("option", { value }, text)));
 
-export async function openRuleForm(firstKind, article) {
-  const { widgets } = await get("widgets").catch(() => ({ widgets: [] }));
-  const boxes = widgets.map((row) => row.widget).filter((name) => name && name !== "(other)");
+export function openRuleForm(firstKind, article) {
   const kinds = Object.keys(MEANING).filter((kind) => article || kind !== "pin");
   const meaning = h("p.hint"), problem = h("p.problem", { role: "alert" }), submit = h("button.primary");
   const form = h("form",
@@ -35,7 +33,7 @@ export async function openRuleForm(firstKind, article) {
     ],
     field("Slot", h("input", { name: "slot", type: "number", min: 1, max: 100, value: 1, required: true })),
     field("Strength", select("factor", ["1.5", "2", "5", "10"].map((factor) => [factor, `${factor} times`]))),
-    field("Where", select("widget", [["", "Every box"], ...boxes.map((name) => [name, name])])),
+    field("Where", select("widget", [["", "Every box"]])),
     field("Ends", select("end", Object.entries(ENDS))),
     field(`End, in your time (${zone})`, h("input", { name: "at", type: "datetime-local", required: true })),
     field("Note for colleagues (optional)", h("input", { name: "note", maxlength: 500, autocomplete: "off" })),
@@ -48,18 +46,23 @@ export async function openRuleForm(firstKind, article) {
       control.disabled = control.parentNode.hidden = !isNeeded;
     }
   };
+  let isEndChosen = false;
   const takeKind = () => {
-    [end.value, factor.value] = [USUAL_END[kind.value], USUAL_FACTOR[kind.value]];
+    if (!isEndChosen) end.value = USUAL_END[kind.value];
+    factor.value = USUAL_FACTOR[kind.value];
     draw(meaning, MEANING[kind.value]);
     draw(submit, KINDS[kind.value].verb);
   };
   form.onchange = (event) => {
+    isEndChosen ||= event.target === end;
     if (event.target.name === "kind") takeKind();
     showFields();
   };
   form.onsubmit = (event) => {
     event.preventDefault();
     const given = Object.fromEntries(new FormData(form));
+    const refuse = (error) => (dialog.open && form.isConnected ? draw(problem, inWords(error)) : say(inWords(error), { isError: true }));
+    draw(submit, "Saving…");
     add({
       kind: given.kind,
       ...(article ? { article: article.id } : { [given.on]: given.target.trim() }),
@@ -68,10 +71,14 @@ export async function openRuleForm(firstKind, article) {
       widget: given.widget || undefined,
       end: given.at ? new Date(given.at).toISOString() : given.end || undefined,
       note: given.note.trim() || undefined,
-    }, article?.title).then(() => dialog.close(), (error) => draw(problem, inWords(error)));
+    }, article?.title).then(() => form.isConnected && dialog.close(), refuse).finally(() => draw(submit, KINDS[kind.value].verb));
   };
   takeKind();
   showFields();
   dialog.replaceChildren(form);
   dialog.showModal();
+  // The form does not wait for a slow server.
+  getSlow("widgets").then(({ widgets }) => {
+    for (const { widget } of widgets) if (widget && widget !== "(other)") form.elements.widget.append(h("option", { value: widget }, widget));
+  }, () => {});
 }

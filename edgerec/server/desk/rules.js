@@ -5,11 +5,11 @@ import { get } from "./api.js";
 import { h } from "./dom.js";
 import { badge, card, empty, headline, heading } from "./parts.js";
 import { openRuleForm } from "./rule_form.js";
-import { KINDS, capital, moment, number, targetOf, termsOf, zone } from "./words.js";
+import { KINDS, capital, isolated, moment, number, targetOf, termsOf, zone } from "./words.js";
 
 const LISTED = 100;
 
-const target = (rule, title) => (rule.article ? headline({ id: rule.article, title }) : h("b", { dir: "auto" }, targetOf(rule)));
+const target = (rule, title) => (rule.article ? headline({ id: rule.article, title }) : h("b", targetOf(rule)));
 const note = (rule) => rule.note && h("p.hint", { dir: "auto" }, `“${rule.note}”`);
 const titleIn = (titles, rule) => (Object.hasOwn(titles, rule.article) ? titles[rule.article] : null);
 
@@ -19,7 +19,7 @@ export const ruleList = (rules, titles) =>
     return h("li", { "data-key": rule.id },
       h("div.text", target(rule, title),
         h("p.hint", badge(rule.in_force ? rule.kind : "unshown", KINDS[rule.kind].done + (rule.in_force ? "" : ", not now")),
-          capital(termsOf(rule)), rule.author && ` · by ${rule.author}`),
+          capital(termsOf(rule)), rule.author && ` · by ${isolated(rule.author)}`),
         note(rule)),
       h("button.quiet", { "aria-label": `Lift: ${targetOf(rule, title)}`, onclick: () => lift(rule, title) }, "Lift"));
   }));
@@ -33,7 +33,7 @@ export async function rules() {
     const isBack = standing.some((other) => ["kind", "article", "category", "tag", "widget"].every((name) => other[name] === rule[name]));
     return h("li", { "data-key": `${action} ${rule.id}` },
       h("div.text",
-        h("p", h("b", author ?? "The site"), ` ${isLifted ? `lifted a ${rule.kind} rule on` : KINDS[rule.kind].verb ? KINDS[rule.kind].done.toLowerCase() : "set a rule on"} `, target(rule, title)),
+        h("p", h("b", isolated(author ?? "The site")), ` ${isLifted ? `lifted a ${rule.kind} rule on` : KINDS[rule.kind].verb ? KINDS[rule.kind].done.toLowerCase() : "set a rule on"} `, target(rule, title)),
         h("p.hint", `${moment(time)} · ${termsOf(rule)}`),
         note(rule)),
       isLifted && !isBack && !hasEnded(rule) &&
@@ -43,8 +43,8 @@ export async function rules() {
     heading("Rules", h("button", { onclick: () => openRuleForm("block") }, "New rule on a section or tag…")),
     h("p.about", `For a rule on one article, find it above. Times are in your zone, ${zone}.`),
     h("div.grid.wide",
-      card("Standing", report.count > LISTED && `The newest ${LISTED} of ${number(report.count)}. An article’s page has all that are on it.`,
-        standing.length ? ruleList(standing, report.titles) : empty("No rule stands.")),
+      card("Standing", report.count > LISTED && `The newest ${LISTED} of ${number(report.count)}. Search finds the others, by article, section, tag, editor or note.`,
+        standing.length ? ruleList(standing, report.titles) : empty(report.count > LISTED ? "All of these have ended." : "No rule stands.")),
       card("Who did what", null, report.history.length ? h("ol.rows", report.history.reverse().map(changeRow)) : empty("Nobody has made a rule yet."))),
   ];
 }

@@ -5,16 +5,21 @@ const whole = new Intl.NumberFormat("en", { maximumFractionDigits: 0 });
 const clock = new Intl.DateTimeFormat("en-GB", { hour: "2-digit", minute: "2-digit" });
 const calendar = new Intl.DateTimeFormat("en-GB", { weekday: "short", day: "numeric", month: "short" });
 
-export const zone = clock.resolvedOptions().timeZone.replaceAll("_", " ");
+export const { timeZone } = clock.resolvedOptions();
+export const zone = timeZone.replaceAll("_", " ");
 export const number = (value) => (value == null ? NONE : whole.format(value));
 export const counted = (value, noun) => `${number(value)} ${noun}${value === 1 ? "" : "s"}`;
 export const percent = (share, digits = 0) => (share == null ? NONE : `${(100 * share).toFixed(digits)}%`);
-export const signed = (share) => (share == null ? NONE : `${share < 0 ? "−" : "+"}${number(100 * Math.abs(share))}%`);
+export const signed = (share) => (share == null ? NONE : `${Math.abs(share) < 0.005 ? "" : share < 0 ? "−" : "+"}${number(100 * Math.abs(share))}%`);
 export const hour = (time) => clock.format(new Date(time));
 export const moment = (time) => `${calendar.format(new Date(time))}, ${hour(time)}`;
 export const capital = (text) => text[0].toUpperCase() + text.slice(1);
 export const boxName = (widget) => widget ?? "Unnamed box";
 export const titleOf = (article) => article.title || article.id;
+
+// Right-to-left text would draw the numbers and marks beside it into its own order.
+export const isolated = (text) => (/[\u0590-\u08ff\ufb1d-\ufdff\ufe70-\ufefc]/.test(text) ? `\u2068${text}\u2069` : text);
+export const dotted = (parts) => parts.filter(Boolean).map(isolated).join(" · ");
 
 export function duration(seconds) {
   if (seconds == null) return NONE;
@@ -33,8 +38,8 @@ export const KINDS = {
 
 export function targetOf(rule, title) {
   if (rule.article) return title || rule.article;
-  if (rule.category) return `The section ${rule.category}`;
-  if (rule.tag) return `Articles tagged ${rule.tag}`;
+  if (rule.category) return `The section ${isolated(rule.category)}`;
+  if (rule.tag) return `Articles tagged ${isolated(rule.tag)}`;
   return rule.widget ? `The box ${rule.widget}` : "Every box";
 }
 
