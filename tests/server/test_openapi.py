@@ -37,9 +37,8 @@ async def test_the_openapi_description_is_valid_and_true_to_the_routes(tmp_path)
             if required:
                 assert (await api.call(method, url, api.auth | page))[0] == 400
             assert ((await api.call(method, url, page))[0] == 401) == bool(operation["security"])
-            status, reply = await api.call(
-                method, url, api.auth | page, params=dict.fromkeys(required, "news"), json=body
-            )
+            query = {name: "1" if name == "id" else "news" for name in required}
+            status, reply = await api.call(method, url, api.auth | page, params=query, json=body)
             assert status == 200, (path, reply)
             described = operation["responses"]["200"]["content"].get("application/json", {"schema": {}})
             jsonschema.validate(reply, described["schema"] | shared)
@@ -59,6 +58,8 @@ def test_generated_calls_on_every_kind_of_state_get_replies_as_described(tmp_pat
                 case.query = {**(case.query or {}), "publisher": publisher}
                 if case.path_parameters and publisher == "news":
                     case.path_parameters = {"id": "r76" if "readers" in case.path else "a22"}
+                if "id" in case.query and publisher == "news":
+                    case.query["id"] = "a22"
                 checks = [not_a_server_error, content_type_conformance, response_schema_conformance]
                 headers = {"Authorization": f"Bearer {server.token}"}
                 if case.call_and_validate(base_url=server.url, headers=headers, checks=checks).status_code == 200:
