@@ -225,6 +225,11 @@ class Experiments(Stateful):
         self.participants.pop(reader, None)
 
     def _results(self, key: str) -> ArmResults:
+        if key not in self.results:
+            # In the config's order, so that the first arm is still the baseline once the experiment has ended.
+            name = key.partition("~")[0]
+            for arm in self.running[name].arms if name in self.running else ():
+                self.results.setdefault(f"{name}~{arm}", ArmResults())
         return self.results.get(key) or self.results.setdefault(key, ArmResults())
 
     def _is_bandit(self, name: str) -> bool:

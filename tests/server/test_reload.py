@@ -45,6 +45,16 @@ async def test_keys_origins_strategies_and_experiments_change_at_once(tmp_path):
         assert ((await api.get("/v1/stats"))["views"], (await api.get("/healthz"))["problems"]) == (61, [])
 
 
+async def test_an_experiment_that_has_ended_keeps_its_baseline(tmp_path):
+    arms = ARMS | {"popular": {"strategy": "popular", "share": 1e-6}}
+    async with serving(tmp_path, experiments={"trial": {"arms": arms}}) as api:
+        await api.send(*VIEWS)
+        await api.ask(reader="ann")
+        await api.get("/v1/stats")
+        await api.reload()
+        assert [arm["arm"] for arm in (await api.get("/v1/experiments"))["experiments"][0]["arms"]] == list(arms)
+
+
 async def test_feeds_and_pages_start_and_stop_and_an_unchanged_feed_is_left_alone(tmp_path):
     asked = []
 
