@@ -64,7 +64,7 @@ class Registry(Stateful):
         """Under every id that they have."""
         held = (id for holder in self.holders for id in holder.reader_ids(erasure.hint))
         reader = next((id for id in held if reader_hash(self._publisher, id) == erasure.hash), None)
-        self._erase(erasure.hash, erasure.time, reader)
+        self._forget(self._record(erasure.hash, erasure.time, reader))
 
     def all_ids(self) -> set[str]:
         return {id for holder in self.holders for id in holder.reader_ids(None) if id}
@@ -73,8 +73,7 @@ class Registry(Stateful):
         """Takes each erasure's time by its hash, and hashes the held ids only once. Returns how many readers went."""
         held = {reader_hash(self._publisher, id): id for id in self.all_ids()} if times else {}
         readers = {self._table.ids_of(held[hashed])[0] for hashed in times if hashed in held}
-        for hashed, time in times.items():
-            self._erase(hashed, time, held.get(hashed))
+        self._forget([id for hashed, time in times.items() for id in self._record(hashed, time, held.get(hashed))])
         return len(readers)
 
     def erasures_unknown_to(self, earlier: "Registry") -> dict[str, int]:
@@ -88,7 +87,8 @@ class Registry(Stateful):
             if time > known.get(hashed, -1) or (hashed in newer and time == known[hashed])
         }
 
-    def _erase(self, named: str, time: int, reader: str | None) -> None:
+    def _record(self, named: str, time: int, reader: str | None) -> list[str]:
+        """Returns all the reader's ids."""
         ids = self._table.ids_of(reader) if reader else []
         for hashed in dict.fromkeys([named, *(reader_hash(self._publisher, id) for id in ids)]):
             self.erased += 1
@@ -97,6 +97,10 @@ class Registry(Stateful):
         while len(self.erased_at) > ERASURES_REMEMBERED:
             self.erased_at.popitem(last=False)
         self.last_erasure = max(self.last_erasure, time)
+        return ids
+
+    def _forget(self, ids: list[str]) -> None:
+        self._table.forget_all(ids)
         for holder in self.holders:
             for id in ids:
                 holder.forget(id)

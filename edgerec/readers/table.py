@@ -197,11 +197,16 @@ class Readers(Stateful):
         self.id_bytes += _size(names)
 
     def forget(self, reader_id: str) -> None:
-        if reader := self.numbers.get(reader_id):
-            has_sites = self.columns.referrers[reader] or self.columns.earlier_referrers[reader]
+        self.forget_all([reader_id])
+
+    def forget_all(self, reader_ids: Iterable[str]) -> None:
+        """Looking for unused sites takes a pass over all readers, so it is done once."""
+        has_sites = False
+        for reader in filter(None, map(self.numbers.get, reader_ids)):
+            has_sites |= bool(self.columns.referrers[reader] or self.columns.earlier_referrers[reader])
             self._remove(reader)
-            if has_sites:
-                self._drop_unused_sites()
+        if has_sites:
+            self._drop_unused_sites()
 
     def expire(self, now: int) -> bool:
         active_at, since, room = self.columns.active_at, now - self._settings.reader_lifetime, EXPIRED_AT_ONCE

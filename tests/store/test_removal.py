@@ -12,7 +12,7 @@ from itertools import count
 from pathlib import Path
 from unittest import mock
 
-from support.cluster import erase, level, views
+from support.cluster import cable, erase, level, views
 from support.faults import bytes_in
 from support.memory import holders_of, state_of
 from support.page_routes import ORIGIN, browsing
@@ -153,6 +153,20 @@ async def test_it_leaves_every_replica_and_the_broker(cluster, replica):
         assert (holders_of(MARK, api.service), list(api.service.engine.publishers)) == ([], ["other"])
         assert (api.service.engine.is_removed("news"), await views(api, "other")) == (True, 2)
     await until(lambda: not cluster.files_with(MARK.encode()))
+
+
+async def test_a_replica_that_skips_the_removal_by_a_snapshot_lets_go_too(cluster, replica):
+    async with cable(cluster) as (url, is_whole):
+        one, two = await replica("one"), await replica("two", {"url": url})
+        await fill(two)
+        await level(one, two)
+        is_whole.clear()
+        with mock.patch("edgerec.store.shared.peers.Peers.have_saved", return_value=True):
+            await remove(one)
+        is_whole.set()
+        await until(lambda: two.service.engine.is_removed("news"))
+        assert holders_of(MARK, two.service) == []
+        await two.stop()
 
 
 async def test_the_command_asks_first(api):

@@ -12,7 +12,7 @@ from edgerec.engine import Engine
 from edgerec.engine.leaps import LEAP
 from edgerec.engine.publisher import Publisher
 from edgerec.store.backup.file import Opened
-from edgerec.store.folder import BALANCE_FILE, TOKEN_VARIABLES, DataFolder, FolderLayout, replacing
+from edgerec.store.folder import BALANCE_FILE, MOVED_FILE, TOKEN_VARIABLES, DataFolder, FolderLayout, replacing
 from edgerec.store.snapshots import list_snapshots, write_snapshot
 
 
@@ -89,6 +89,8 @@ def write_folder(backup: Opened, path: Path) -> None:
 
 def _write(backup: Opened, folder: DataFolder) -> None:
     """The snapshot comes last, so a restore that is killed before it can be run again."""
+    # A replica would take the data for a leftover, and delete it.
+    (folder.path / MOVED_FILE).unlink(missing_ok=True)
     files = {name: backup.files[name] for name in TOKEN_VARIABLES if name in backup.files}
     with suppress(KeyError, msgspec.DecodeError):
         balances = msgspec.json.decode(backup.files[BALANCE_FILE], type=dict[str, msgspec.Raw])
