@@ -24,6 +24,8 @@ ON_AN_ARTICLE = "?"
 class BoxPreview(Reply, kw_only=True):
     widget: str | None
     strategy: str
+    # Otherwise the site last asked for it on a page that is no article, such as its front page.
+    is_on_an_article: bool
     articles: list[Offer]
     # Of the article that the call is `about`.
     is_shown: bool | None = None
@@ -57,9 +59,13 @@ class GetPreview(PublisherCall[Preview], frozen=True, kw_only=True):
             yield
             requests = [replace(each, article=each.article and page, is_public=True) for each in layout]
             *above, own = fill_page(publisher.sources, requests, now)
-            preview.boxes.append(
-                box := BoxPreview(widget=layout[-1].widget, strategy=own.strategy, articles=own.offers)
+            box = BoxPreview(
+                widget=layout[-1].widget,
+                strategy=own.strategy,
+                is_on_an_article=bool(layout[-1].article),
+                articles=own.offers,
             )
+            preview.boxes.append(box)
             if about:
                 yield
                 taken = tuple(id for answer in above for id in answer.ids)

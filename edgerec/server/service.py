@@ -247,8 +247,10 @@ class Service:
         if self.config.experiments:
             requests = [each if each.reader else replace(each, seed=started) for each in requests]
         answers = self.engine.fill_page(publisher, requests, now)
-        if requests and (publisher, requests[-1].widget) not in self.layouts.noted:
-            self.layouts.note(publisher, requests)
+        for request in requests:
+            if (publisher, request.widget) not in self.layouts.noted:
+                self.layouts.note(publisher, requests)
+                break
         return [
             Box(request.widget, self._note(publisher, request, answer, now, client), answer.strategy, answer.offers)
             for request, answer in zip(requests, answers, strict=True)

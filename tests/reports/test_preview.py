@@ -15,6 +15,7 @@ async def test_boxes_are_filled_as_on_their_page_for_nobody_and_count_for_nothin
     lists = {name: [offer["id"] for offer in box["articles"]] for name, box in boxes.items()}
     assert preview["page"] == {"id": "a0"}
     assert lists == {"top": ["a1", "a2"], "more": ["a3", "a4", "a5"], "front": ["a0", "a7"]}
+    assert (boxes["top"]["is_on_an_article"], boxes["front"]["is_on_an_article"]) == (True, False)
     assert [boxes[name]["is_shown"] for name in ("top", "more", "front")] == [True, False, False]
     assert ("higher on the page" in boxes["more"]["why"], "by your editors" in boxes["front"]["why"]) == (True, True)
     assert (await api.get("/v1/stats"))["requests"] == 3

@@ -17,7 +17,7 @@ export async function boxes({ article }) {
       ". A returning reader’s differ by what they have read."),
     h("div.grid.wide",
       preview.boxes.map((box) =>
-        card(boxName(box.widget), `${rates.get(box.widget) ?? "No showings yet"} · ranked by ${box.strategy}`,
+        card(boxName(box.widget), `${rates.get(box.widget) ?? "No showings yet"} · ranked by ${box.strategy}${box.is_on_an_article ? "" : " · as on a front page"}`,
           articleList(slots(box), describe, "It has nothing to offer, so readers see no box."))),
       editors.map((row) => card(boxName(row.widget), rates.get(row.widget), h("p.empty", "Your site fills this one itself, so rules do not reach it.")))),
   ];
