@@ -13,7 +13,7 @@ from statistics import fmean, median, stdev
 
 from support.experiment_trials import START, one_loop
 
-from edgerec.cli.demo import VISITS_AN_HOUR
+from edgerec.cli.demo_run import VISITS_AN_HOUR
 from edgerec.domain.times import DAY, HOUR
 from edgerec.engine import Engine
 from edgerec.formats.config import parse_config

@@ -4,8 +4,7 @@ from importlib import import_module
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
-    from edgerec.client import AsyncClient, ClientError
-    from edgerec.client.plain import Client
+    from edgerec.client import AsyncClient, Client, ClientError
 
 __version__ = "0.1.0"
 __all__ = ["AsyncClient", "Client", "ClientError", "__version__"]
@@ -16,4 +15,4 @@ if not TYPE_CHECKING:
         """Every module of the package imports this one, and few need the client."""
         if name not in __all__:
             raise AttributeError(f"module 'edgerec' has no attribute {name!r}")
-        return getattr(import_module("edgerec.client.plain" if name == "Client" else "edgerec.client"), name)
+        return getattr(import_module("edgerec.client"), name)

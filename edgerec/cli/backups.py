@@ -1,28 +1,27 @@
 """`edgerec backup` and `restore`."""
 
-import asyncio
 import logging
 import shlex
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 from typer import Argument, Option
 
 from edgerec.cli import options
 from edgerec.cli.locations import find_config
-from edgerec.cli.newsroom import LONG_TIMEOUT_SECONDS, call_once
 from edgerec.cli.progress import messages
+from edgerec.client import Client
 from edgerec.domain.clock import wall_time
 from edgerec.domain.errors import UserError, quoted
 from edgerec.domain.times import iso
 from edgerec.domain.wording import counted, listed, nearest
-from edgerec.engine import Engine
 from edgerec.formats.id_lists import read_ids
 from edgerec.reports.storage import PostBackup
 from edgerec.reports.terminal import plain, printable
-from edgerec.store.backup import restoring
-from edgerec.store.backup.file import Opened, checked_body, creating, open_backup, write_backup
-from edgerec.store.backup.stopped import read_stopped
+
+if TYPE_CHECKING:
+    from edgerec.engine import Engine
+    from edgerec.store.backup.file import Opened
 
 File = Annotated[Path, Argument(metavar="FILE")]
 NAMES_SHOWN = 10
@@ -36,6 +35,9 @@ def backup(
     token_file: options.TokenFile = None,
 ) -> None:
     """Write all state to one new file, from the running server or else from its data folder."""
+    from edgerec.store.backup.file import checked_body, creating, write_backup
+    from edgerec.store.backup.stopped import read_stopped
+
     settings = options.configured(config, data_dir=data_dir)
     folder = Path(settings.server.data_dir)
     with creating(file) as draft:
@@ -43,8 +45,8 @@ def backup(
             source = f"the stopped folder {folder}, read with {config or find_config(data_dir) or 'no config file'},"
             write_backup(draft, stopped.engine, stopped.time, stopped.position, folder)
         else:
-            client = options.client(settings, to, token_file, data_dir, LONG_TIMEOUT_SECONDS)
-            source, content = client.url, asyncio.run(call_once(client, PostBackup()))
+            client = Client(*options.server(settings, to, token_file, data_dir), timeout=options.LONG_TIMEOUT_SECONDS)
+            source, content = client.url, client.call(PostBackup())
             checked_body(content, f"the reply of {source}")
             draft.write(content)
     print(printable(f"Backed up {source} to {file} ({file.stat().st_size / 1e6:,.1f} MB)."))
@@ -63,6 +65,9 @@ def restore(
     ] = None,
 ) -> None:
     """Check a backup, and make a new data folder from it."""
+    from edgerec.store.backup import restoring
+    from edgerec.store.backup.file import open_backup
+
     logging.basicConfig(format="warning: %(message)s")
     if publisher and not erase:
         raise UserError("--publisher goes with --erase; a restore always holds every publisher")
@@ -83,7 +88,11 @@ def restore(
         print(printable(line))
 
 
-def _catch_up(engine: Engine, path: Path) -> list[str]:
+def _catch_up(engine: "Engine", path: Path) -> list[str]:
+    from edgerec.store.backup import restoring
+    from edgerec.store.backup.file import open_backup
+    from edgerec.store.backup.stopped import read_stopped
+
     later = read_stopped(path, engine.config, skip_damaged=True) if path.is_dir() else open_backup(path)
     if not later:
         raise UserError(f"{path} is in use, or holds no data: run `edgerec backup` on its server, and give that file")
@@ -100,7 +109,9 @@ def _catch_up(engine: Engine, path: Path) -> list[str]:
     ]
 
 
-def _erase_listed(opened: Opened, path: Path, name: str | None, now: int) -> str:
+def _erase_listed(opened: "Opened", path: Path, name: str | None, now: int) -> str:
+    from edgerec.store.backup import restoring
+
     publishers = opened.engine.publishers
     if not name and len(publishers) != 1:
         raise UserError(f"give --publisher; the backup has {', '.join(list(publishers)[:NAMES_SHOWN]) or 'none'}")

@@ -11,13 +11,9 @@ from typer import Exit, Option
 from yarl import URL
 
 from edgerec.cli import locations, options
-from edgerec.cli.setup.browser_checks import check_origins, check_public
 from edgerec.cli.setup.file_checks import check_config, check_folder
 from edgerec.cli.setup.findings import Check, Finding
-from edgerec.cli.setup.server_checks import ask_server, check_server
-from edgerec.cli.setup.site_checks import check_site
-from edgerec.cli.setup.visitor import web_address
-from edgerec.client import Client
+from edgerec.client import AsyncClient
 from edgerec.domain.errors import UserError
 from edgerec.domain.settings import Config
 from edgerec.reports.terminal import plain
@@ -36,6 +32,8 @@ def doctor(
     as_json: options.AsJson = False,
 ) -> None:
     """Check an installation, and say what to do about each problem. The exit status is 1 if there is one."""
+    from edgerec.cli.setup.visitor import web_address
+
     public_url, path = web_address(public) if public else None, config or locations.find_config(data_dir)
     try:
         settings = options.configured(config, data_dir=data_dir)
@@ -48,8 +46,8 @@ def doctor(
         if data_dir or not to:
             findings += check_folder(Path(settings.server.data_dir))
 
-        def connect() -> Client:
-            return options.client(settings, to, token_file, data_dir, TIMEOUT_SECONDS)
+        def connect() -> AsyncClient:
+            return AsyncClient(*options.server(settings, to, token_file, data_dir), timeout=TIMEOUT_SECONDS)
 
         url = to or locations.local_url(settings.server)
         findings += asyncio.run(_ask_around(settings, url, connect, public_url))
@@ -61,7 +59,13 @@ def doctor(
     raise Exit(any(each.level == "problem" for each in findings))
 
 
-async def _ask_around(config: Config, url: str, connect: Callable[[], Client], public: URL | None) -> list[Finding]:
+async def _ask_around(
+    config: Config, url: str, connect: Callable[[], AsyncClient], public: URL | None
+) -> list[Finding]:
+    from edgerec.cli.setup.browser_checks import check_origins, check_public
+    from edgerec.cli.setup.server_checks import ask_server, check_server
+    from edgerec.cli.setup.site_checks import check_site
+
     is_up = False
     try:
         state = await ask_server(connect())

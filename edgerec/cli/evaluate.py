@@ -1,6 +1,6 @@
 """`edgerec evaluate`."""
 
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 from rich import box
 from rich.console import Console
@@ -11,19 +11,18 @@ from edgerec.cli import options
 from edgerec.cli.progress import CaptureProgress, print_json, print_problems
 from edgerec.domain.errors import BadInput, UserError
 from edgerec.domain.times import Span
-from edgerec.engine import Engine
-from edgerec.formats.capture import Capture, ReadOptions
-from edgerec.offline.evaluate import Evaluation, EvaluationReport
-from edgerec.offline.fold import Fold
-from edgerec.recommend import STRATEGIES, find_strategy
 from edgerec.reports.terminal import DASH, decimal, percent
+
+if TYPE_CHECKING:
+    from edgerec.formats.capture import ReadOptions
+    from edgerec.offline.evaluate import EvaluationReport
 
 USUAL_BASELINE = "most-impressed"
 
 
 @options.reading_captures
 def evaluate(
-    reading: ReadOptions,
+    reading: "ReadOptions",
     files: options.Files,
     strategies: Annotated[
         list[str] | None, Option("--strategy", metavar="NAME", help="May be repeated. [default: all]")
@@ -35,6 +34,12 @@ def evaluate(
     as_json: options.AsJson = False,
 ) -> None:
     """Compare strategies on a capture. Do they offer the next article read, and rank clicked teasers first?"""
+    from edgerec.engine import Engine
+    from edgerec.formats.capture import Capture
+    from edgerec.offline.evaluate import Evaluation
+    from edgerec.offline.fold import Fold
+    from edgerec.recommend import STRATEGIES, find_strategy
+
     try:
         names = [find_strategy(name).name for name in dict.fromkeys([*(strategies or STRATEGIES), baseline])]
         warm_up_span = 0 if warm_up.rstrip("smhd") == "0" else Span.parse(warm_up)
@@ -62,7 +67,7 @@ def evaluate(
         print_problems(capture, console)
 
 
-def _print_tables(report: EvaluationReport, console: Console) -> None:
+def _print_tables(report: "EvaluationReport", console: Console) -> None:
     console.print(f"From {report.events:,} events. ± is half the 95 % interval, from resampling readers.")
     for title, task, print_task in (
         ("Next-read task", report, _print_next_read),
@@ -74,7 +79,7 @@ def _print_tables(report: EvaluationReport, console: Console) -> None:
             print_task(report, console)
 
 
-def _print_next_read(report: EvaluationReport, console: Console) -> None:
+def _print_next_read(report: "EvaluationReport", console: Console) -> None:
     quality = _table("Hit rate@6", "MRR@6", f"Hit rate vs\n{report.baseline}")
     details = _table("First\nvisit", "Later\nvisit", "News-\nREEL", "Cover-\nage", "Filler", "p50\nms", "p99\nms")
     for name, row in sorted(report.strategies.items(), key=lambda entry: -entry[1].hit_rate):
@@ -96,7 +101,7 @@ def _print_next_read(report: EvaluationReport, console: Console) -> None:
     console.print("First and later visit are hit rates. NewsREEL is the contest's offline score.")
 
 
-def _print_shown_lists(report: EvaluationReport, console: Console) -> None:
+def _print_shown_lists(report: "EvaluationReport", console: Console) -> None:
     table = _table("AUC", "MRR", "nDCG", f"AUC vs\n{report.baseline}")
     # With edges, the longest name would not fit in 80 columns.
     table.show_edge = False

@@ -5,7 +5,7 @@ import gzip
 import zlib
 from contextlib import suppress
 from pathlib import Path
-from typing import Annotated, Literal
+from typing import TYPE_CHECKING, Annotated, Literal
 from zoneinfo import ZoneInfo
 
 from typer import Argument, Option
@@ -13,14 +13,15 @@ from typer import Argument, Option
 from edgerec.cli import options
 from edgerec.cli.locations import only_publisher
 from edgerec.cli.progress import messages
-from edgerec.cli.replay import open_target
-from edgerec.client import Client, Refused
+from edgerec.client import AsyncClient, Refused
 from edgerec.domain.errors import BadInput, UserError
 from edgerec.domain.settings import Config, FeedIds
-from edgerec.formats.feeds import Feed, parse_feed
-from edgerec.offline.targets import Target
 from edgerec.reports.stats import StatsReport
 from edgerec.reports.terminal import plain
+
+if TYPE_CHECKING:
+    from edgerec.formats.feeds import Feed
+    from edgerec.offline.targets import Target
 
 # The sitemap protocol's own limit.
 MAX_BYTES = 50 * 2**20
@@ -42,6 +43,8 @@ def import_feeds(
     token_file: options.TokenFile = None,
 ) -> None:
     """Load articles from feed files. Ids are mapped as for the publisher's feed in the config, unless told."""
+    from edgerec.cli.replaying import open_target
+
     if to and into:
         raise UserError("choose one of --to and --into")
     settings = options.configured(config, data_dir=data_dir)
@@ -58,7 +61,7 @@ def import_feeds(
     events = [event for path in files for event in reversed(_read(path, publisher, ids, settings).events)]
     refusals: list[BadInput] = []
 
-    async def send(client: Client | None) -> str:
+    async def send(client: AsyncClient | None) -> str:
         async with open_target(settings, client, into) as target:
             before = await _counts(target, publisher)
             for start in range(0, len(events), BATCH):
@@ -71,19 +74,21 @@ def import_feeds(
         updated = max(taken - added - merged, 0)
         return f"Imported {taken:,} articles: {added:,} added, {updated:,} updated, {merged:,} merged"
 
-    print(asyncio.run(send(None if into else options.client(settings, to, token_file, data_dir))))
+    print(asyncio.run(send(None if into else AsyncClient(*options.server(settings, to, token_file, data_dir)))))
     if refusals:
         raise UserError(f"{len(refusals):,} were refused; the first: {refusals[0]}")
 
 
-async def _counts(target: Target, publisher: str) -> StatsReport | None:
+async def _counts(target: "Target", publisher: str) -> StatsReport | None:
     """A key that may only write cannot ask."""
     with suppress(Refused):
         return await target.stats(publisher)
     return None
 
 
-def _read(path: Path, publisher: str, ids: FeedIds, config: Config) -> Feed:
+def _read(path: Path, publisher: str, ids: FeedIds, config: Config) -> "Feed":
+    from edgerec.formats.feeds import parse_feed
+
     try:
         with gzip.open(path) if path.suffix == ".gz" else path.open("rb") as file:
             data = file.read(MAX_BYTES + 1)

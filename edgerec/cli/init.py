@@ -7,19 +7,18 @@ import pwd
 import re
 import shlex
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 from typer import Argument, Option
 from yarl import URL
 
 from edgerec.cli import locations
-from edgerec.cli.setup.new_config import config_text, write_new
-from edgerec.cli.setup.survey import Survey, origin_of, survey_site
-from edgerec.cli.setup.visitor import is_private, web_address
 from edgerec.domain.errors import UserError
 from edgerec.domain.settings import ServerSettings
 from edgerec.reports.terminal import printable
-from edgerec.server.pages.site import Unreadable
+
+if TYPE_CHECKING:
+    from edgerec.cli.setup.survey import Survey
 
 DEFAULTS = ServerSettings()
 
@@ -38,6 +37,11 @@ def init(
     offline: Annotated[bool, Option("--offline", help="Do not read the site.")] = False,
 ) -> None:
     """Write a config for a site: its origins, language and feeds, and fresh keys."""
+    from edgerec.cli.setup.new_config import config_text, write_new
+    from edgerec.cli.setup.survey import Survey, origin_of, survey_site
+    from edgerec.cli.setup.visitor import is_private, web_address
+    from edgerec.server.pages.site import Unreadable
+
     if system and config:
         raise UserError("choose one of --system and --config")
     address, public_url = web_address(url), web_address(public) if public else None
@@ -78,7 +82,7 @@ def init(
     print("\n".join(map(printable, lines)))
 
 
-def _findings(survey: Survey, name: str, timezone: str) -> list[str]:
+def _findings(survey: "Survey", name: str, timezone: str) -> list[str]:
     feeds = [f"{feed.url} ({len(feed.articles):,} articles)" for feed in survey.feeds]
     rows = [
         ("Publisher", name),

@@ -2,18 +2,19 @@
 
 import asyncio
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 from typer import Argument, Option
 
 from edgerec.cli import options
 from edgerec.cli.progress import messages, print_problems
-from edgerec.cli.replay import parse_speed
+from edgerec.client import AsyncClient
 from edgerec.domain.errors import UserError
 from edgerec.domain.settings import overridden
 from edgerec.domain.times import DAY, Span
-from edgerec.formats.capture import Capture, ReadOptions
-from edgerec.offline.playback import Playback
+
+if TYPE_CHECKING:
+    from edgerec.formats.capture import ReadOptions
 
 POLL_TIMEOUT_SECONDS = 5
 FASTEST = 10**6
@@ -21,7 +22,7 @@ FASTEST = 10**6
 
 @options.reading_captures
 def monitor(
-    reading: ReadOptions,
+    reading: "ReadOptions",
     sources: Annotated[
         list[str] | None,
         Argument(metavar="[URL | FILE...]", help="A server, or with --replay, captures. [default: the config's]"),
@@ -33,11 +34,13 @@ def monitor(
     token_file: options.TokenFile = None,
 ) -> None:
     """Watch a server, or a capture, on the dashboard."""
-    # Textual takes a while to import, and a server never needs it.
     from edgerec_tui.app import Monitor
 
     settings, sources = options.configured(config, data_dir=data_dir), sources or []
     if replay:
+        from edgerec.formats.capture import Capture
+        from edgerec.offline.playback import Playback
+
         if not sources or "-" in sources:
             raise UserError("--replay needs files or folders; standard input is taken by the keyboard")
         files = [Path(name) for name in sources]
@@ -45,7 +48,7 @@ def monitor(
             lambda: Capture(files, reading),
             # No list is served, so blend need not learn.
             overridden(settings, learn_every=Span(DAY)),
-            parse_speed(speed) or FASTEST,
+            options.parse_speed(speed) or FASTEST,
         )
         options.require_terminal()
         Monitor(playback, reading.publisher, playback).run()
@@ -53,7 +56,9 @@ def monitor(
         return
     if len(sources) > 1:
         raise UserError("give one server's URL, or add --replay to play files")
-    client = options.client(settings, sources[0] if sources else None, token_file, data_dir, POLL_TIMEOUT_SECONDS)
+    client = AsyncClient(
+        *options.server(settings, sources[0] if sources else None, token_file, data_dir), timeout=POLL_TIMEOUT_SECONDS
+    )
     options.require_terminal()
 
     async def watch() -> None:

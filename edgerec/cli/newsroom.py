@@ -1,6 +1,5 @@
 """The newsroom's controls: `edgerec rule`, `why`, `export` and `erase`."""
 
-import asyncio
 import getpass
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -20,21 +19,14 @@ from edgerec.client import Client, Refused
 from edgerec.domain.errors import UserError, quoted
 from edgerec.domain.events import AnyEvent, Merge
 from edgerec.domain.requests import Request
-from edgerec.domain.rules import RuleKind
+from edgerec.domain.rules import BOOST_FACTOR, BURY_FACTOR, RuleKind
 from edgerec.domain.settings import Config
-from edgerec.formats.capture import Capture, ReadOptions
-from edgerec.formats.rules import KINDS
-from edgerec.readers import linked_ids, reader_of
 from edgerec.reports.calls import Call, R
 from edgerec.reports.operations import GetPublishers
 from edgerec.reports.readers import DeleteReader, GetReader
 from edgerec.reports.rules import DeleteRule, GetRules, GetWhy, PostRule, WrittenRule
 from edgerec.reports.stats import GetStats
 from edgerec.reports.terminal import plain, printable
-from edgerec.store.segments import list_segments
-
-# An erasure that waits may have a long journal to scrub.
-LONG_TIMEOUT_SECONDS = 3600
 
 rule = typer.Typer(no_args_is_help=True, rich_markup_mode=None, help="Block, pin, boost and bury articles.")
 Article = Annotated[str, Argument(metavar="ARTICLE")]
@@ -54,7 +46,7 @@ class Newsroom:
     as_json: bool
 
     def call(self, call: Call[R], body: object = None) -> R:
-        return asyncio.run(call_once(self.client, call, body))
+        return self.client.call(call, body)
 
     def say(self, reply: object, *lines: str) -> None:
         print(msgspec.json.encode(reply).decode() if self.as_json else "\n".join(map(printable, lines)))
@@ -71,17 +63,12 @@ def _connect(
     as_json: options.AsJson = False,
 ) -> Newsroom:
     settings = options.configured(config, data_dir=data_dir)
-    client = options.client(settings, to, token_file, data_dir, LONG_TIMEOUT_SECONDS)
+    client = Client(*options.server(settings, to, token_file, data_dir), timeout=options.LONG_TIMEOUT_SECONDS)
     return Newsroom(client, publisher or _only_publisher(client, settings), Path(settings.server.data_dir), as_json)
 
 
-async def call_once(client: Client, call: Call[R], body: object = None) -> R:
-    async with client:
-        return await client.call(call, body)
-
-
 def _only_publisher(client: Client, config: Config) -> str:
-    names = [row.name for row in asyncio.run(call_once(client, GetPublishers())).publishers] or list(config.publishers)
+    names = [row.name for row in client.call(GetPublishers()).publishers] or list(config.publishers)
     if len(names) != 1:
         raise UserError(f"give --publisher; the server has {', '.join(names[:10]) or 'none yet'}")
     return names[0]
@@ -133,7 +120,7 @@ def boost(
     article: AnyArticle = None,
     category: Category = None,
     tag: Tag = None,
-    factor: float = KINDS["boost"][1]["factor"],
+    factor: float = BOOST_FACTOR,
 ) -> None:
     """Divide its rank by a factor."""
     _add(newsroom, terms, "boost", article=article, category=category, tag=tag, factor=factor)
@@ -147,7 +134,7 @@ def bury(
     article: AnyArticle = None,
     category: Category = None,
     tag: Tag = None,
-    factor: float = KINDS["bury"][1]["factor"],
+    factor: float = BURY_FACTOR,
 ) -> None:
     """Multiply its rank by a factor."""
     _add(newsroom, terms, "bury", article=article, category=category, tag=tag, factor=factor)
@@ -242,17 +229,33 @@ def export(newsroom: Newsroom, reader: Reader) -> None:
             raise
         memory = None
     events, journal = None, newsroom.data_dir / "journal"
-    if journal.is_dir() and list_segments(journal):
+    if _has_segments(journal):
         ids = {reader, memory.id, *memory.aliases} if memory else {reader}
-        if stats.merges:
-            ids = linked_ids(ids, (event for event in _journalled(newsroom) if isinstance(event, Merge)))
-        events = [event for event in _journalled(newsroom) if reader_of(event) in ids]
+        events = _events_of(newsroom, ids, stats.merges > 0)
     else:
         messages.print("warning: the journal was not read; run this beside the server, with its --data-dir")
     print(msgspec.json.format(msgspec.json.encode({"memory": memory, "journal": events})).decode())
 
 
+def _has_segments(journal: Path) -> bool:
+    if not journal.is_dir():
+        return False
+    from edgerec.store.segments import list_segments
+
+    return bool(list_segments(journal))
+
+
+def _events_of(newsroom: Newsroom, ids: set[str], has_merges: bool) -> list[AnyEvent]:
+    from edgerec.readers import linked_ids, reader_of
+
+    if has_merges:
+        ids = linked_ids(ids, (event for event in _journalled(newsroom) if isinstance(event, Merge)))
+    return [event for event in _journalled(newsroom) if reader_of(event) in ids]
+
+
 def _journalled(newsroom: Newsroom) -> Iterator[AnyEvent]:
+    from edgerec.formats.capture import Capture, ReadOptions
+
     events = Capture([newsroom.data_dir], ReadOptions(window=1))
     return (event for event in events if event.publisher == newsroom.publisher)
 

@@ -1,5 +1,6 @@
 """Options that several commands share. A flag beats its `EDGEREC_*` variable, which beats the config file."""
 
+import math
 import os
 import re
 import sys
@@ -7,19 +8,20 @@ from collections.abc import Callable
 from functools import wraps
 from inspect import Parameter, Signature, signature
 from pathlib import Path
-from typing import Annotated, Literal
+from typing import TYPE_CHECKING, Annotated, Literal
 from zoneinfo import ZoneInfo
 
 from msgspec.structs import replace
 from typer import Argument, Option
 
 from edgerec.cli.locations import SYSTEM_CONFIG, local_url, needs_sudo, read_config
-from edgerec.client import TIMEOUT_SECONDS, Client
 from edgerec.domain.errors import UserError, quoted
 from edgerec.domain.settings import Config, PublisherSettings
-from edgerec.domain.times import Span
-from edgerec.formats.capture import Condition, ReadOptions
-from edgerec.store.folder import TOKEN_FILE, checked_token, read_token
+from edgerec.domain.times import REORDER_WINDOW, Span
+from edgerec.store.tokens import TOKEN_FILE, checked_token, read_token
+
+if TYPE_CHECKING:
+    from edgerec.formats.capture import ReadOptions
 
 ConfigFile = Annotated[
     Path | None,
@@ -37,7 +39,9 @@ Files = Annotated[
     list[Path],
     Argument(metavar="FILE...", help="Captures: files, gzipped or not, folders, a data folder, or -."),
 ]
-_USUAL_WINDOW = str(Span(ReadOptions().window))
+# A backup, a removal or an erasure that waits may have much to do.
+LONG_TIMEOUT_SECONDS = 3600
+_USUAL_WINDOW = str(Span(REORDER_WINDOW))
 
 
 def supplied(**builders: Callable[..., object]) -> Callable[[Callable[..., None]], Callable[..., None]]:
@@ -68,10 +72,9 @@ def configured(path: Path | None, **server_flags: object) -> Config:
     return replace(config, server=replace(config.server, **given))
 
 
-def client(
-    config: Config, url: str | None, token_file: Path | None, data_dir: str | None, timeout: float = TIMEOUT_SECONDS
-) -> Client:
-    return Client(url or local_url(config.server), _find_token(config, token_file, data_dir), timeout=timeout)
+def server(config: Config, url: str | None, token_file: Path | None, data_dir: str | None) -> tuple[str, str]:
+    """Its address and its token, for a client."""
+    return url or local_url(config.server), _find_token(config, token_file, data_dir)
 
 
 def _find_token(config: Config, token_file: Path | None, data_dir: str | None) -> str:
@@ -82,6 +85,16 @@ def _find_token(config: Config, token_file: Path | None, data_dir: str | None) -
     if not (token_file or data_dir or os.access(path, os.R_OK)) and needs_sudo():
         raise UserError(f"you may not read {SYSTEM_CONFIG}: run this with sudo, or set EDGEREC_TOKEN")
     return read_token(path)
+
+
+def parse_speed(text: str) -> float | None:
+    try:
+        speed = math.inf if text == "max" else float(text.removesuffix("x"))
+    except ValueError:
+        speed = 0
+    if not speed > 0:
+        raise UserError(f"--speed takes a number above 0 or max, not {quoted(text)}")
+    return None if speed == math.inf else speed
 
 
 def require_terminal() -> None:
@@ -109,7 +122,9 @@ def _read_options(
     encoding: Annotated[str, Option(metavar="NAME", help="The files' text encoding.")] = "utf-8-sig",
     window: Annotated[str, Option(metavar="SPAN", help="Put events in time order within this span.")] = _USUAL_WINDOW,
     config: ConfigFile = None,
-) -> ReadOptions:
+) -> "ReadOptions":
+    from edgerec.formats.capture import Condition, ReadOptions
+
     mapping = {}
     for column in columns or ():
         field, _, header = column.partition("=")

@@ -1,13 +1,17 @@
 """Tells the user how reading a capture is going, and what was wrong with it."""
 
+from typing import TYPE_CHECKING
+
 import msgspec
 from rich.console import Console
 from rich.progress import BarColumn, Progress, TaskProgressColumn, TextColumn, TimeRemainingColumn
 
 from edgerec.domain.errors import BadInput
 from edgerec.domain.events import AnyEvent
-from edgerec.formats.capture import Capture
 from edgerec.reports.terminal import plain
+
+if TYPE_CHECKING:
+    from edgerec.formats.capture import Capture
 
 messages = Console(stderr=True, highlight=False, soft_wrap=True)
 
@@ -15,7 +19,7 @@ messages = Console(stderr=True, highlight=False, soft_wrap=True)
 class CaptureProgress:
     """A progress bar on a terminal, and nothing in a pipe."""
 
-    def __init__(self, capture: Capture, verb: str) -> None:
+    def __init__(self, capture: "Capture", verb: str) -> None:
         self._capture = capture
         self.bar = Progress(
             TextColumn(verb),
@@ -40,12 +44,12 @@ class CaptureProgress:
         self._capture.problems.add(error.kind, str(error))
 
 
-def print_json(result: msgspec.Struct, capture: Capture) -> None:
+def print_json(result: msgspec.Struct, capture: "Capture") -> None:
     problems = {"skipped": capture.problems.counts, "notes": capture.notes}
     print(msgspec.json.encode(msgspec.structs.asdict(result) | problems).decode())
 
 
-def print_problems(capture: Capture, console: Console) -> None:
+def print_problems(capture: "Capture", console: Console) -> None:
     for note in capture.notes:
         console.print(plain(f"Note: {note}"), soft_wrap=True)
     problems = capture.problems

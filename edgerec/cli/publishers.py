@@ -1,6 +1,5 @@
 """`edgerec publisher remove`."""
 
-import asyncio
 import sys
 from typing import Annotated
 
@@ -8,7 +7,7 @@ import typer
 from typer import Argument, Option
 
 from edgerec.cli import options
-from edgerec.cli.newsroom import LONG_TIMEOUT_SECONDS, call_once
+from edgerec.client import Client
 from edgerec.domain.errors import UserError, quoted
 from edgerec.domain.wording import counted, listed
 from edgerec.reports.storage import DeletePublisher
@@ -32,17 +31,18 @@ def remove(
     token_file: options.TokenFile = None,
 ) -> None:
     """Take a publisher out of a running server's memory and off its disk, on every replica."""
-    client = options.client(
-        options.configured(config, data_dir=data_dir), to, token_file, data_dir, LONG_TIMEOUT_SECONDS
+    client = Client(
+        *options.server(options.configured(config, data_dir=data_dir), to, token_file, data_dir),
+        timeout=options.LONG_TIMEOUT_SECONDS,
     )
     if not yes:
-        held = asyncio.run(call_once(client, DeletePublisher(name, dry_run=True)))
+        held = client.call(DeletePublisher(name, dry_run=True))
         what = f"{quoted(name)} from {client.url}, with {counted(held.articles, 'article')}"
         what += f", {counted(held.readers, 'reader')} and all its rules and figures"
         if not (sys.stdin and sys.stdin.isatty()):
             raise UserError(f"this would remove {what}. There is no terminal to ask on: give --yes")
         typer.confirm(printable(f"Remove {what}? This cannot be undone."), abort=True, err=True)
-    done = asyncio.run(call_once(client, DeletePublisher(name)))
+    done = client.call(DeletePublisher(name))
     but = f", except for {done.remains_in}" if done.remains_in else ""
     lines = [f"Removed {quoted(name)} from memory and from the disk{but}."]
     if done.named_by:

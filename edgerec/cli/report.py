@@ -3,38 +3,38 @@
 from datetime import datetime
 from importlib.util import find_spec
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated, Literal
 
 from rich import box
 from rich.console import Console
 from rich.table import Column, Table
 from typer import Option
 
-from edgerec.analytics.hours import Measure
 from edgerec.cli import options
 from edgerec.cli.progress import CaptureProgress, messages, print_json, print_problems
 from edgerec.domain.errors import UserError, quoted
 from edgerec.domain.settings import overridden
 from edgerec.domain.times import DAY, Span
-from edgerec.engine import Engine
-from edgerec.formats.capture import Capture, ReadOptions
-from edgerec.offline.fold import Fold
-from edgerec.reports.capture import CaptureReport, PublisherAnalysis, analyse
-from edgerec.reports.capture.parts import TextTable
-from edgerec.reports.capture.sections import introduction, sections
 from edgerec.reports.operations import GetPublishers
 from edgerec.reports.terminal import plain
+
+if TYPE_CHECKING:
+    from edgerec.formats.capture import ReadOptions
+    from edgerec.reports.capture import PublisherAnalysis
+    from edgerec.reports.capture.parts import TextTable
 
 LONGEST = Span(400 * DAY)
 
 
 @options.reading_captures
 def report(
-    reading: ReadOptions,
+    reading: "ReadOptions",
     files: options.Files,
     html: Annotated[Path | None, Option(metavar="FILE", help="Write one self-contained page with charts.")] = None,
     as_json: options.AsJson = False,
-    by: Annotated[Measure | None, Option(help="[default: clicks, or views where clicks are few]")] = None,
+    by: Annotated[
+        Literal["clicks", "views"] | None, Option(help="[default: clicks, or views where clicks are few]")
+    ] = None,
     day: Annotated[
         datetime | None, Option(formats=["%Y-%m-%d"], metavar="DATE", help="The day to draw. [default: the busiest]")
     ] = None,
@@ -42,6 +42,11 @@ def report(
     config: options.ConfigFile = None,
 ) -> None:
     """Analyse the reading patterns of a capture or a data folder."""
+    from edgerec.engine import Engine
+    from edgerec.formats.capture import Capture
+    from edgerec.offline.fold import Fold
+    from edgerec.reports.capture import CaptureReport, analyse
+
     if html:
         _check_page(html)
     engine = Engine(overridden(options.configured(config), analytics_for=LONGEST), "reports")
@@ -81,7 +86,9 @@ def _check_page(html: Path) -> None:
         raise UserError(f"{html} exists and is not a web page: --html takes the name of the page to write")
 
 
-def _print(analysis: PublisherAnalysis, console: Console) -> None:
+def _print(analysis: "PublisherAnalysis", console: Console) -> None:
+    from edgerec.reports.capture.sections import introduction, sections
+
     console.rule(plain(analysis.publisher, "bold"), align="left")
     console.print(*map(plain, introduction(analysis)), sep="\n")
     for section in sections(analysis, with_day=False):
@@ -91,7 +98,7 @@ def _print(analysis: PublisherAnalysis, console: Console) -> None:
         console.print(plain(section.guide, "dim"))
 
 
-def _drawn(table: TextTable) -> Table:
+def _drawn(table: "TextTable") -> Table:
     columns = [
         Column(header.rstrip(">"), justify="right" if header.endswith(">") else "left", no_wrap=number > 0)
         for number, header in enumerate(table.headers)

@@ -8,10 +8,9 @@ import signal
 import sys
 from collections.abc import Callable
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 from urllib.parse import urlencode
 
-import uvloop
 from msgspec.structs import replace
 from typer import Option
 
@@ -21,8 +20,10 @@ from edgerec.cli.options import ConfigFile, DataDir, configured
 from edgerec.domain.errors import UserError
 from edgerec.domain.settings import Clock, Config
 from edgerec.server.garbage import keep_pauses_short
-from edgerec.server.run import Server, running
-from edgerec.store.folder import ORP_TOKEN_FILE, TOKEN_FILE, TOKEN_VARIABLES
+from edgerec.store.tokens import ORP_TOKEN_FILE, TOKEN_FILE, TOKEN_VARIABLES
+
+if TYPE_CHECKING:
+    from edgerec.server.run import Server
 
 
 def serve(
@@ -51,6 +52,8 @@ def serve(
     ] = False,
 ) -> None:
     """Serve recommendations. Needs no config."""
+    import uvloop
+
     logging.basicConfig(level=logging.INFO, format="%(asctime)s %(levelname)s %(message)s")
     # Feeds are parsed in a thread, which must give way to a lookup sooner than the usual 5 ms.
     sys.setswitchinterval(0.0005)
@@ -76,6 +79,8 @@ def serve(
 
 
 async def _serve(read: Callable[[], Config], hang_up: asyncio.Event, skip_damaged: bool) -> None:
+    from edgerec.server.run import running
+
     async with running(config := read(), skip_damaged) as server:
         stop, loop = asyncio.Event(), asyncio.get_running_loop()
         for number, event in ((signal.SIGTERM, stop), (signal.SIGINT, stop), (signal.SIGHUP, hang_up)):
@@ -89,13 +94,13 @@ async def _serve(read: Callable[[], Config], hang_up: asyncio.Event, skip_damage
         logging.info("stopping: finishing requests and taking a snapshot")
 
 
-async def _reload_when_asked(server: Server, read: Callable[[], Config], hang_up: asyncio.Event) -> None:
+async def _reload_when_asked(server: "Server", read: Callable[[], Config], hang_up: asyncio.Event) -> None:
     while await hang_up.wait():
         hang_up.clear()
         await server.reload(read)
 
 
-def _greeting(server: Server, config: Config) -> str:
+def _greeting(server: "Server", config: Config) -> str:
     """Tokens appear as shell expressions, so that the lines work when pasted and no log holds a secret."""
     folder = Path(config.server.data_dir).resolve()
 

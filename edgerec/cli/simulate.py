@@ -12,16 +12,12 @@ from typer import Option
 
 from edgerec.cli import options
 from edgerec.cli.progress import messages
-from edgerec.cli.replay import parse_speed
-from edgerec.client import Client
+from edgerec.client import AsyncClient
 from edgerec.domain.clock import wall_time
 from edgerec.domain.errors import BadInput, UserError
 from edgerec.domain.events import Click, Served, View
 from edgerec.domain.times import HOUR, iso, parse_time
-from edgerec.engine import Engine
-from edgerec.offline.simulation.driver import CaptureFile, Simulation
 from edgerec.offline.simulation.world import POSITION_BIAS, PUBLISHER, World
-from edgerec.offline.targets import LocalTarget, ServerTarget
 
 # A Monday. A fixed start makes a seed give the same file every time.
 CAPTURE_START = "2024-01-01T00:00:00Z"
@@ -50,6 +46,10 @@ def simulate(
     token_file: options.TokenFile = None,
 ) -> None:
     """Simulate a news site's readers, as the publisher simulated-news."""
+    from edgerec.engine import Engine
+    from edgerec.offline.simulation.driver import CaptureFile, Simulation
+    from edgerec.offline.targets import LocalTarget, ServerTarget
+
     if out and to:
         raise UserError("choose one of --out and --to")
     if not (out or to) and sys.stdout.isatty():
@@ -58,7 +58,7 @@ def simulate(
         if path and path.exists():
             raise UserError(f"{path} exists: remove it, or choose another name")
     settings = options.configured(config, data_dir=data_dir)
-    span, multiple = round(hours * HOUR), parse_speed(speed)
+    span, multiple = round(hours * HOUR), options.parse_speed(speed)
     try:
         begin = wall_time() - span if to and not start else wall_time() if start == "now" else None
         begin = begin or parse_time(start or CAPTURE_START)
@@ -66,12 +66,12 @@ def simulate(
         raise UserError(f"--start: {error}") from None
     simulation = Simulation(World(seed, begin, visits, tuple(strategies or ())))
 
-    async def drive(client: Client) -> None:
+    async def drive(client: AsyncClient) -> None:
         async with client:
             await simulation.run(ServerTarget(client), begin + span, multiple)
 
     if to:
-        asyncio.run(drive(options.client(settings, to, token_file, data_dir)))
+        asyncio.run(drive(AsyncClient(*options.server(settings, to, token_file, data_dir))))
     else:
         with ExitStack() as stack:
             file = stack.enter_context(out.open("wb")) if out else sys.stdout.buffer

@@ -5,6 +5,8 @@ from typing import Literal
 from msgspec import Struct
 
 RuleKind = Literal["block", "pin", "boost", "bury", "shelf-life", "widget"]
+# For a rule that names none.
+BOOST_FACTOR, BURY_FACTOR = 2.0, 5.0
 
 
 class RuleTerms(Struct, frozen=True, kw_only=True, omit_defaults=True, gc=False):

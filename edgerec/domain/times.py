@@ -16,6 +16,8 @@ DAY = 24 * HOUR
 MAX_SKEW = 5 * MINUTE
 # How far back a request may ask for the most read.
 LONGEST_WINDOW = 7 * DAY
+# Logs that are grouped by visit run days out of order, as a visit can last that long.
+REORDER_WINDOW = 7 * DAY
 
 _EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
 _MILLISECOND = timedelta(milliseconds=1)

@@ -8,7 +8,7 @@ from typing import Any
 import msgspec
 
 from edgerec.domain.errors import BadInput, quoted
-from edgerec.domain.rules import Rule
+from edgerec.domain.rules import BOOST_FACTOR, BURY_FACTOR, Rule
 from edgerec.domain.settings import Limits
 from edgerec.domain.times import Span, from_datetime, parse_time, to_datetime
 from edgerec.formats import values
@@ -21,8 +21,8 @@ _WIDGET_LIMITS = ("categories", "not_categories", "max_premium", "min_count", "m
 KINDS: dict[str, tuple[tuple[str, ...], dict[str, Any]]] = {
     "block": (_TARGETS, {}),
     "pin": (("article", "slot"), {"slot": 1}),
-    "boost": ((*_TARGETS, "factor"), {"factor": 2.0}),
-    "bury": ((*_TARGETS, "factor"), {"factor": 5.0}),
+    "boost": ((*_TARGETS, "factor"), {"factor": BOOST_FACTOR}),
+    "bury": ((*_TARGETS, "factor"), {"factor": BURY_FACTOR}),
     "shelf-life": ((*_TARGETS, "life"), {}),
     "widget": (_WIDGET_LIMITS, {}),
 }

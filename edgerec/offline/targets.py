@@ -5,7 +5,7 @@ from typing import Protocol
 
 from msgspec.structs import replace
 
-from edgerec.client import Client, Refused
+from edgerec.client import AsyncClient, Refused
 from edgerec.domain.errors import BadInput
 from edgerec.domain.events import AnyEvent, Erasure, RuleChange, Served, as_served
 from edgerec.engine import Engine
@@ -57,7 +57,7 @@ class LocalTarget:
 
 
 class ServerTarget:
-    def __init__(self, client: Client, sends_rules: bool = False) -> None:
+    def __init__(self, client: AsyncClient, sends_rules: bool = False) -> None:
         self._client, self._sends_rules = client, sends_rules
         self._is_replica: bool | None = None
 

@@ -22,9 +22,10 @@ from edgerec.server.jobs import Jobs
 from edgerec.server.refusals import Refusals
 from edgerec.server.reloading import reload
 from edgerec.server.service import Service, Tokens
-from edgerec.store.folder import ORP_TOKEN_FILE, TOKEN_FILE, DataFolder
+from edgerec.store.folder import DataFolder
 from edgerec.store.local import LocalLog
 from edgerec.store.log import Log
+from edgerec.store.tokens import ORP_TOKEN_FILE, TOKEN_FILE
 
 DRAIN_SECONDS = 10
 

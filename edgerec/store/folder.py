@@ -12,9 +12,8 @@ from edgerec.domain.clock import wall_time
 from edgerec.domain.errors import UserError, quoted
 from edgerec.engine import FORMAT
 from edgerec.store.ownership import make_subfolders, open_as_owner
+from edgerec.store.tokens import TOKEN_VARIABLES, checked_token, read_token
 
-TOKEN_FILE, ORP_TOKEN_FILE = "token", "orp-token"
-TOKEN_VARIABLES = {TOKEN_FILE: "EDGEREC_TOKEN", ORP_TOKEN_FILE: "EDGEREC_ORP_TOKEN"}
 LOCK_FILE, CHECKPOINT_LOCK_FILE = "lock", "chores-lock"
 BALANCE_FILE, MOVED_FILE = "address-balance", "moved-to-log"
 
@@ -53,24 +52,6 @@ def checked_format(version: str, path: Path | str) -> int:
             f"{path} is in format {quoted(version)}, and this edgerec reads 1 to {FORMAT}: use a newer release"
         )
     return int(version)
-
-
-def read_token(path: Path) -> str:
-    try:
-        return checked_token(path.read_text(encoding="utf-8-sig"), str(path))
-    except OSError as error:
-        raise UserError(
-            f"cannot read the token at {path}: {error.strerror}; set EDGEREC_TOKEN, --data-dir or --token-file"
-        ) from None
-    except UnicodeDecodeError:
-        raise UserError(f"the token at {path} is not UTF-8 text") from None
-
-
-def checked_token(token: str, origin: str) -> str:
-    token = token.strip()
-    if not (token and token.isascii() and token.isprintable()):
-        raise UserError(f"{origin} must hold a token: one line of ASCII characters")
-    return token
 
 
 class FolderLayout:

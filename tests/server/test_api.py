@@ -9,7 +9,7 @@ from support.kit import T0
 from support.servers import serving
 from yarl import URL
 
-from edgerec.client import Client
+from edgerec.client import AsyncClient
 from edgerec.domain.clock import wall_time
 from edgerec.domain.times import HOUR, iso
 from edgerec.recommend import STRATEGIES
@@ -160,7 +160,7 @@ async def test_a_restart_gives_the_same_answers_and_totals(tmp_path):
 @pytest.mark.parametrize("id", ["{x}", "a/b?c=1,2", "50% é+ü", ".."])
 async def test_any_id_can_be_looked_up_excluded_and_erased(api, id):
     await api.send({"article": id, "reader": id})
-    async with Client(api.url, api.token) as client:
+    async with AsyncClient(api.url, api.token) as client:
         assert (await client.call(GetArticle(publisher="news", id=id))).id == id
         assert (await client.call(DeleteReader(publisher="news", id=id))).was_in_memory
     address = URL(f"{api.url}/v1/recommend?publisher=news&exclude=other&exclude={quote(id, safe='')}", encoded=True)

@@ -8,7 +8,7 @@ import zlib
 import pytest
 from support.servers import serving
 
-from edgerec.client import Client
+from edgerec.client import AsyncClient
 from edgerec.domain.events import ArticleUpdate
 from edgerec.offline.targets import ServerTarget
 from edgerec.server import large_lookups
@@ -107,7 +107,7 @@ async def test_a_receipt_says_which_events_were_stored_before_storage_failed(api
 
 async def test_a_replay_sends_the_rest_again(api, monkeypatch):
     fail_second_write(api, monkeypatch)
-    async with Client(api.url, api.token) as client:
+    async with AsyncClient(api.url, api.token) as client:
         await ServerTarget(client).send([ArticleUpdate(publisher="news", article=str(n)) for n in range(30)], None)
     assert api.service.engine.publisher("news").totals.counts["article_updates"] == 30
 

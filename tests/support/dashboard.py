@@ -5,7 +5,7 @@ from contextlib import asynccontextmanager
 
 import pytest
 
-from edgerec.client import Client
+from edgerec.client import AsyncClient
 from edgerec.domain.times import HOUR
 from edgerec_tui import app as dashboard
 from support.kit import T0
@@ -52,7 +52,7 @@ class Watcher:
 @asynccontextmanager
 async def watching(url, token, size=SMALL, **options):
     async with (
-        Client(url, token) as client,
+        AsyncClient(url, token) as client,
         dashboard.Monitor(client, editor=client, **options).run_test(size=size) as pilot,
     ):
         yield Watcher(pilot)

@@ -6,7 +6,7 @@ from support.dashboard import KEYS, LARGE, SMALL, Watcher, watching
 from support.kit import T0
 from support.servers import serving, until
 
-from edgerec.client import Client
+from edgerec.client import AsyncClient
 from edgerec.domain.clock import wall_time
 from edgerec.domain.settings import Config
 from edgerec.domain.times import HOUR, MINUTE
@@ -210,8 +210,8 @@ async def test_the_servers_graphs_move(busy, monkeypatch):
 
 
 async def test_only_what_the_open_page_draws_is_asked_for(busy, monkeypatch):
-    asked, call = set(), Client.call
-    monkeypatch.setattr(Client, "call", lambda client, sent: asked.add(sent.path()) or call(client, sent))
+    asked, call = set(), AsyncClient.call
+    monkeypatch.setattr(AsyncClient, "call", lambda client, sent: asked.add(sent.path()) or call(client, sent))
     async with watching(busy.url, busy.token) as screen:
         await screen.press("9")
         await screen.sees("There is no rule")

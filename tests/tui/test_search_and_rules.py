@@ -3,7 +3,7 @@
 from support.dashboard import KEYS, LARGE, clicks, watching
 from support.kit import T0
 
-from edgerec.client import Client
+from edgerec.client import AsyncClient
 from edgerec.reports.marked import GetMarks
 
 
@@ -75,7 +75,7 @@ async def test_marks_are_asked_for_in_as_many_calls_as_the_ids_need(api):
     ids = [f"{number}, 100% " + "寿" * 80 for number in range(20)]
     await api.send(*({"article": id} for id in ids))
     await add_rule(api, kind="block", article=ids[-1])
-    async with Client(api.url, api.token) as client:
+    async with AsyncClient(api.url, api.token) as client:
         replies = [await client.call(call) for call in GetMarks.covering("news", [*ids, "unknown"])]
     assert len(replies) > 1 and [id for reply in replies for id in reply.blocked] == ids[-1:]
 

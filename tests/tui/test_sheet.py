@@ -5,7 +5,7 @@ from dataclasses import replace
 import pytest
 from textual.theme import BUILTIN_THEMES
 
-from edgerec.client import Client
+from edgerec.client import AsyncClient
 from edgerec.reports.marked import MarksReport
 from edgerec_tui.cursor import Cursor
 from edgerec_tui.frames import Choice
@@ -22,7 +22,7 @@ async def test_each_page_fills_its_room_exactly_and_explains_itself(busy, is_lar
     palette, marks = Palette(), MarksReport(["a"], ["b"])
     palette.use_theme(BUILTIN_THEMES["textual-dark"].to_color_system().generate(), is_dark=True)
     sizes = [(140, 33), (311, 90)] if is_large else [(24, 3), (41, 9), (80, 19), (80, 21), (300, 20)]
-    async with Client(busy.url, busy.token) as client:
+    async with AsyncClient(busy.url, busy.token) as client:
         poller = Poller(client, None)
         for page in (*PAGES, ARTICLE_PAGE):
             choice = Choice("news", article="a" if page is ARTICLE_PAGE else None)

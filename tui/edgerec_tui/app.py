@@ -14,7 +14,7 @@ from textual.containers import Horizontal
 from textual.screen import ModalScreen
 from textual.widgets import Input, Label, Static
 
-from edgerec.client import Client, Refused
+from edgerec.client import AsyncClient, Refused
 from edgerec.domain.errors import UserError
 from edgerec.reports.articles import GetArticle
 from edgerec.reports.audience import GetAudience, Period
@@ -41,7 +41,7 @@ SPEEDS = (1, 10, 60, 300, 600, 1800, 3600, 10_800, 36_000)
 LARGE = (140, 36)
 REPLAY_ACTIONS = ("pause", "step", "speed", "jump")
 LONGEST_QUERY = 500
-Edit = Callable[[App[None], Client, Frame, Target], Awaitable[str]]
+Edit = Callable[[App[None], AsyncClient, Frame, Target], Awaitable[str]]
 
 
 class Monitor(App[None]):
@@ -56,7 +56,7 @@ class Monitor(App[None]):
         source: Source,
         publisher: str | None = None,
         player: Player | None = None,
-        editor: Client | None = None,
+        editor: AsyncClient | None = None,
         links: Mapping[str, str] | None = None,
     ) -> None:
         """Rules can be made only with an `editor`. `links` are addresses, by name, to keep in view."""

@@ -4,7 +4,7 @@ from getpass import getuser
 
 from textual.app import App
 
-from edgerec.client import Client
+from edgerec.client import AsyncClient
 from edgerec.reports.rules import DeleteRule, GetWhy, PostRule, RuleRow, WrittenRule
 from edgerec_tui.dialogs import Confirm
 from edgerec_tui.frames import Frame
@@ -12,7 +12,7 @@ from edgerec_tui.rule_dialog import RuleDialog
 from edgerec_tui.tables import Target
 
 
-async def change_rules(app: App[None], client: Client, frame: Frame, target: Target) -> str:
+async def change_rules(app: App[None], client: AsyncClient, frame: Frame, target: Target) -> str:
     """Asks what to do with an article. Returns what was done, in words, or nothing. Raises UserError."""
     name, article = frame.name, target.article
     chosen = await app.push_screen_wait(RuleDialog(target.title or article or ""))
@@ -26,7 +26,7 @@ async def change_rules(app: App[None], client: Client, frame: Frame, target: Tar
     return "; ".join([await _lift(client, frame, rule) for rule in own]) or "It has no rule of its own."
 
 
-async def lift_rule(app: App[None], client: Client, frame: Frame, target: Target) -> str:
+async def lift_rule(app: App[None], client: AsyncClient, frame: Frame, target: Target) -> str:
     """Asks first. Returns what was done, in words, or nothing. Raises UserError."""
     if not (rule := target.rule):
         return ""
@@ -34,7 +34,7 @@ async def lift_rule(app: App[None], client: Client, frame: Frame, target: Target
     return await _lift(client, frame, rule) if await app.push_screen_wait(Confirm("Lift this rule?", subject)) else ""
 
 
-async def _lift(client: Client, frame: Frame, rule: RuleRow) -> str:
+async def _lift(client: AsyncClient, frame: Frame, rule: RuleRow) -> str:
     await client.call(DeleteRule(publisher=frame.name, id=rule.id, author=_author(frame)))
     return f"Lifted: {rule.in_a_line()}"
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from edgerec import __version__
 from edgerec.cli.setup.findings import RELOAD, Check, Finding
-from edgerec.client import Client
+from edgerec.client import AsyncClient
 from edgerec.domain.settings import Config
 from edgerec.reports.operations import (
     FeedStatus,
@@ -54,7 +54,7 @@ class ServerState:
     publishers: list[PublisherRow]
 
 
-async def ask_server(client: Client) -> ServerState:
+async def ask_server(client: AsyncClient) -> ServerState:
     async with client:
         report, health = await client.call(GetServer()), await client.call(GetHealth())
         return ServerState(client.url, report, health, (await client.call(GetPublishers())).publishers)

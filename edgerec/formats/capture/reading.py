@@ -10,7 +10,7 @@ from typing import NamedTuple
 from edgerec.domain.errors import BadInput, UserError
 from edgerec.domain.events import AnyEvent
 from edgerec.domain.settings import Limits
-from edgerec.domain.times import DAY
+from edgerec.domain.times import REORDER_WINDOW
 from edgerec.formats.capture.filters import Condition
 from edgerec.formats.capture.redaction import redacted
 from edgerec.formats.dates import DOUBTFUL_ORDER, DateOrder
@@ -28,8 +28,7 @@ class ReadOptions:
     timezone: tzinfo = UTC
     date_order: DateOrder | None = None
     encoding: str = "utf-8-sig"
-    # Logs that are grouped by visit run days out of order, as a visit can last that long.
-    window: int = 7 * DAY
+    window: int = REORDER_WINDOW
     limits: Limits = field(default_factory=Limits)
     where: tuple[Condition, ...] = ()
     # An nginx log_format or an Apache LogFormat.

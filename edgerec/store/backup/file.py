@@ -22,7 +22,8 @@ from edgerec.domain.errors import UserError
 from edgerec.domain.settings import Config, PublisherSettings
 from edgerec.domain.times import Span
 from edgerec.engine import FORMAT, Engine
-from edgerec.store.folder import BALANCE_FILE, TOKEN_VARIABLES, checked_format, sync_path
+from edgerec.store.folder import BALANCE_FILE, checked_format, sync_path
+from edgerec.store.tokens import TOKEN_VARIABLES
 
 ZLIB_LEVEL = 1
 _MAGIC = b"edgerec-backup "

@@ -12,8 +12,9 @@ from edgerec.engine import Engine
 from edgerec.engine.leaps import LEAP
 from edgerec.engine.publisher import Publisher
 from edgerec.store.backup.file import Opened
-from edgerec.store.folder import BALANCE_FILE, MOVED_FILE, TOKEN_VARIABLES, DataFolder, FolderLayout, replacing
+from edgerec.store.folder import BALANCE_FILE, MOVED_FILE, DataFolder, FolderLayout, replacing
 from edgerec.store.snapshots import list_snapshots, write_snapshot
+from edgerec.store.tokens import TOKEN_VARIABLES
 
 
 def apply_removals(engine: Engine, later: Engine) -> list[str]:
