@@ -28,12 +28,13 @@ class Delivery:
         return [self.lines[index] for batch in list(self._batches) for index in batch]
 
     def flow(self, url: str, timeout: float, patience: float, clock: Callable[[], float]) -> Flow[Receipt]:
-        """Raises the last error once `patience` seconds have passed with no progress."""
-        deadline, pause = clock() + patience, FIRST_PAUSE
+        """Raises the last error once a batch has failed for `patience` seconds, counted from its first failure."""
+        deadline, pause = None, FIRST_PAUSE
         while self._batches:
             try:
                 yield from self._post(url, timeout)
             except Unavailable as error:
+                deadline = deadline or clock() + patience
                 # The random part keeps workers from all coming back at once.
                 wait = max(pause, error.retry_after if isinstance(error, Busy) else 0) + uniform(0, pause / 2)
                 if clock() + wait > deadline or not (self._have_ids or isinstance(error, Busy)):
@@ -41,7 +42,7 @@ class Delivery:
                 yield Pause(wait, str(error))
                 pause = min(2 * pause, LONGEST_PAUSE)
             else:
-                deadline, pause = clock() + patience, FIRST_PAUSE
+                deadline, pause = None, FIRST_PAUSE
         return Receipt(len(self.lines) - len(self.rejected), sorted(self.rejected, key=lambda each: each.index))
 
     def _post(self, url: str, timeout: float) -> Flow[None]:

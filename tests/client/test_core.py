@@ -40,6 +40,7 @@ class Driver:
                 else:
                     self.bodies.append(json.loads(step.body))
                     response = next(responses, receipt())
+                    self.now += 0 if response else step.timeout
         except StopIteration as end:
             return end.value
 
