@@ -37,12 +37,12 @@ binary: .venv/compiled
 		--add-data $(CURDIR)/tui/edgerec_tui/monitor.tcss:edgerec_tui \
 		$(addprefix --exclude-module ,Cython hypothesis mypy pytest setuptools) edgerec/__main__.py
 
-# Installing compiles the kernels too.
+# The next rule compiles the kernels. pip would do it in a temporary folder, which no later build could reuse.
 .venv/installed: pyproject.toml
 	@$(PYTHON) setup.py --check-tools
 	$(PYTHON) -m venv .venv
-	$(BIN)/pip install --quiet --editable '.[test]'
-	touch $@ .venv/compiled
+	EDGEREC_COMPILE=0 $(BIN)/pip install --quiet --editable '.[test]'
+	touch $@
 
 # An extension that is left over would hide the source beside it.
 .venv/compiled: setup.py $(wildcard edgerec/kernels/*.py edgerec/kernels/*.pxd) | .venv/installed

@@ -1,7 +1,7 @@
 """Compiles edgerec/kernels. All else about the build is in pyproject.toml.
 
 `setup.py --check-tools` only says what the machine lacks, and needs no package. With EDGEREC_CHECK_BOUNDS=1 every
-kernel checks every index, for tests.
+kernel checks every index, for tests. With EDGEREC_COMPILE=0 none is compiled.
 """
 
 import os
@@ -78,6 +78,12 @@ def build():
 
 
 if __name__ == "__main__":
-    check_tools()
-    if sys.argv[1:] != ["--check-tools"]:
+    if sys.argv[1:] == ["--check-tools"]:
+        check_tools()
+    elif os.environ.get("EDGEREC_COMPILE") == "0":
+        from setuptools import setup
+
+        setup()
+    else:
+        check_tools()
         build()

@@ -1,10 +1,11 @@
-"""Uses an installed `edgerec` from an empty folder: a replay, a server, a request and the dashboard."""
+"""Uses an installed `edgerec` from an empty folder: its help, a server, an import, a replay and the dashboard."""
 
 import json
 import os
 import pty
 import re
 import select
+import shutil
 import subprocess
 import sys
 import tempfile
@@ -13,6 +14,7 @@ import urllib.request
 from pathlib import Path
 
 TITLE = "Harbour reopens"
+FEED = f"<rss version='2.0'><channel><item><guid>a1</guid><title>{TITLE}</title></item></channel></rss>"
 
 
 def dashboard_shows(edgerec, url, text):
@@ -44,12 +46,14 @@ def ends_when_killed(edgerec):
 
 
 def main(edgerec):
-    events = [{"type": "article", "title": TITLE}, {"type": "view"}]
-    lines = [json.dumps({"publisher": "news", "article": "a1", "time": time.time(), **event}) for event in events]
-    Path("capture.jsonl").write_text("\n".join(lines))
+    assert b"serve" in subprocess.check_output([edgerec, "--help"])
+    Path("feed.xml").write_text(FEED)
+    view = {"type": "view", "publisher": "news", "article": "a1", "time": time.time()}
+    Path("capture.jsonl").write_text(json.dumps(view))
     with subprocess.Popen([edgerec, "serve", "--port", "0"], stdout=subprocess.PIPE, text=True) as server:
         try:
             url = re.search(r"http://\S+", server.stdout.readline())[0]
+            subprocess.run([edgerec, "import", "feed.xml", "--publisher", "news", "--to", url], check=True)
             subprocess.run([edgerec, "replay", "capture.jsonl", "--to", url], check=True)
             headers = {"Authorization": f"Bearer {Path('edgerec-data/token').read_text().strip()}"}
             request = urllib.request.Request(f"{url}/v1/recommend?publisher=news", headers=headers)
@@ -62,11 +66,11 @@ def main(edgerec):
             server.terminate()
     assert server.returncode == 0
     ends_when_killed(edgerec)
-    print(f"{edgerec} serves, replays and draws its dashboard")
+    print(f"{edgerec} serves, imports, replays and draws its dashboard")
 
 
 if __name__ == "__main__":
-    command = str(Path(sys.argv[1]).resolve())
+    command = str(Path(shutil.which(sys.argv[1])).resolve())
     with tempfile.TemporaryDirectory() as folder:
         os.chdir(folder)
         main(command)

@@ -4,7 +4,6 @@ from pathlib import Path
 import pytest
 from hypothesis import settings
 from support.kit import Site
-from support.needs import need
 from support.servers import serving
 
 settings.register_profile("seeded", derandomize=True, database=None, deadline=None)
@@ -14,7 +13,8 @@ settings.load_profile("seeded")
 @pytest.fixture(scope="session")
 def shared():
     folder = Path(__file__).parents[2] / "shared"
-    need((folder / "data").is_dir(), "the research data sets in ../shared, which may not be redistributed")
+    if not (folder / "data").is_dir():
+        pytest.skip("needs the research data sets in ../shared, which may not be redistributed")
     return folder
 
 

@@ -7,7 +7,7 @@ from contextlib import ExitStack
 from pathlib import Path
 from typing import Annotated, BinaryIO, cast
 
-import orjson
+import msgspec
 from typer import Option
 
 from edgerec.cli import options
@@ -81,7 +81,7 @@ def simulate(
             asyncio.run(simulation.run(target, begin + span, multiple))
     if truth:
         stories = list(simulation.world.stories.values())
-        truth.write_bytes(orjson.dumps({"simulated": True, "position_bias": POSITION_BIAS, "articles": stories}))
+        truth.write_bytes(msgspec.json.encode({"simulated": True, "position_bias": POSITION_BIAS, "articles": stories}))
     counts = simulation.counts
     messages.print(
         f"Simulated {hours:g} hours of {PUBLISHER} from {iso(begin)}: "

@@ -3,7 +3,7 @@
 from contextlib import suppress
 from urllib.parse import urlencode
 
-import orjson
+import msgspec
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from jsonschema import Draft202012Validator
@@ -50,14 +50,14 @@ def events(draw):
 @given(events())
 def test_an_event_decodes_as_the_checks_have_it(event):
     named = event if event.get("publisher") is not None else {**event, "publisher": "news"}
-    assert outcome(DECODER.event, orjson.dumps(event), "news") == outcome(native.parse_event, named, LIMITS)
+    assert outcome(DECODER.event, msgspec.json.encode(event), "news") == outcome(native.parse_event, named, LIMITS)
 
 
 @settings(max_examples=500)
 @given(events())
 def test_an_event_that_is_accepted_is_valid_by_the_openapi_description(event):
     with suppress(BadInput):
-        DECODER.event(orjson.dumps(event), "news")
+        DECODER.event(msgspec.json.encode(event), "news")
         DESCRIBED.validate(event)
 
 
