@@ -153,6 +153,6 @@ class Classifier(Stateful):
 
 def _features(ids: Ids, weights: Weights) -> tuple[NDArray[np.uint16], NDArray[np.float16]]:
     """Cell 0 is the bias. A hashed sign lets collisions cancel out."""
-    cells, places = np.unique(np.append(0, ids % (FEATURES - 1) + 1), return_inverse=True)
-    values = np.bincount(places, np.append(_BIAS, np.where(ids >> 31, weights, -weights)))
+    cells, places = np.unique(np.concatenate(([0], ids % (FEATURES - 1) + 1)), return_inverse=True)
+    values = np.bincount(places, np.concatenate(([_BIAS], np.where(ids >> 31, weights, -weights))))
     return cells.astype(np.uint16), values.astype(np.float16)
