@@ -91,7 +91,7 @@ def applied(events):
         assert all(offer.score == offer.score for offer in site.answer(strategy, reader="r", article="2").offers)
     for call in REPORTS:
         with suppress(BadInput):
-            site.report(call, **({"id": "2"} if "id" in call.__struct_fields__ else {}))
+            site.report(call, **{name: "2" for name in ("id", "ids") if name in call.__struct_fields__})
     site.restart()
 
 
