@@ -21,14 +21,14 @@ TOKEN, ORP_TOKEN = "benchmark", "benchmark-orp"
 class Server:
     """`edgerec serve` on a free loopback port, killed on leaving the block."""
 
-    def __init__(self, folder, config="", clock="events"):
+    def __init__(self, folder, config="", clock="events", program=(sys.executable, "-m", "edgerec")):
         Path(folder).mkdir(exist_ok=True)
         Path(folder, "config.toml").write_text(config)
         self.data = Path(folder, "data")
         options = ["--port", "0", "--data-dir", self.data, "--config", Path(folder, "config.toml"), "--clock", clock]
         started = perf_counter()
         self.process = subprocess.Popen(
-            [sys.executable, "-m", "edgerec", "serve", *options],
+            [*program, "serve", *options],
             env={**os.environ, "EDGEREC_TOKEN": TOKEN, "EDGEREC_ORP_TOKEN": ORP_TOKEN},
             stdout=subprocess.PIPE,
             stderr=subprocess.DEVNULL,
