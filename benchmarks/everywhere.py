@@ -16,6 +16,7 @@ from timings.made_up_site import SIZES, Site
 
 PARTS = {
     "lookups": routes.lookups,
+    "client": routes.client,
     "reports": routes.reports,
     "watchers": watchers.watchers,
     "changes": routes.changes,

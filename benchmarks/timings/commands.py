@@ -81,6 +81,8 @@ def commands(site):
     yield "`rule list`", _cost("rule", "list", *to)
     yield "`why`", _cost("why", view.article, *to)
     yield "`export`", _cost("export", view.reader, *to)
+    yield "`backup`", _cost("backup", folder / "backup", *to[:2])
+    yield "`restore`", _cost("restore", folder / "backup", "--into", folder / "restored")
     for name, write in {"RSS": _rss, "Atom": _atom, "JSON Feed": _json_feed, "a sitemap": _sitemap}.items():
         (feed := folder / "feed").write_text(write(site.articles[-FEED_ENTRIES:]))
         yield (
@@ -88,8 +90,8 @@ def commands(site):
             _cost("import", feed, *ours, "--into", folder / name),
         )
     (capture := folder / "capture").write_bytes(msgspec.json.Encoder().encode_lines(site.events[: 2 * site.size.hits]))
-    for command in ("replay", "report", "evaluate"):
-        yield f"`{command}` of the first events", _cost(command, capture)
+    for command, *options in (["replay"], ["report"], ["evaluate", "--warm-up", "6h"]):
+        yield f"`{command}` of the first events", _cost(command, capture, *options)
 
 
 def _own_formats(views):

@@ -8,9 +8,10 @@ from urllib.parse import urlencode
 
 from common import percentile
 from msgspec.structs import replace
-from support.bulk import ORP_TOKEN, PUBLISHER
+from support.bulk import ORP_TOKEN, PUBLISHER, TOKEN
 from support.messages import message
 
+from edgerec import Client
 from edgerec.domain.clock import wall_time
 from edgerec.recommend import STRATEGIES
 from edgerec.server.app import ROUTES
@@ -93,15 +94,30 @@ def lookups(site):
         yield name, _time(site, request_of)
 
 
+def client(site):
+    """A call of `edgerec.Client`, ms: median / p99."""
+    url = f"http://127.0.0.1:{site.server.port}"
+    with Client(url, TOKEN, publisher=PUBLISHER, fallback=False, lookup_timeout=30) as recs:
+        for name, call in {
+            "`recommend`": lambda view: recs.recommend(reader=view.reader, article=view.article),
+            "`view`, which is queued": lambda view: recs.view(view.article, reader=view.reader),
+        }.items():
+            yield name, spread([_milliseconds(call, view) for view in site.recent_views(LOOKUPS)])
+
+
+def _milliseconds(call, *arguments):
+    started = perf_counter()
+    call(*arguments)
+    return (perf_counter() - started) * 1000
+
+
 def _held(site, requests):
     """The median round's figures, and the first's longest step if that is far longer, as when it fills a cache."""
     totals, steps = [], []
     for request in requests:
         site.server.send(unstamped(site, 50))
         site.readings(watch=True)
-        started = perf_counter()
-        site.ask(*request)
-        totals.append((perf_counter() - started) * 1000)
+        totals.append(_milliseconds(site.ask, *request))
         steps.append(site.readings()["longest_round_ms"])
     first = f" ({steps[0]:.1f} at first)" * (steps[0] > 2 * median(steps) + 1)
     return f"{median(totals):.1f} / {median(steps):.1f}{first}"
@@ -110,7 +126,8 @@ def _held(site, requests):
 def reports(site):
     """A report, ms: in all / its longest step."""
     view = site.views[-len(site.views) // 20]
-    needed = {"/v1/marks": "&ids=" + ",".join(article.article for article in site.articles[-100:])}
+    ids = ",".join(article.article for article in site.articles[-100:])
+    needed = {"/v1/marks": f"&ids={ids}", "/v1/article": "&id={id}"}
     for route in ROUTES:
         path = route.call.path()
         if route.call.method() != "GET" or path == "/v1/recommend":

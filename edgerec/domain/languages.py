@@ -41,6 +41,8 @@ _CODE_OF = {code: code for code in _CODES} | {
 
 def language_code(value: str | None) -> str | None:
     """The lower-case primary code: `de` from `de-AT`, `de_DE.UTF-8`, `deu`, `German` or `Deutsch`. Else None."""
-    words = re.split(r"\s*[-_.,;(]", (value or "")[:60].strip().lower())[0].split()
+    if not value:
+        return None
+    words = re.split(r"\s*[-_.,;(]", value[:60].strip().lower())[0].split()
     # Only a name may have a word before it, as in "British English".
     return _CODE_OF.get(words[-1]) if len(words) == 1 or (words and len(words[-1]) > 3) else None

@@ -103,16 +103,16 @@ def trending(lookup: Lookup) -> Iterator[Pick]:
 def content_similar(lookup: Lookup) -> Iterator[Pick]:
     """NewsREEL's tf-idf similarity to the open article, or else to the reader's last."""
     sources = lookup.sources
-    library = sources.features.content.library
+    library, numbers, allows = sources.features.content.library, sources.catalogue.numbers, lookup.eligibility.allows
     last_read = sources.readers.columns.pages[lookup.context.reader]
     page = sources.catalogue.ids[lookup.context.page if lookup.request.article else last_read]
+    similar = library.fairly_similar(page, MOST_SIMILAR)
     for count in (lookup.request.limit + SPARE_SIMILAR, MOST_SIMILAR):
-        similar, alike = library.similar(page, count), 0
-        for article_id, cosine in library.on_its_subject(page, similar):
-            alike += 1
-            if lookup.eligibility.allows(article := sources.catalogue.numbers[article_id]):
+        alike = library.on_its_subject(page, similar[:count])
+        for article_id, cosine in alike:
+            if allows(article := numbers[article_id]):
                 yield Pick(article, cosine, "on a similar subject")
-        if alike < count:
+        if len(alike) < count:
             return
 
 

@@ -5,6 +5,7 @@ Postings stand in the order of `entries`, which is how `restored` builds the sam
 """
 
 from collections import OrderedDict, defaultdict
+from collections.abc import Iterable
 from heapq import heappop, heappush
 
 import msgspec
@@ -23,7 +24,7 @@ SHARDS = 128
 PRIOR_ARTICLES = 10
 
 _POSTING = np.dtype([("slot", "<u4"), ("weight", "<f4")])
-_SIZE = _POSTING.itemsize
+_SIZE, _ID_SIZE = _POSTING.itemsize, np.dtype(np.uint32).itemsize
 
 Ids = NDArray[np.uint32]
 Weights = NDArray[np.float32]
@@ -78,28 +79,32 @@ class Index(Stateful):
         """Its term ids, and their tf-idf as of now at unit length."""
         return self._weighed(self.entries[article])
 
-    def similar(self, article: str, limit: int) -> list[tuple[str, float]]:
-        """O(POSTINGS_READ), and one pass over an array with a cell for each article."""
+    def short_among(self, scored: Iterable[tuple[str, float]], most_terms: int) -> list[tuple[str, float]]:
+        entries, most_bytes = self.entries, most_terms * _ID_SIZE
+        return [pair for pair in scored if len(entries[pair[0]].ids) <= most_bytes]
+
+    def similar(self, article: str, limit: int, floor: float = 0) -> list[tuple[str, float]]:
+        """Those with a cosine over `floor`. O(POSTINGS_READ), and one pass over a cell for each article."""
         entry = self.entries.get(article)
         if not entry or not entry.postings or limit <= 0:
             return []
         ids = np.frombuffer(entry.indexed_ids, np.uint32).tolist()
-        depth = POSTINGS_READ // len(ids) * _SIZE
-        lists = [self._shards[term % SHARDS][term][-depth:] for term in ids]
+        shards, newest = self._shards, slice(-(POSTINGS_READ // len(ids) * _SIZE), None)
+        lists = [shards[term % SHARDS][term][newest] for term in ids]
         found = np.frombuffer(b"".join(lists), _POSTING)
         own = np.frombuffer(entry.postings, _POSTING)["weight"].repeat([len(each) // _SIZE for each in lists])
         slots = found["slot"].astype(np.intp)
         scores = np.zeros(len(self._articles), np.float32)
         np.add.at(scores, slots, found["weight"] * own)
         scores[entry.slot] = 0
-        slots = (scores > 0).nonzero()[0]
+        slots = (scores > floor).nonzero()[0]
         # The slot in the low bits settles ties the same way on every machine.
         keys = scores[slots].view(np.int32).astype(np.int64) << 32 | slots
         if len(keys) > limit:
             keys = np.partition(keys, -limit)[-limit:]
         best = np.sort(keys)[::-1] & 0xFFFFFFFF
         cosines = np.minimum(scores[best], 1).tolist()
-        return [(self._articles[slot], cosine) for slot, cosine in zip(best.tolist(), cosines, strict=True)]
+        return list(zip(map(self._articles.__getitem__, best.tolist()), cosines, strict=True))
 
     def restored(self) -> None:
         entries = self.entries.values()

@@ -1,7 +1,7 @@
 """One publisher's articles as text. The same calls in the same order give the same results, across a snapshot too."""
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
-from itertools import takewhile
+from bisect import bisect_right
+from collections.abc import Callable, Mapping, Sequence
 from types import MappingProxyType
 from typing import Any
 from zlib import crc32
@@ -176,12 +176,15 @@ class Library(Stateful):
         """Others by falling tf-idf cosine. It changes no state."""
         return self.index.similar(article, limit)
 
-    def on_its_subject(self, article: str, similar: Sequence[tuple[str, float]]) -> Iterator[tuple[str, float]]:
+    def fairly_similar(self, article: str, limit: int) -> Sequence[tuple[str, float]]:
+        """`similar`, without most of those that cannot be on its subject."""
+        # A little lower, as the index compares in 32 bits.
+        return self.index.similar(article, limit, 0.999 * self._least_cosine(article))
+
+    def on_its_subject(self, article: str, similar: Sequence[tuple[str, float]]) -> list[tuple[str, float]]:
         """Those of its similar articles, which come best first, that are alike enough to be called so."""
-        least = MIN_HEADLINE_SIMILARITY if similar and self._is_headline(article) else MIN_SIMILARITY
-        for other, cosine in takewhile(lambda pair: pair[1] >= least, similar):
-            if cosine >= MIN_SIMILARITY or self._is_headline(other):
-                yield other, cosine
+        clear, end = (_count_from(similar, least) for least in (MIN_SIMILARITY, self._least_cosine(article)))
+        return [*similar[:clear], *self.index.short_among(similar[clear:end], HEADLINE_TERMS)]
 
     def neighbours(self, article: str) -> Sequence[tuple[str, float]]:
         """O(1). The most similar articles known, earlier or later, best first."""
@@ -204,8 +207,9 @@ class Library(Stateful):
             counts[language] = counts.get(language, 0) + 1
         return language, sure
 
-    def _is_headline(self, article: str) -> bool:
-        return len(self.index.terms(article)[0]) <= HEADLINE_TERMS
+    def _least_cosine(self, article: str) -> float:
+        is_headline = article in self.index.entries and self.index.short_among([(article, 1)], HEADLINE_TERMS)
+        return MIN_HEADLINE_SIMILARITY if is_headline else MIN_SIMILARITY
 
     def _index_age(self, article: str) -> bool:
         """Says whether its place has changed."""
@@ -226,6 +230,11 @@ class Library(Stateful):
             self.classifier.learn(article, ids, weights, category)
             self.taught[article] = category
         return None
+
+
+def _count_from(similar: Sequence[tuple[str, float]], least: float) -> int:
+    """How many have this cosine or more."""
+    return bisect_right(similar, -least, key=lambda pair: -pair[1])
 
 
 def _plain(markup: str, limit: int) -> str:
