@@ -6,6 +6,7 @@ from dataclasses import dataclass
 
 from edgerec.analytics.hours import Hours, Measure, Scope
 from edgerec.analytics.tally import Tally, jaccard
+from edgerec.domain.steps import Steps
 from edgerec.domain.times import HOUR
 
 # The hours that an article spent in the top six, and its rank in each.
@@ -24,8 +25,12 @@ class Hour:
     from_forecast: float | None
 
 
-def read_hours(hours: Hours, starts: Iterable[int], by: Measure, scope: Scope) -> list[Hour]:
-    return [_read_hour(hours, start, by, scope) for start in starts]
+def read_hours(hours: Hours, starts: Iterable[int], by: Measure, scope: Scope) -> Steps[list[Hour]]:
+    run = []
+    for start in starts:
+        run.append(_read_hour(hours, start, by, scope))
+        yield
+    return run
 
 
 def _read_hour(hours: Hours, start: int, by: Measure, scope: Scope) -> Hour:

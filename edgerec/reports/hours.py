@@ -1,8 +1,8 @@
 """Each hour's top six, and a forecast of the next hour's."""
 
 from edgerec.analytics.hours import Measure, Scope
-from edgerec.analytics.patterns import read_hours
-from edgerec.domain.steps import Steps
+from edgerec.analytics.patterns import Hour, read_hours
+from edgerec.domain.steps import Steps, finish
 from edgerec.domain.times import iso
 from edgerec.engine.publisher import Publisher
 from edgerec.reports.calls import MOST, Count, Headline, R, Reply, ReportCall, Time, title_of
@@ -53,10 +53,13 @@ class HourlyCall(ReportCall[R], frozen=True, kw_only=True):
     by: Measure = "clicks"
     scope: Scope = "all"
 
-    def steps(self, publisher: Publisher, now: int) -> Steps[R]:
+    def answer(self, publisher: Publisher, now: int) -> R:
+        return finish(self.steps(publisher, now))
+
+    def _read(self, publisher: Publisher, now: int, last: int = MOST) -> Steps[list[Hour]]:
         for _ in publisher.hours.summaries():
             yield
-        return self.answer(publisher, now)
+        return (yield from read_hours(publisher.hours, publisher.hours.starts(now)[-last:], self.by, self.scope))
 
 
 class GetHours(HourlyCall[HoursReport], frozen=True, kw_only=True):
@@ -65,23 +68,26 @@ class GetHours(HourlyCall[HoursReport], frozen=True, kw_only=True):
     ROUTE = "GET /v1/hours"
     last: Count = MOST
 
-    def answer(self, publisher: Publisher, now: int) -> HoursReport:
-        run = read_hours(publisher.hours, publisher.hours.starts(now)[-self.last :], self.by, self.scope)
-        rows = [
-            HourRow(
-                start=iso(hour.start, publisher.zone),
-                total=hour.tally.total,
-                top=[TopArticle(id=id, title=title_of(publisher, id), count=n) for id, n in hour.tally.summary().top],
-                share=hour.tally.share(),
-                jaccard=hour.continuity,
-                from_clicks=hour.from_clicks,
-                from_views=hour.from_views,
-                from_forecast=hour.from_forecast,
-                zipf=hour.tally.summary().zipf,
-            )
-            for hour in run
-        ]
+    def steps(self, publisher: Publisher, now: int) -> Steps[HoursReport]:
+        run, rows = (yield from self._read(publisher, now, self.last)), []
+        for hour in run:
+            rows.append(_row(publisher, hour))
+            yield
         forecast = run[-1].tally.forecast() if run else []
         return HoursReport(
             self.by, self.scope, rows, [Headline(id=id, title=title_of(publisher, id)) for id in forecast]
         )
+
+
+def _row(publisher: Publisher, hour: Hour) -> HourRow:
+    return HourRow(
+        start=iso(hour.start, publisher.zone),
+        total=hour.tally.total,
+        top=[TopArticle(id=id, title=title_of(publisher, id), count=n) for id, n in hour.tally.summary().top],
+        share=hour.tally.share(),
+        jaccard=hour.continuity,
+        from_clicks=hour.from_clicks,
+        from_views=hour.from_views,
+        from_forecast=hour.from_forecast,
+        zipf=hour.tally.summary().zipf,
+    )

@@ -10,7 +10,8 @@ from statistics import fmean, median, stdev
 from typing import Literal
 
 from edgerec.analytics.hours import Measure, Scope, series_name
-from edgerec.analytics.patterns import Hour, RankPath, rank_paths, read_hours
+from edgerec.analytics.patterns import Hour, RankPath, rank_paths
+from edgerec.domain.steps import Steps
 from edgerec.domain.times import HOUR, iso, to_datetime
 from edgerec.engine.publisher import Publisher
 from edgerec.experiments.statistics import Z95
@@ -98,9 +99,16 @@ class GetPatterns(HourlyCall[PatternsReport], frozen=True, kw_only=True):
 
     ROUTE = "GET /v1/patterns"
 
-    def answer(self, publisher: Publisher, now: int) -> PatternsReport:
-        run = read_hours(publisher.hours, publisher.hours.starts(now), self.by, self.scope)
+    def steps(self, publisher: Publisher, now: int) -> Steps[PatternsReport]:
+        run = yield from self._read(publisher, now)
         paths = rank_paths(run)
+        yield
+        continuity = _continuity(run, publisher.zone)
+        yield
+        forecast = _forecast_score(run)
+        yield
+        time_on_top = _time_on_top(paths.values(), run[-1].start if run else 0)
+        yield
         stayers = [_stayer(publisher, id, path) for id, path in islice(paths.items(), STAYERS) if len(path) > 1]
         return PatternsReport(
             by=self.by,
@@ -108,10 +116,10 @@ class GetPatterns(HourlyCall[PatternsReport], frozen=True, kw_only=True):
             total=sum(hour.tally.total for hour in run),
             share=_mean(hour.tally.share() for hour in run),
             zipf=_mean(hour.tally.summary().zipf for hour in run),
-            continuity=_continuity(run, publisher.zone),
+            continuity=continuity,
             predicting=PredictingAbility(_mean(h.from_clicks for h in run), _mean(h.from_views for h in run)),
-            forecast=_forecast_score(run),
-            time_on_top=_time_on_top(paths.values(), run[-1].start if run else 0),
+            forecast=forecast,
+            time_on_top=time_on_top,
             stayers=stayers,
             shared_terms=_shared_terms(publisher, [stayer.id for stayer in stayers]),
             ages=_ages(publisher, series_name(self.by, self.scope)),

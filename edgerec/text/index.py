@@ -5,7 +5,8 @@ Postings stand in the order of `entries`, which is how `restored` builds the sam
 """
 
 from collections import OrderedDict, defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterator
+from dataclasses import dataclass
 from heapq import heappop, heappush
 
 import msgspec
@@ -23,6 +24,7 @@ SHARDS = 128
 # Articles that the library is taken to have seen already, so that in a tiny one a shared word still weighs something.
 PRIOR_ARTICLES = 10
 
+_ANY_COSINE = float(np.finfo(np.float32).tiny)
 _POSTING = np.dtype([("slot", "<u4"), ("weight", "<f4")])
 _SIZE, _ID_SIZE = _POSTING.itemsize, np.dtype(np.uint32).itemsize
 
@@ -40,6 +42,28 @@ class TermVector(msgspec.Struct, array_like=True, gc=False):
     weighed_among: int = 0
 
 
+@dataclass(slots=True)
+class Similar:
+    """Articles by falling cosine. A list needs only a few, so each is named only when it is read."""
+
+    by_slot: list[str]
+    slots: NDArray[np.int64]
+    cosines: Weights
+    term_counts: NDArray[np.int32]
+
+    def __len__(self) -> int:
+        return len(self.slots)
+
+    def __iter__(self) -> Iterator[tuple[str, float]]:
+        return zip(map(self.by_slot.__getitem__, self.slots.tolist()), self.cosines.tolist(), strict=True)
+
+    def __getitem__(self, chosen: slice | NDArray[np.bool_]) -> "Similar":
+        return Similar(self.by_slot, self.slots[chosen], self.cosines[chosen], self.term_counts[chosen])
+
+
+_NONE_SIMILAR = Similar([], np.zeros(0, np.int64), np.zeros(0, np.float32), np.zeros(0, np.int32))
+
+
 class Index(Stateful):
     entries: Kept[OrderedDict[str, TermVector]]
 
@@ -47,7 +71,9 @@ class Index(Stateful):
         self.entries = OrderedDict()
         self._frequencies = np.zeros(0, np.int32)
         self._shards: defaultdict[int, dict[int, bytearray]] = defaultdict(dict)
+        # By slot.
         self._articles: list[str] = []
+        self._term_counts = np.zeros(0, np.int32)
         self._free_slots: list[int] = []
 
     def put(self, article: str, ids: Ids, weights: Weights) -> None:
@@ -59,7 +85,9 @@ class Index(Stateful):
             self._free_slots.append(len(self._articles))
             self._articles.append("")
         entry = TermVector(heappop(self._free_slots), ids.tobytes(), weights.astype(np.float16).tobytes())
-        self._articles[entry.slot] = article
+        if entry.slot >= len(self._term_counts):
+            self._term_counts = np.resize(self._term_counts, 2 * entry.slot + 1)
+        self._articles[entry.slot], self._term_counts[entry.slot] = article, len(ids)
         self._reweigh_stalest()
         self.entries[article] = entry
         self._post(entry)
@@ -79,15 +107,14 @@ class Index(Stateful):
         """Its term ids, and their tf-idf as of now at unit length."""
         return self._weighed(self.entries[article])
 
-    def short_among(self, scored: Iterable[tuple[str, float]], most_terms: int) -> list[tuple[str, float]]:
-        entries, most_bytes = self.entries, most_terms * _ID_SIZE
-        return [pair for pair in scored if len(entries[pair[0]].ids) <= most_bytes]
+    def term_count(self, article: str) -> int:
+        return len(entry.ids) // _ID_SIZE if (entry := self.entries.get(article)) else 0
 
-    def similar(self, article: str, limit: int, floor: float = 0) -> list[tuple[str, float]]:
-        """Those with a cosine over `floor`. O(POSTINGS_READ), and one pass over a cell for each article."""
+    def similar(self, article: str, limit: int, least: float = _ANY_COSINE) -> Similar:
+        """O(POSTINGS_READ), and one pass over an array with a cell for each article."""
         entry = self.entries.get(article)
         if not entry or not entry.postings or limit <= 0:
-            return []
+            return _NONE_SIMILAR
         ids = np.frombuffer(entry.indexed_ids, np.uint32).tolist()
         shards, newest = self._shards, slice(-(POSTINGS_READ // len(ids) * _SIZE), None)
         lists = [shards[term % SHARDS][term][newest] for term in ids]
@@ -97,14 +124,13 @@ class Index(Stateful):
         scores = np.zeros(len(self._articles), np.float32)
         np.add.at(scores, slots, found["weight"] * own)
         scores[entry.slot] = 0
-        slots = (scores > floor).nonzero()[0]
+        slots = (scores >= least).nonzero()[0]
         # The slot in the low bits settles ties the same way on every machine.
         keys = scores[slots].view(np.int32).astype(np.int64) << 32 | slots
         if len(keys) > limit:
             keys = np.partition(keys, -limit)[-limit:]
         best = np.sort(keys)[::-1] & 0xFFFFFFFF
-        cosines = np.minimum(scores[best], 1).tolist()
-        return list(zip(map(self._articles.__getitem__, best.tolist()), cosines, strict=True))
+        return Similar(self._articles, best, np.minimum(scores[best], 1), self._term_counts[best])
 
     def restored(self) -> None:
         entries = self.entries.values()
@@ -114,6 +140,7 @@ class Index(Stateful):
         self._frequencies = np.bincount(ids % FREQUENCY_CELLS, minlength=FREQUENCY_CELLS).astype(np.int32)
         by_slot = {entry.slot: article for article, entry in self.entries.items()}
         self._articles = [by_slot.get(slot, "") for slot in range(max(by_slot) + 1)]
+        self._term_counts = np.array(list(map(self.term_count, self._articles)), np.int32)
         self._free_slots = [slot for slot in range(len(self._articles)) if slot not in by_slot]
         ids = np.frombuffer(b"".join(entry.indexed_ids for entry in entries), np.uint32)
         order = np.argsort(ids, kind="stable")

@@ -1,6 +1,5 @@
 """One publisher's articles as text. The same calls in the same order give the same results, across a snapshot too."""
 
-from bisect import bisect_right
 from collections.abc import Callable, Mapping, Sequence
 from types import MappingProxyType
 from typing import Any
@@ -17,7 +16,7 @@ from edgerec.text.categories import Classifier
 from edgerec.text.entities import Recogniser
 from edgerec.text.graph import Graph
 from edgerec.text.headings import heading_of
-from edgerec.text.index import Index
+from edgerec.text.index import Index, Similar
 from edgerec.text.language import guess_language, sure_language
 from edgerec.text.markup import strip_html
 from edgerec.text.stories import Stories
@@ -174,17 +173,16 @@ class Library(Stateful):
 
     def similar(self, article: str, limit: int) -> Sequence[tuple[str, float]]:
         """Others by falling tf-idf cosine. It changes no state."""
-        return self.index.similar(article, limit)
+        return list(self.index.similar(article, limit))
 
-    def fairly_similar(self, article: str, limit: int) -> Sequence[tuple[str, float]]:
-        """`similar`, without most of those that cannot be on its subject."""
-        # A little lower, as the index compares in 32 bits.
-        return self.index.similar(article, limit, 0.999 * self._least_cosine(article))
+    def fairly_similar(self, article: str, limit: int) -> Similar:
+        """`similar`, without those whose cosine alone rules out that they are on its subject."""
+        return self.index.similar(article, limit, self._least_cosine(article))
 
-    def on_its_subject(self, article: str, similar: Sequence[tuple[str, float]]) -> list[tuple[str, float]]:
-        """Those of its similar articles, which come best first, that are alike enough to be called so."""
-        clear, end = (_count_from(similar, least) for least in (MIN_SIMILARITY, self._least_cosine(article)))
-        return [*similar[:clear], *self.index.short_among(similar[clear:end], HEADLINE_TERMS)]
+    def on_its_subject(self, article: str, similar: Similar) -> Similar:
+        """Those of its similar articles that are alike enough to be called so."""
+        is_near_headline = (similar.term_counts <= HEADLINE_TERMS) & (similar.cosines >= self._least_cosine(article))
+        return similar[is_near_headline | (similar.cosines >= MIN_SIMILARITY)]
 
     def neighbours(self, article: str) -> Sequence[tuple[str, float]]:
         """O(1). The most similar articles known, earlier or later, best first."""
@@ -208,8 +206,7 @@ class Library(Stateful):
         return language, sure
 
     def _least_cosine(self, article: str) -> float:
-        is_headline = article in self.index.entries and self.index.short_among([(article, 1)], HEADLINE_TERMS)
-        return MIN_HEADLINE_SIMILARITY if is_headline else MIN_SIMILARITY
+        return MIN_HEADLINE_SIMILARITY if self.index.term_count(article) <= HEADLINE_TERMS else MIN_SIMILARITY
 
     def _index_age(self, article: str) -> bool:
         """Says whether its place has changed."""
@@ -230,11 +227,6 @@ class Library(Stateful):
             self.classifier.learn(article, ids, weights, category)
             self.taught[article] = category
         return None
-
-
-def _count_from(similar: Sequence[tuple[str, float]], least: float) -> int:
-    """How many have this cosine or more."""
-    return bisect_right(similar, -least, key=lambda pair: -pair[1])
 
 
 def _plain(markup: str, limit: int) -> str:
