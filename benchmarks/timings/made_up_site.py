@@ -28,6 +28,8 @@ arms.long = {{ fresh_for = "72h" }}
 origins = ["{ORIGIN}"]
 read_pages = false
 """
+# The command sets this variable itself, but the probe imports NumPy before that.
+PROBED = ["env", "OPENBLAS_NUM_THREADS=1", sys.executable, Path(__file__).with_name("probe.py")]
 HEADERS = {"Authorization": f"Bearer {TOKEN}"}
 BROWSER_HEADERS = {"Origin": ORIGIN, "User-Agent": BROWSER}
 WIDGETS = ("read-next", "sidebar", "front", "footer")
@@ -74,7 +76,7 @@ class Site:
 
     @cached_property
     def server(self):
-        self.server = server = self.start([sys.executable, Path(__file__).with_name("probe.py")])
+        self.server = server = self.start(PROBED)
         server.send(self.events)
         for number, article in enumerate(self.rng.sample(self.articles, self.size.rules)):
             rule = {"kind": ("block", "boost", "bury")[number % 3], "article": article.article}

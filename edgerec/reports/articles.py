@@ -5,12 +5,14 @@ from heapq import nlargest
 from itertools import chain, dropwhile, islice
 
 from edgerec.analytics.hours import MEASURES, Scope
+from edgerec.catalogue import Article
 from edgerec.domain.errors import NotFound, quoted
+from edgerec.domain.steps import Steps
 from edgerec.domain.times import iso
 from edgerec.engine.publisher import Publisher
 from edgerec.kernels.articles import NEVER, Mask
 from edgerec.kernels.keys import key_of
-from edgerec.reports.calls import ArticleName, Count, Headline, Reply, ReportCall, Time, title_of
+from edgerec.reports.calls import ArticleName, Count, Headline, Reply, ReportCall, SteppedCall, Time, title_of
 
 READ_AFTER = 10
 # Stories are looked for among this many of the most read articles, and of the newest.
@@ -134,13 +136,13 @@ class StoriesReport(Reply):
     stories: list[StoryRow]
 
 
-class GetStories(ReportCall[StoriesReport], frozen=True, kw_only=True):
+class GetStories(SteppedCall[StoriesReport], frozen=True, kw_only=True):
     """Articles on one event, together; the most read of late first."""
 
     ROUTE = "GET /v1/stories"
     limit: Count = 20
 
-    def answer(self, publisher: Publisher, now: int) -> StoriesReport:
+    def steps(self, publisher: Publisher, now: int) -> Steps[StoriesReport]:
         catalogue, content, votes = publisher.catalogue, publisher.features.content, publisher.features.popularity.votes
 
         def votes_for(article_id: str) -> float:
@@ -148,21 +150,30 @@ class GetStories(ReportCall[StoriesReport], frozen=True, kw_only=True):
 
         most_read = (article for article, _ in votes.top(Mask(), LOOKED_AT, now))
         newest = islice(catalogue.recency.newest(-NEVER, NEVER), LOOKED_AT)
-        lively = map(catalogue.ids.__getitem__, chain(most_read, newest))
-        found = {content.story_of(id): content.story_mates(id) for id in lively if id in content.library.analyses}
-        read = {story: sum(map(votes_for, mates)) for story, mates in found.items()}
+        lively = [catalogue.ids[article] for article in chain(most_read, newest)]
+        # By story: its votes and its size. Stories may merge, split or go between two steps.
+        found: dict[str, tuple[float, int]] = {}
+        stories = content.library.stories
+        for id in lively:
+            yield
+            if (analysis := content.library.analyses.get(id)) and (story := analysis.story) not in found:
+                found[story] = sum(map(votes_for, stories[story])), len(stories[story])
         rows = []
-        for story in nlargest(self.limit, found, key=lambda story: (read[story], len(found[story]))):
-            ids = nlargest(ARTICLES_LISTED, found[story], key=votes_for)
-            articles = [catalogue.article(catalogue.numbers[id]) for id in ids]
-            labels = Counter(label for article in articles for label in article.labels)
-            row = StoryRow(
-                id=story,
-                resonance=len(found[story]),
-                votes=read[story],
-                sources=list(dict.fromkeys(article.source for article in articles if article.source)),
-                tags=[label for label, _ in labels.most_common(TAGS_LISTED)],
-                articles=[StoryArticle(id=each.id, title=each.title or None, source=each.source) for each in articles],
-            )
-            rows.append(row)
+        for story in nlargest(self.limit, found, key=found.__getitem__):
+            yield
+            if story in stories:
+                ids = nlargest(ARTICLES_LISTED, stories[story], key=votes_for)
+                rows.append(_story(story, *found[story], [catalogue.article(catalogue.numbers[id]) for id in ids]))
         return StoriesReport(rows)
+
+
+def _story(story: str, votes: float, size: int, articles: list[Article]) -> StoryRow:
+    labels = Counter(label for article in articles for label in article.labels)
+    return StoryRow(
+        id=story,
+        resonance=size,
+        votes=votes,
+        sources=list(dict.fromkeys(article.source for article in articles if article.source)),
+        tags=[label for label, _ in labels.most_common(TAGS_LISTED)],
+        articles=[StoryArticle(id=each.id, title=each.title or None, source=each.source) for each in articles],
+    )

@@ -12,13 +12,13 @@ from edgerec.analytics.audience import LIVE_MINUTES, WEEK_DAYS
 from edgerec.analytics.tally import leaders
 from edgerec.catalogue.article import names_in
 from edgerec.domain.errors import NotFound, quoted
-from edgerec.domain.steps import Steps, finish
+from edgerec.domain.steps import Steps
 from edgerec.domain.times import MINUTE, SECOND
 from edgerec.engine.publisher import Publisher
 from edgerec.kernels.audience_counts import NO_REFERRER, OWN_PAGE, Counts
 from edgerec.kernels.audience_sums import SUMS, Sums
 from edgerec.readers import DIRECT, INTERNAL, OTHER, site_name
-from edgerec.reports.calls import MOST_ROWS, ArticleName, Count, Reply, ReportCall
+from edgerec.reports.calls import MOST_ROWS, ArticleName, Count, Reply, SteppedCall
 from edgerec.reports.marks import marks_of
 from edgerec.reports.search import named_by
 
@@ -74,16 +74,13 @@ class AudienceReport(Reply, kw_only=True):
 A = TypeVar("A", bound=AudienceArticle)
 
 
-class GetAudience(ReportCall[AudienceReport], frozen=True, kw_only=True):
+class GetAudience(SteppedCall[AudienceReport], frozen=True, kw_only=True):
     """Readers now, views, engaged time and recirculation, for the site or for one article."""
 
     ROUTE = "GET /v1/audience"
     period: Period = "today"
     limit: Count = 20
     article: ArticleName | None = None
-
-    def answer(self, publisher: Publisher, now: int) -> AudienceReport:
-        return finish(self.steps(publisher, now))
 
     def steps(self, publisher: Publisher, now: int) -> Steps[AudienceReport]:
         catalogue, limit = publisher.catalogue, min(self.limit, MOST_ROWS)

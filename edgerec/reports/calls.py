@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Annotated, Any, ClassVar, Generic, TypeVar, ge
 
 from msgspec import Meta, Struct
 
-from edgerec.domain.steps import Steps
+from edgerec.domain.steps import Steps, finish
 
 if TYPE_CHECKING:
     from edgerec.engine.publisher import Publisher
@@ -55,12 +55,22 @@ class ReportCall(PublisherCall[R], frozen=True):
     """Reads a publisher's state and changes nothing, so a server and a capture's playback answer it alike."""
 
     def steps(self, publisher: "Publisher", now: int) -> Steps[R]:
-        """`answer`, in steps between which a server answers lookups and takes events. A slow report has several."""
+        """`answer`, in steps between which a server answers lookups and takes events."""
         yield from ()
         return self.answer(publisher, now)
 
     @abstractmethod
     def answer(self, publisher: "Publisher", now: int) -> R: ...
+
+
+class SteppedCall(ReportCall[R], frozen=True):
+    """A report that can take over a millisecond, and so is written as its `steps`."""
+
+    def answer(self, publisher: "Publisher", now: int) -> R:
+        return finish(self.steps(publisher, now))
+
+    @abstractmethod
+    def steps(self, publisher: "Publisher", now: int) -> Steps[R]: ...
 
 
 class Rejection(Reply):

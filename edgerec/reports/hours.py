@@ -2,10 +2,10 @@
 
 from edgerec.analytics.hours import Measure, Scope
 from edgerec.analytics.patterns import Hour, read_hours
-from edgerec.domain.steps import Steps, finish
+from edgerec.domain.steps import Steps
 from edgerec.domain.times import iso
 from edgerec.engine.publisher import Publisher
-from edgerec.reports.calls import MOST, Count, Headline, R, Reply, ReportCall, Time, title_of
+from edgerec.reports.calls import MOST, Count, Headline, R, Reply, SteppedCall, Time, title_of
 
 # With fewer in the average hour, a top six is mostly chance.
 LEAST_PER_HOUR = 20
@@ -47,14 +47,11 @@ class HoursReport(Reply):
     forecast: list[Headline]
 
 
-class HourlyCall(ReportCall[R], frozen=True, kw_only=True):
+class HourlyCall(SteppedCall[R], frozen=True, kw_only=True):
     """A report on one series of the hours."""
 
     by: Measure = "clicks"
     scope: Scope = "all"
-
-    def answer(self, publisher: Publisher, now: int) -> R:
-        return finish(self.steps(publisher, now))
 
     def _read(self, publisher: Publisher, now: int, last: int = MOST) -> Steps[list[Hour]]:
         for _ in publisher.hours.summaries():

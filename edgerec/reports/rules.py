@@ -10,9 +10,19 @@ from msgspec.structs import asdict
 from edgerec.domain.errors import quoted
 from edgerec.domain.requests import Request
 from edgerec.domain.rules import Rule, RuleTerms
-from edgerec.domain.steps import Steps, finish
+from edgerec.domain.steps import Steps
 from edgerec.domain.times import Span, iso
-from edgerec.reports.calls import MOST, ArticleName, Count, PublisherCall, Reply, ReportCall, Time, title_of
+from edgerec.reports.calls import (
+    MOST,
+    ArticleName,
+    Count,
+    PublisherCall,
+    Reply,
+    ReportCall,
+    SteppedCall,
+    Time,
+    title_of,
+)
 
 if TYPE_CHECKING:
     from edgerec.engine.publisher import Publisher
@@ -114,15 +124,12 @@ class RulesReport(Reply):
     count: int
 
 
-class GetRules(ReportCall[RulesReport], frozen=True, kw_only=True):
+class GetRules(SteppedCall[RulesReport], frozen=True, kw_only=True):
     """The rules and their history, oldest first."""
 
     ROUTE = "GET /v1/rules"
     last: Count = MOST
     q: Annotated[str, Meta(description="an article's id or address, or a part of a category, tag, author or note")] = ""
-
-    def answer(self, publisher: "Publisher", now: int) -> RulesReport:
-        return finish(self.steps(publisher, now))
 
     def steps(self, publisher: "Publisher", now: int) -> Steps[RulesReport]:
         rules, changes, zone = list(publisher.rules.by_id.values()), list(publisher.rules.history), publisher.zone

@@ -8,11 +8,11 @@ from msgspec import Meta
 
 from edgerec.catalogue import Catalogue
 from edgerec.catalogue.addresses import is_home_page
-from edgerec.domain.steps import Steps, finish
+from edgerec.domain.steps import Steps
 from edgerec.domain.times import HOUR, iso
 from edgerec.engine.publisher import Publisher
 from edgerec.kernels.articles import NEVER
-from edgerec.reports.calls import MOST_ROWS, Count, Reply, ReportCall, Time
+from edgerec.reports.calls import MOST_ROWS, Count, Reply, SteppedCall, Time
 from edgerec.reports.marks import marks_of
 
 Query = Annotated[str, Meta(description="words of a title, or an article's id, guid or address")]
@@ -37,15 +37,12 @@ class ArticlesReport(Reply):
     articles: list[FoundArticle]
 
 
-class GetArticles(ReportCall[ArticlesReport], frozen=True, kw_only=True):
+class GetArticles(SteppedCall[ArticlesReport], frozen=True, kw_only=True):
     """Finds articles: exact matches first, then recent and much-read ones. With no `q`, the newest."""
 
     ROUTE = "GET /v1/articles"
     q: Query = ""
     limit: Count = 20
-
-    def answer(self, publisher: Publisher, now: int) -> ArticlesReport:
-        return finish(self.steps(publisher, now))
 
     def steps(self, publisher: Publisher, now: int) -> Steps[ArticlesReport]:
         catalogue, query, limit = publisher.catalogue, self.q.strip(), min(self.limit, MOST_ROWS)

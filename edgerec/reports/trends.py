@@ -4,13 +4,13 @@ import numpy as np
 from msgspec.structs import asdict, replace
 from numpy.typing import NDArray
 
-from edgerec.domain.steps import Steps, finish
+from edgerec.domain.steps import Steps
 from edgerec.domain.times import HOUR, iso
 from edgerec.engine.publisher import Publisher
 from edgerec.features.position_bias import MAX_SCORES, trend, trend_interval
 from edgerec.features.position_bias.exposure import BANDS, OTHER, History, Integers, Reals
 from edgerec.features.position_bias.fitting import Fit, most_of
-from edgerec.reports.calls import Count, Interval, Reply, ReportCall, Time, title_of
+from edgerec.reports.calls import Count, Interval, Reply, SteppedCall, Time, title_of
 from edgerec.reports.marks import marks_of
 
 NO_DATA = "no data: trend scores need `shown` events, and `click` events on the same teasers"
@@ -74,16 +74,13 @@ class TrendsReport(Reply, kw_only=True):
     note: str | None = None
 
 
-class GetTrends(ReportCall[TrendsReport], frozen=True, kw_only=True):
+class GetTrends(SteppedCall[TrendsReport], frozen=True, kw_only=True):
     """Articles by their clicks against what an average one would get in their positions, best first."""
 
     ROUTE = "GET /v1/trends"
     widget: str | None = None
     device: str | None = None
     limit: Count = 100
-
-    def answer(self, publisher: Publisher, now: int) -> TrendsReport:
-        return finish(self.steps(publisher, now))
 
     def steps(self, publisher: Publisher, now: int) -> Steps[TrendsReport]:
         model = publisher.features.position_bias
