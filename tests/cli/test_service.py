@@ -38,7 +38,8 @@ def test_systemd_takes_the_unit_and_it_names_the_places_that_commands_look_in(tm
 @pytest.fixture
 def machine(run, monkeypatch):
     """A folder with the service's two places in it. Gives the options that start a process as its user."""
-    need(os.geteuid() == 0, "root, to be another user")
+    if os.geteuid() != 0:
+        pytest.skip("needs root, to be another user")
     user = pwd.getpwnam("nobody")
     with tempfile.TemporaryDirectory() as folder:
         Path(folder).chmod(0o755)

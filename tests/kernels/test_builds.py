@@ -43,7 +43,7 @@ def test_the_kernels_pass_with_every_bounds_check_on(tmp_path):
 
 
 def test_the_kernels_give_the_same_uncompiled(tmp_path):
-    shutil.copytree(ROOT / "edgerec", tmp_path / "edgerec", ignore=shutil.ignore_patterns("*.so"))
+    shutil.copytree(ROOT / "edgerec", tmp_path / "edgerec", ignore=shutil.ignore_patterns("*.so", "__pycache__"))
     assert_tests_pass_on(tmp_path, "tests/recommend/test_golden.py", "tests/recommend/test_strategies.py")
 
 
