@@ -1,5 +1,6 @@
 """For supervisors, load balancers and monitoring."""
 
+import asyncio
 from typing import Any
 
 from aiohttp import web
@@ -84,7 +85,8 @@ async def get_metrics(service: Service, request: web.BaseRequest, call: GetMetri
 
 
 async def get_description(service: Service, request: web.BaseRequest, call: GetDescription) -> web.Response:
-    return reply(service.describe())
+    # It takes 30 ms, and reads no state.
+    return reply(await asyncio.to_thread(service.describe))
 
 
 ROUTES = (
