@@ -2,6 +2,7 @@
 
 import ast
 import re
+from contextlib import suppress
 from typing import Any
 
 import msgspec
@@ -56,10 +57,20 @@ def _nested(record: Record, name: str) -> Any:
     if isinstance(value, str) and value.startswith(("{", "[")):
         try:
             is_python = value.startswith(("{'", "[{'"))
-            value = ast.literal_eval(_BETWEEN_ITEMS.sub("}, {", value)) if is_python else msgspec.json.decode(value)
+            value = _from_python(_BETWEEN_ITEMS.sub("}, {", value)) if is_python else msgspec.json.decode(value)
         except (ValueError, SyntaxError, TypeError, RecursionError, MemoryError):
             return None
     return value.get(name, value) if isinstance(value, dict) else value
+
+
+def _from_python(literal: str) -> Any:
+    """With no escapes and one kind of quote it is nearly JSON, which is read many times faster."""
+    if '"' not in literal and "\\" not in literal:
+        parts = literal.split("'")
+        parts[::2] = [between.replace("None", "null") for between in parts[::2]]
+        with suppress(msgspec.DecodeError):
+            return msgspec.json.decode('"'.join(parts))
+    return ast.literal_eval(literal)
 
 
 def _parameters(listed: Any) -> Record:
