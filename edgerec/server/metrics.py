@@ -3,6 +3,7 @@
 from bisect import bisect_left
 from collections import Counter, defaultdict
 from collections.abc import Iterator
+from functools import lru_cache
 from itertools import accumulate
 
 from msgspec.structs import asdict
@@ -39,6 +40,25 @@ class Durations:
         self.seconds += seconds
 
 
+class _Histograms(Collector):
+    def __init__(self) -> None:
+        self.family = HistogramMetricFamily("edgerec_http_duration_seconds", "From arrival to reply.", labels=["route"])
+
+    def collect(self) -> Iterator[Metric]:
+        yield self.family
+
+
+_HISTOGRAMS_HEAD = generate_latest(_Histograms())
+
+
+@lru_cache(maxsize=256)
+def _histogram(route: str, counts: tuple[int, ...], seconds: float) -> bytes:
+    """One route's lines. Writing every route's takes 3 ms, and most are as they were at the last scrape."""
+    one, buckets = _Histograms(), zip((*map(str, BUCKETS), "+Inf"), accumulate(counts), strict=True)
+    one.family.add_metric([route], list(buckets), seconds)
+    return generate_latest(one).removeprefix(_HISTOGRAMS_HEAD)
+
+
 class Metrics(Collector):
     def __init__(self, service: Service) -> None:
         self._service = service
@@ -49,16 +69,12 @@ class Metrics(Collector):
         ProcessCollector(registry=self._registry)
 
     def exposition(self) -> bytes:
-        return generate_latest(self._registry)
+        routes = (_histogram(route, tuple(own.counts), own.seconds) for route, own in self.durations.items())
+        return b"".join([generate_latest(self._registry), _HISTOGRAMS_HEAD, *routes])
 
     def collect(self) -> Iterator[Metric]:
         yield from self._by_publisher()
         service = self._service
-        durations = HistogramMetricFamily("edgerec_http_duration_seconds", "From arrival to reply.", labels=["route"])
-        for route, own in self.durations.items():
-            buckets = zip((*map(str, BUCKETS), "+Inf"), accumulate(own.counts), strict=True)
-            durations.add_metric([route], list(buckets), own.seconds)
-        yield durations
         rejected = CounterMetricFamily("edgerec_rejected", "Events and requests refused.", labels=["reason"])
         for reason, count in service.vitals.rejections.items():
             rejected.add_metric([reason], count)
