@@ -49,7 +49,7 @@ def doctor(
         def connect() -> AsyncClient:
             return AsyncClient(*options.server(settings, to, token_file, data_dir), timeout=TIMEOUT_SECONDS)
 
-        url = to or locations.local_url(settings.server)
+        url = to or locations.server_url(settings.server)
         findings += asyncio.run(_ask_around(settings, url, connect, public_url))
     findings = _in_order(findings)
     if as_json:

@@ -46,7 +46,7 @@ def evaluate(
     except (BadInput, ValueError) as error:
         raise UserError(str(error)) from None
     settings = options.configured(config)
-    capture = Capture(files, reading)
+    capture = Capture(files, options.with_publisher(reading, settings))
     progress = CaptureProgress(capture, "Evaluating")
     fold = Fold(Engine(settings, "lists"), progress.on_progress)
     evaluation = Evaluation(fold, names, every, warm_up_span)

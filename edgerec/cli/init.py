@@ -68,7 +68,7 @@ def init(
     flag = f" --config {shlex.quote(str(config))}" if config and config != locations.LOCAL_CONFIG else ""
     lines = [
         f"Wrote {path}, with fresh keys.",
-        *_findings(survey, name, timezone),
+        *_findings(survey, name, timezone, offline),
         "",
         "Put this tag in the article template, where the box should be:",
         f'  <script src="{html.escape(server)}/widget.js" data-publisher="{html.escape(name)}" async></script>',
@@ -82,20 +82,21 @@ def init(
     print("\n".join(map(printable, lines)))
 
 
-def _findings(survey: "Survey", name: str, timezone: str) -> list[str]:
+def _findings(survey: "Survey", name: str, timezone: str, offline: bool) -> list[str]:
     feeds = [f"{feed.url} ({len(feed.articles):,} articles)" for feed in survey.feeds]
+    missing = "not looked for" if offline else "none found"
     rows = [
         ("Publisher", name),
         ("Origins", ", ".join(survey.origins)),
-        ("Language", survey.language or "not stated, so it is guessed for each article"),
+        ("Language", survey.language or f"{missing}, so it is guessed for each article"),
         ("Time zone", timezone),
-        *(("Feed", each) for each in feeds or ["none found, so each article is read from its page at its first view"]),
+        *(("Feed", each) for each in feeds or [f"{missing}, so each article is read from its page at its first view"]),
     ]
     return [*(f"  {label:<11}{text}" for label, text in rows), *(f"warning: {each}" for each in survey.warnings)]
 
 
 def _domain(site: URL) -> str:
-    return (site.raw_host or "").removeprefix("www.")
+    return re.sub(r"^www\d*\.", "", site.raw_host or "")
 
 
 def _name_of(site: URL) -> str:

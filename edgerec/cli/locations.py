@@ -1,6 +1,7 @@
 """Where a command finds the config and the server when no flag names them."""
 
 import os
+import re
 from pathlib import Path
 
 from msgspec.structs import replace
@@ -43,6 +44,14 @@ def needs_sudo() -> bool:
 def local_url(server: ServerSettings) -> str:
     host = _LOOPBACK_OF.get(server.host, server.host)
     return f"http://[{host}]:{server.port}" if ":" in host else f"http://{host}:{server.port}"
+
+
+def server_url(server: ServerSettings) -> str:
+    """Where `serve` listens with these settings and this environment."""
+    port = os.environ.get("EDGEREC_PORT", "")
+    # Kubernetes sets the variable to an address if there is a service named edgerec.
+    number = int(port) if re.fullmatch("[0-9]{1,5}", port) else 0
+    return local_url(replace(server, host=os.environ.get("EDGEREC_HOST") or server.host, port=number or server.port))
 
 
 def only_publisher(config: Config) -> str | None:

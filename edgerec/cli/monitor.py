@@ -45,7 +45,7 @@ def monitor(
             raise UserError("--replay needs files or folders; standard input is taken by the keyboard")
         files = [Path(name) for name in sources]
         playback = Playback(
-            lambda: Capture(files, reading),
+            lambda: Capture(files, options.with_publisher(reading, settings)),
             # No list is served, so blend need not learn.
             overridden(settings, learn_every=Span(DAY)),
             options.parse_speed(speed) or FASTEST,

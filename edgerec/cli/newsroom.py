@@ -101,7 +101,7 @@ Terms = dict[str, object]
 def block(
     newsroom: Newsroom, terms: Terms, article: AnyArticle = None, category: Category = None, tag: Tag = None
 ) -> None:
-    """Keep it out of every list. A block beats a pin."""
+    """Keep articles out of every list. A block beats a pin."""
     _add(newsroom, terms, "block", article=article, category=category, tag=tag)
 
 
@@ -122,7 +122,7 @@ def boost(
     tag: Tag = None,
     factor: float = BOOST_FACTOR,
 ) -> None:
-    """Divide its rank by a factor."""
+    """Divide articles' ranks by a factor."""
     _add(newsroom, terms, "boost", article=article, category=category, tag=tag, factor=factor)
 
 
@@ -136,7 +136,7 @@ def bury(
     tag: Tag = None,
     factor: float = BURY_FACTOR,
 ) -> None:
-    """Multiply its rank by a factor."""
+    """Multiply articles' ranks by a factor."""
     _add(newsroom, terms, "bury", article=article, category=category, tag=tag, factor=factor)
 
 
@@ -149,7 +149,7 @@ def shelf_life(
     category: Category = None,
     tag: Tag = None,
 ) -> None:
-    """Offer it up to this age, such as 6h or 90d. It replaces the usual limits."""
+    """Offer articles up to an age, such as 6h or 90d. It replaces the usual limits."""
     if len(given) > 2:
         raise UserError("give at most an article and a span")
     article = given[0] if len(given) == 2 else None

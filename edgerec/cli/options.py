@@ -1,5 +1,6 @@
 """Options that several commands share. A flag beats its `EDGEREC_*` variable, which beats the config file."""
 
+import dataclasses
 import math
 import os
 import re
@@ -14,7 +15,7 @@ from zoneinfo import ZoneInfo
 from msgspec.structs import replace
 from typer import Argument, Option
 
-from edgerec.cli.locations import SYSTEM_CONFIG, local_url, needs_sudo, read_config
+from edgerec.cli.locations import SYSTEM_CONFIG, needs_sudo, only_publisher, read_config, server_url
 from edgerec.domain.errors import UserError, quoted
 from edgerec.domain.settings import Config, PublisherSettings
 from edgerec.domain.times import REORDER_WINDOW, Span
@@ -74,7 +75,7 @@ def configured(path: Path | None, **server_flags: object) -> Config:
 
 def server(config: Config, url: str | None, token_file: Path | None, data_dir: str | None) -> tuple[str, str]:
     """Its address and its token, for a client."""
-    return url or local_url(config.server), _find_token(config, token_file, data_dir)
+    return url or server_url(config.server), _find_token(config, token_file, data_dir)
 
 
 def _find_token(config: Config, token_file: Path | None, data_dir: str | None) -> str:
@@ -147,6 +148,11 @@ def _read_options(
         log_format=log_format,
         site=site and _origin(site),
     )
+
+
+def with_publisher(reading: "ReadOptions", config: Config) -> "ReadOptions":
+    """Lines that name no publisher go to the config's only one, so that its settings hold for them."""
+    return dataclasses.replace(reading, publisher=reading.publisher or only_publisher(config))
 
 
 def _origin(site: str) -> str:

@@ -30,7 +30,7 @@ def remove(
     data_dir: options.DataDir = None,
     token_file: options.TokenFile = None,
 ) -> None:
-    """Take a publisher out of a running server's memory and off its disk, on every replica."""
+    """Take a publisher out of memory and off the disk. It needs a running server, and holds on every replica."""
     client = Client(
         *options.server(options.configured(config, data_dir=data_dir), to, token_file, data_dir),
         timeout=options.LONG_TIMEOUT_SECONDS,

@@ -2,7 +2,6 @@
 
 import asyncio
 import signal
-from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Literal
 
@@ -10,7 +9,6 @@ from rich.console import Console
 from typer import Option
 
 from edgerec.cli import options
-from edgerec.cli.locations import only_publisher
 from edgerec.cli.progress import messages, print_json
 from edgerec.client import AsyncClient
 from edgerec.domain.errors import UserError
@@ -31,7 +29,7 @@ def replay(
     speed: Annotated[str, Option(metavar="N|max", help="A multiple of real time.")] = "max",
     as_now: Annotated[bool, Option("--as-now", help="Stamp each event with the moment it is sent.")] = False,
     overlap: Annotated[Overlap, Option(help="What to do with a period that the target already holds.")] = "ask",
-    rules: Annotated[bool, Option("--rules", help="With --to, send the capture's rules too.")] = False,
+    rules: Annotated[bool, Option("--rules", help="With --to or --live, send the capture's rules too.")] = False,
     config: options.ConfigFile = None,
     data_dir: options.DataDir = None,
     token_file: options.TokenFile = None,
@@ -45,7 +43,7 @@ def replay(
     if (to or live) and into:
         raise UserError(f"choose one of {'--to' if to else '--live'} and --into")
     settings, multiple = options.configured(config, data_dir=data_dir), options.parse_speed(speed)
-    capture = Capture(files, replace(reading, publisher=reading.publisher or only_publisher(settings)))
+    capture = Capture(files, options.with_publisher(reading, settings))
     client = AsyncClient(*options.server(settings, to, token_file, data_dir)) if to or live else None
     progress = ReplayProgress(capture, overlap)
 

@@ -49,8 +49,9 @@ def report(
 
     if html:
         _check_page(html)
-    engine = Engine(overridden(options.configured(config), analytics_for=LONGEST), "reports")
-    capture = Capture(files, reading, follows_journal=True)
+    settings = options.configured(config)
+    engine = Engine(overridden(settings, analytics_for=LONGEST), "reports")
+    capture = Capture(files, options.with_publisher(reading, settings), follows_journal=True)
     progress = CaptureProgress(capture, "Reading")
     with progress.bar:
         fold = Fold(engine, progress.on_progress, is_admitted=capture.is_as_written)

@@ -46,5 +46,7 @@ def parse_home_page(html: bytes | str, url: str) -> HomePage:
 
 
 def sitemaps_in_robots(data: bytes, url: str) -> list[str]:
-    named = re.findall(r"^[ \t]*sitemap[ \t]*:[ \t]*([^\s#]+)", data.decode("utf-8-sig", "replace"), re.I | re.M)
+    # RFC 9309 lets a bare CR end a line.
+    text = data.decode("utf-8-sig", "replace").replace("\r", "\n")
+    named = re.findall(r"^[ \t]*sitemap[ \t]*:[ \t]*([^\s#]+)", text, re.I | re.M)
     return list(dict.fromkeys(filter(None, (absolute(each, url) for each in named))))

@@ -120,6 +120,22 @@ async def test_commands_need_no_flag_here_or_with_the_services_config(run, web, 
         assert "Added rule" in (await run("rule", "block", "/a"))[1]
 
 
+async def test_commands_follow_the_variables_that_move_the_server(doctor, monkeypatch):
+    async with started():
+        port = load_config(CONFIG).server.port
+        edit(f"port = {port}", f'host = "127.0.0.2"\nport = {free_port()}')
+        monkeypatch.setenv("EDGEREC_HOST", "0.0.0.0")
+        monkeypatch.setenv("EDGEREC_PORT", str(port))
+        assert await doctor() == {}
+
+
+async def test_a_capture_that_names_no_publisher_gets_the_configs_settings(run):
+    edit('timezone = "UTC"', 'timezone = "Asia/Tokyo"')
+    Path("day.csv").write_text("time,reader,article\n2024-01-01T10:00Z,r1,a")
+    status, said = await run("report", "day.csv", "--json")
+    assert status == 0 and '"news"' in said and "T19:00:00+09:00" in said
+
+
 def test_another_data_folder_does_not_get_the_services_config():
     locations.SYSTEM_CONFIG.parent.mkdir()
     CONFIG.rename(locations.SYSTEM_CONFIG)

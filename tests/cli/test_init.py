@@ -11,7 +11,7 @@ from yarl import URL
 from edgerec.cli.setup import visitor
 from edgerec.cli.setup.survey import origin_of
 from edgerec.formats.config import load_config
-from edgerec.formats.home_page import parse_home_page
+from edgerec.formats.home_page import parse_home_page, sitemaps_in_robots
 
 CONFIG = Path("edgerec.toml")
 XML = {"Content-Type": "application/xml"}
@@ -107,6 +107,17 @@ async def test_it_never_writes_over_a_file_or_a_config_that_would_not_load(run, 
     assert Path("mine.toml").read_text() == "mine" and not Path("elsewhere").exists()
 
 
+async def test_offline_it_does_not_say_that_the_site_has_no_feed(run):
+    said = (await run("init", "www3.daily.example", "--offline"))[1]
+    assert "none found" not in said and 'recs.daily.example/widget.js" data-publisher="daily"' in said
+
+
+@pytest.mark.parametrize("end", ["\n", "\r\n", "\r"])
+def test_robots_txt_may_have_any_line_end(end):
+    robots = f"User-agent: *{end}Sitemap: /news.xml{end}".encode()
+    assert sitemaps_in_robots(robots, "https://a.example/robots.txt") == ["https://a.example/news.xml"]
+
+
 def test_comment_feeds_are_told_from_opinion():
     titles = {"/1": "News » Comments Feed", "/2": "Commentary", "/comment/rss": "Comment", "/?feed=comments-rss2": ""}
     links = [f'<link rel=alternate type=application/rss+xml href="{at}" title="{t}">' for at, t in titles.items()]
@@ -119,6 +130,8 @@ def test_comment_feeds_are_told_from_opinion():
     [
         ("WWW.News.Example/a", "https://www.news.example"),
         ("http://bücher.example:80", "http://xn--bcher-kva.example"),
+        ("localhost:8000", "http://localhost:8000"),
+        ("https://localhost", "https://localhost"),
         ("http://[::1]:81/", "http://[::1]:81"),
     ],
 )

@@ -38,9 +38,11 @@ class Document:
 
 
 def web_address(typed: str) -> URL:
-    """https is assumed."""
+    """With no scheme, https is assumed, or http for a private host such as localhost:8000."""
     with suppress(ValueError):
         url = URL(typed.strip() if "://" in typed else f"https://{typed.strip()}")
+        if "://" not in typed and is_private(url):
+            url = URL(f"http://{typed.strip()}")
         if url.user or url.password:
             raise UserError("give the address without a user and password")
         if url.scheme in ("http", "https") and url.host and " " not in url.host:
