@@ -34,6 +34,7 @@ binary: .venv/compiled
 		--hidden-import crawleruseragents --collect-data crawleruseragents \
 		--add-data $(CURDIR)/edgerec/server/widget.js:edgerec/server --add-data $(CURDIR)/edgerec/server/widget.css:edgerec/server \
 		--add-data $(CURDIR)/edgerec/server/widget.rank.js:edgerec/server --add-data $(CURDIR)/edgerec/server/desk:edgerec/server/desk \
+		$(patsubst %,--add-data $(CURDIR)/edgerec/reports/capture/%:edgerec/reports/capture,page.html charts.html page.css) \
 		--add-data $(CURDIR)/tui/edgerec_tui/monitor.tcss:edgerec_tui \
 		$(addprefix --exclude-module ,Cython hypothesis mypy pytest setuptools) edgerec/__main__.py
 

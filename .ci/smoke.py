@@ -45,6 +45,12 @@ def ends_when_killed(edgerec):
     assert not list(temporary.iterdir())
 
 
+def writes_a_page(edgerec):
+    """The templates are data files. A wheel is tried without its extras, and must then name the one that it needs."""
+    done = subprocess.run([edgerec, "report", "capture.jsonl", "--html", "page.html"], capture_output=True, text=True)
+    assert done.returncode == 0 or "edgerec[report]" in done.stderr, done.stderr
+
+
 def main(edgerec):
     assert b"serve" in subprocess.check_output([edgerec, "--help"])
     Path("feed.xml").write_text(FEED)
@@ -65,6 +71,7 @@ def main(edgerec):
         finally:
             server.terminate()
     assert server.returncode == 0
+    writes_a_page(edgerec)
     ends_when_killed(edgerec)
     print(f"{edgerec} serves, imports, replays and draws its dashboard")
 

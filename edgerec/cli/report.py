@@ -80,7 +80,7 @@ def report(
 def _check_page(html: Path) -> None:
     """Before the reading, which can take a while."""
     if not find_spec("jinja2"):
-        raise UserError("--html needs the report extra, which the single binary lacks: pip install 'edgerec[report]'")
+        raise UserError("--html needs the report extra: pip install 'edgerec[report]'")
     if not html.parent.is_dir() or html.is_dir():
         raise UserError(f"cannot write {html}: name a file in a folder that exists")
     if html.exists() and html.suffix not in (".html", ".htm"):
