@@ -69,6 +69,9 @@ class Connection(web.RequestHandler):
         self._later: deque[tuple[int, float]] = deque()
 
     def data_received(self, data: bytes) -> None:
+        if self._close:
+            self._receive_while_closing(data)
+            return
         if data:
             arrived = now = perf_counter()
             if now > (load := self._load).overdue_at:
@@ -100,13 +103,27 @@ class Connection(web.RequestHandler):
         else:
             _parse(self, data)
 
+    def eof_received(self) -> bool:  # type: ignore[override]
+        """A client that has only stopped sending still gets its replies. Returns whether to stay open for them."""
+        if self._messages:
+            message, body = self._messages[-1]
+            if isinstance(message, RawRequestMessage):
+                self._messages[-1] = message._replace(should_close=True), body
+            return body.is_eof()
+        if self._waiter or (self._current_request and not self._current_request.content.is_eof()):
+            return False
+        self.close()
+        return True
+
     def on_answer(self, reply: bytes | None) -> None:
         self._is_direct = self._request_in_progress = False
         if reply and self._parser is not None:
-            self._messages.popleft()
+            message, _ = self._messages.popleft()
             self._begun += 1
             self._parser.message_consumed()
             self._send(reply)
+            if message.should_close:  # type: ignore[union-attr]
+                self.force_close()
         if self._messages:
             self._wake()
         # A server that is stopping awaits this.
@@ -177,6 +194,13 @@ class Connection(web.RequestHandler):
             self._next_keepalive_close_time = self._loop.time() + self._keepalive_timeout
         self._waiter = waiter
         self._wake()
+
+    def _receive_while_closing(self, data: bytes) -> None:
+        """aiohttp would drop the rest of the body of the request under way. It begins no other."""
+        if self._parser is not None:
+            is_forced, self._close, self._force_close = self._force_close, False, False
+            _parse(self, data)
+            self._close, self._force_close = True, is_forced
 
     def _parse_quietly(self, data: bytes) -> None:
         """aiohttp must not be woken for a request that is then taken from it."""

@@ -11,6 +11,7 @@ from yarl import URL
 from edgerec.server.direct import DirectLookups
 
 LOOKUP = "/v1/recommend?publisher=news&strategy=popular"
+EVENT = b'{"type": "view", "publisher": "news", "article": "a1"}'
 VIEWS = [{"article": f"a{number}"} for number in range(8)]
 
 
@@ -97,3 +98,40 @@ async def test_lookups_keep_a_connection_open_and_idleness_closes_it(tmp_path, t
             assert await replies(reader, 1) == [(200, 0)]
         assert (await asyncio.wait_for(reader.read(), 20), taken.count) == (b"", 8)
         writer.close()
+
+
+@pytest.mark.parametrize("kinds", ["G", "B", "P", "GPG" * 30])
+async def test_a_client_that_has_stopped_sending_gets_its_replies(api, kinds):
+    sent = {
+        "G": (open_loop.http("GET", LOOKUP + "&limit=1", token=api.token), (200, 1)),
+        "B": (open_loop.http("GET", LOOKUP + "&limit=x", token=api.token), (400, ["error"])),
+        "P": (open_loop.http("POST", "/v1/events", EVENT, token=api.token), (200, ["accepted", "rejected"])),
+    }
+    await api.send(*VIEWS)
+    reader, writer = await connect(api)
+    writer.write(b"".join(sent[kind][0] for kind in kinds))
+    writer.write_eof()
+    assert await replies(reader, len(kinds)) == [sent[kind][1] for kind in kinds]
+    assert await asyncio.wait_for(reader.read(), 20) == b""
+    writer.close()
+
+
+@pytest.mark.parametrize("padding", [0, 2**20])
+async def test_a_stopping_server_reads_a_body_to_its_end(tmp_path, padding):
+    async def finish():
+        await idle.read()
+        writer.write(body)
+        return await replies(reader, 1)
+
+    async with serving(tmp_path) as api:
+        # Its end shows that the server is stopping.
+        idle, idle_writer = await connect(api)
+        reader, writer = await connect(api)
+        body = EVENT + b" " * padding
+        head = open_loop.http("POST", "/v1/events", body, token=api.token).removesuffix(b"\r\n" + body)
+        writer.write(head + b"Expect: 100-continue\r\n\r\n")
+        await reader.readuntil(b"Continue\r\n\r\n")
+        finishing = asyncio.create_task(finish())
+    assert await finishing == [(200, ["accepted", "rejected"])]
+    writer.close()
+    idle_writer.close()
