@@ -44,10 +44,8 @@ def check_access(
         if not _matches(from_path["orp_token"], service.tokens.orp):
             raise BadInput("wrong token", "wrong or missing token: check the path", 401)
         return ""
-    if _matches(token := _bearer(headers), service.tokens.api):
+    if not (holder := _holder(service, headers)):
         return ""
-    if not (holder := service.holder_of(token)):
-        raise BadInput("wrong token", "wrong or missing token: send `Authorization: Bearer TOKEN`", 401)
     owner, right, _ = holder
     if right not in _RIGHTS.get(access, ()) or any(name != owner for name in url.query.getall("publisher", ())):
         raise _wrong_key(right)
@@ -78,8 +76,16 @@ def has_api_token(service: Service, request: web.BaseRequest) -> bool:
 
 
 def key_holder(service: Service, request: web.BaseRequest) -> KeyHolder | None:
-    """None for the API token."""
-    return service.holder_of(_bearer(request.headers))
+    """None for the API token. Raises for a key that a reload has revoked since the request was let in."""
+    return _holder(service, request.headers)
+
+
+def _holder(service: Service, headers: Mapping[str, str]) -> KeyHolder | None:
+    if _matches(token := _bearer(headers), service.tokens.api):
+        return None
+    if not (holder := service.holder_of(token)):
+        raise BadInput("wrong token", "wrong or missing token: send `Authorization: Bearer TOKEN`", 401)
+    return holder
 
 
 def _bearer(headers: Mapping[str, str]) -> str:
