@@ -52,22 +52,23 @@ def serve(
     ] = False,
 ) -> None:
     """Serve recommendations. Needs no config."""
-    import uvloop
-
     logging.basicConfig(level=logging.INFO, format="%(asctime)s %(levelname)s %(message)s")
     # Feeds are parsed in a thread, which must give way to a lookup sooner than the usual 5 ms.
     sys.setswitchinterval(0.0005)
     # Until the server is up there is nothing to drain.
     signal.signal(signal.SIGTERM, lambda *_: os._exit(0))
-    # A SIGHUP during recovery is kept until then.
+    # A SIGHUP during the imports or recovery is kept until then.
     hang_up = asyncio.Event()
     signal.signal(signal.SIGHUP, lambda *_: hang_up.set())
+    import uvloop
 
-    # A reload reads the same file, even if it is gone by then.
-    if not config and (config := find_config(data_dir)):
-        logging.info("the config is %s", config.absolute())
-
-    def read() -> Config:
+    def read(is_reload: bool) -> Config:
+        nonlocal config
+        # Once a file is found, a reload reads that one, even if it is gone by then.
+        if not config and (config := find_config(data_dir)):
+            logging.info("the config is %s", config.absolute())
+        if is_reload:
+            _check_reloadable(config)
         settings = configured(config, host=host, port=port, data_dir=data_dir, clock=clock)
         own = settings.log
         shared = replace(own, url=log or own.url, publishers=tuple(publishers or own.publishers))
@@ -75,13 +76,21 @@ def serve(
             raise UserError("a replica needs --log nats://HOST:PORT or tls://HOST:PORT")
         return replace(settings, log=shared)
 
-    uvloop.run(_serve(read, hang_up, skip_damaged))
+    uvloop.run(_serve(read(is_reload=False), lambda: read(is_reload=True), hang_up, skip_damaged))
 
 
-async def _serve(read: Callable[[], Config], hang_up: asyncio.Event, skip_damaged: bool) -> None:
+def _check_reloadable(config: Path | None) -> None:
+    """A file that is being saved, one on a full disk and a pipe all read as empty, which would drop every setting."""
+    if config is None or config == Path(os.devnull):
+        logging.warning("there is no config file, so the defaults hold")
+    elif config.exists() and not config.stat().st_size:
+        raise UserError(f"{config} is empty; for the defaults, leave a comment in it")
+
+
+async def _serve(config: Config, read: Callable[[], Config], hang_up: asyncio.Event, skip_damaged: bool) -> None:
     from edgerec.server.run import running
 
-    async with running(config := read(), skip_damaged) as server:
+    async with running(config, skip_damaged) as server:
         stop, loop = asyncio.Event(), asyncio.get_running_loop()
         for number, event in ((signal.SIGTERM, stop), (signal.SIGINT, stop), (signal.SIGHUP, hang_up)):
             loop.add_signal_handler(number, event.set)
@@ -89,6 +98,9 @@ async def _serve(read: Callable[[], Config], hang_up: asyncio.Event, skip_damage
         reloader = asyncio.create_task(_reload_when_asked(server, read, hang_up))
         print(_greeting(server, config), flush=True)
         await stop.wait()
+        # Closing the loop would give SIGHUP its default back, which ends the process.
+        loop.remove_signal_handler(signal.SIGHUP)
+        signal.signal(signal.SIGHUP, signal.SIG_IGN)
         collector.cancel()
         reloader.cancel()
         logging.info("stopping: finishing requests and taking a snapshot")

@@ -26,8 +26,10 @@ async def reload(service: Service, jobs: Jobs, read: Callable[[], Config]) -> No
     try:
         wanted = await asyncio.to_thread(read)
         await service.log.reconfigure(switch)
-    except UserError as error:
-        log.error("the config was not reloaded, and nothing has changed: %s", printable(str(error)))
+    except Exception as error:
+        # Whatever the fault, the next reload must work: it may be the one that revokes a key.
+        cause = str(error) if isinstance(error, UserError) else repr(error)
+        log.error("the config was not reloaded, and nothing has changed: %s", printable(cause))
         service.config_problem = "the last reload refused the config file: the log says why"
         return
     await jobs.follow_config()

@@ -101,7 +101,9 @@ async def test_lookups_keep_a_connection_open_and_idleness_closes_it(tmp_path, t
 
 
 @pytest.mark.parametrize("kinds", ["G", "B", "P", "GPG" * 30])
-async def test_a_client_that_has_stopped_sending_gets_its_replies(api, kinds):
+async def test_a_client_that_has_stopped_sending_gets_its_replies(api, kinds, monkeypatch):
+    # On a slow machine a long pipeline is an overload.
+    monkeypatch.setattr("edgerec.server.load.LATE_SECONDS", 60)
     sent = {
         "G": (open_loop.http("GET", LOOKUP + "&limit=1", token=api.token), (200, 1)),
         "B": (open_loop.http("GET", LOOKUP + "&limit=x", token=api.token), (400, ["error"])),

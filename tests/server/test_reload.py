@@ -1,14 +1,20 @@
 """A running server takes up a changed config."""
 
+import asyncio
 import random
 import signal
+import subprocess
+import sys
+import time
 
 from aiohttp import web
 from aiohttp.test_utils import TestServer
 from msgspec.structs import replace
+from support import open_loop
 from support.cluster import Cluster, level, replicas
 from support.kit import Site
 from support.servers import becomes, server_process, serving, until
+from yarl import URL
 
 from edgerec.domain.reloading import OF_A_PUBLISHER, reloaded
 from edgerec.formats.config import parse_config
@@ -43,6 +49,19 @@ async def test_keys_origins_strategies_and_experiments_change_at_once(tmp_path):
         assert ((await api.call(*page, json={}))[0], await status(api, NEW)) == (401, 401)
         assert (await api.get("/v1/experiments"))["experiments"][0]["mode"] == "ended"
         assert ((await api.get("/v1/stats"))["views"], (await api.get("/healthz"))["problems"]) == (61, [])
+
+
+async def test_a_key_that_is_revoked_while_its_body_arrives_is_not_taken_for_the_api_token(tmp_path):
+    async with serving(tmp_path, publishers={"news": {"read_key": OLD}}) as api:
+        reader, writer = await asyncio.open_connection("127.0.0.1", URL(api.url).port)
+        body = b'{"publisher": "other"}'
+        head = open_loop.http("POST", "/v1/recommend", body, token=OLD).removesuffix(b"\r\n" + body)
+        writer.write(head + b"Expect: 100-continue\r\n\r\n")
+        await reader.readuntil(b"Continue\r\n\r\n")
+        await api.reload()
+        writer.write(body)
+        assert (await reader.readline()).split()[1] == b"401"
+        writer.close()
 
 
 async def test_an_experiment_that_has_ended_keeps_its_baseline(tmp_path):
@@ -133,7 +152,8 @@ def test_sighup_reloads_a_bad_file_changes_nothing_and_recovery_gives_the_same_a
     with server_process(*arguments) as server:
         server.call("/v1/events", [view | {"type": "view", "publisher": "news"} for view in VIEWS])
         traffic(server)
-        for bad, cause in [("[defaults]\nstrategy = 'blned'", "blned"), ("[defaults", "config.toml")]:
+        faults = {"[defaults]\nstrategy = 'blned'": "blned", "[defaults": "config.toml", "": "is empty"}
+        for bad, cause in (faults | {"a = " + "[" * 2000: "RecursionError"}).items():
             assert cause in hang_up(server, bad).partition("nothing has changed")[2]
             assert "refused the config" in server.call("/healthz")["problems"][0]
         assert "need a restart: limits.boxes" in hang_up(server, f"{arms}[limits]\nboxes = 3")
@@ -143,6 +163,19 @@ def test_sighup_reloads_a_bad_file_changes_nothing_and_recovery_gives_the_same_a
         before = answers(server)
     with server_process(*arguments) as server:
         assert answers(server) == before
+        server.process.terminate()
+        next(line for line in server.process.stderr if "stopping" in line)
+        while server.process.poll() is None:
+            server.process.send_signal(signal.SIGHUP)
+            time.sleep(0.005)
+        assert server.process.returncode == 0
+
+
+def test_sighup_does_not_end_a_server_that_is_still_importing(tmp_path):
+    hook = "lambda event, args: event == 'import' and args[0] == 'uvloop' and os.kill(os.getpid(), signal.SIGHUP)"
+    program = f"import os, signal, sys; sys.addaudithook({hook}); import edgerec.__main__"
+    command = [sys.executable, "-c", program, "serve", "--config", tmp_path / "missing.toml"]
+    assert "cannot read the config" in subprocess.run(command, capture_output=True, text=True).stderr
 
 
 async def test_replicas_that_reload_one_after_the_other_come_to_agree(tmp_path):

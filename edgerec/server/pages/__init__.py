@@ -42,7 +42,7 @@ class PageReaders:
         new = self._engine.config
         for publisher in list(self._readers):
             if _settings_of(old.of(publisher)) != _settings_of(new.of(publisher)):
-                del self._readers[publisher]
+                self.forget(publisher)
                 self._sites.pop(old.of(publisher).origins, None)
         for publisher in (*new.publishers, *self._engine.publishers):
             self.of(publisher)
