@@ -43,6 +43,10 @@ def doctor(
         findings = list(check_config(path, settings))
         if not (path or to or data_dir) and locations.needs_sudo():
             findings = [Finding("config", "warning", f"You may not read {locations.SYSTEM_CONFIG}.", "Use sudo.")]
+        if not (config or to or data_dir) and (here := locations.hides_service()):
+            text = f"Commands in this folder go by {here}, and not by the service's config."
+            advice = f"For the service, run them in another folder, or add --config {locations.SYSTEM_CONFIG}."
+            findings.append(Finding("config", "warning", text, advice))
         if data_dir or not to:
             findings += check_folder(Path(settings.server.data_dir))
 

@@ -66,6 +66,9 @@ def init(
         str(public_url).rstrip("/") if public_url else local if is_private(site) else f"https://recs.{_domain(site)}"
     )
     flag = f" --config {shlex.quote(str(config))}" if config and config != locations.LOCAL_CONFIG else ""
+    if system and (here := locations.hides_service()):
+        flag = f" --config {path}"
+        survey.warnings.append(f"Commands in this folder go by {here}. For the service, run them in another.")
     lines = [
         f"Wrote {path}, with fresh keys.",
         *_findings(survey, name, timezone, offline),

@@ -26,6 +26,12 @@ def find_config(data_dir: object = None) -> Path | None:
     return SYSTEM_CONFIG if not has_own_folder and os.access(SYSTEM_CONFIG, os.R_OK) else None
 
 
+def hides_service() -> Path | None:
+    """What in this folder, such as a trial's leftovers, keeps commands from finding the service's config."""
+    here = (each for each in (LOCAL_CONFIG, Path(ServerSettings().data_dir)) if os.access(each, os.F_OK))
+    return next(here, None) if os.access(SYSTEM_CONFIG, os.F_OK) else None
+
+
 def read_config(named: Path | None, data_dir: object = None) -> Config:
     """The named file, or else the one that is found, or else the defaults."""
     config = load_config(path := named or find_config(data_dir))

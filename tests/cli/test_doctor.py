@@ -136,6 +136,14 @@ async def test_a_capture_that_names_no_publisher_gets_the_configs_settings(run):
     assert status == 0 and '"news"' in said and "T19:00:00+09:00" in said
 
 
+async def test_it_says_when_a_trial_hides_the_services_config(run):
+    assert "service's config" not in (await run("doctor"))[1]
+    locations.SYSTEM_CONFIG.parent.mkdir()
+    locations.SYSTEM_CONFIG.write_text(CONFIG.read_text())
+    assert f"add --config {locations.SYSTEM_CONFIG}" in (await run("doctor"))[1]
+    assert "service's config" not in (await run("doctor", "--config", CONFIG))[1]
+
+
 def test_another_data_folder_does_not_get_the_services_config():
     locations.SYSTEM_CONFIG.parent.mkdir()
     CONFIG.rename(locations.SYSTEM_CONFIG)

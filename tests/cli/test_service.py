@@ -92,6 +92,12 @@ async def test_its_command_serves_what_root_set_up_and_reloads(run, web, machine
             server.kill()
 
 
+async def test_after_a_trial_in_this_folder_init_names_the_services_config(run, web, machine):
+    Path("edgerec-data").mkdir()
+    said = (await run("init", web.origin, "--system", "--offline"))[1]
+    assert "go by edgerec-data" in said and f"doctor --config {locations.SYSTEM_CONFIG}" in said
+
+
 async def test_root_gives_away_nothing_through_a_link(run, web, machine):
     web.feed("/rss", "/a")
     Path("feed.xml").write_bytes(web.pages["/rss"][2])
