@@ -5,6 +5,7 @@ import shlex
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
+from rich.filesize import decimal
 from typer import Argument, Option
 
 from edgerec.cli import options
@@ -49,7 +50,7 @@ def backup(
             source, content = client.url, client.call(PostBackup())
             checked_body(content, f"the reply of {source}")
             draft.write(content)
-    print(printable(f"Backed up {source} to {file} ({file.stat().st_size / 1e6:,.1f} MB)."))
+    print(printable(f"Backed up {source} to {file} ({decimal(file.stat().st_size)})."))
 
 
 def restore(

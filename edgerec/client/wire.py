@@ -29,7 +29,7 @@ class Server:
             is_plain = False
         if not (is_plain and self.host and parts.scheme in ("http", "https")):
             raise ClientError(f"{quoted(url)} is not an address such as http://127.0.0.1:8080")
-        if not (token := token.strip()).isascii() or not token.isprintable():
+        if not isinstance(token, str) or not (token := token.strip()).isascii() or not token.isprintable():
             raise ClientError("a token is one line of ASCII characters")
         self.origin, self.prefix = f"{parts.scheme}://{parts.netloc}", quote(parts.path.rstrip("/"), safe="/%")
         self.url = self.origin + self.prefix
@@ -107,7 +107,9 @@ def reply_to(call: type[Call[Any]], response: Response | None, url: str) -> Any:
         if status not in (413, 429, 503):
             raise Unavailable(refusal.error) from None
     if status == 401:
-        raise WrongToken(f"{url} refused the token; a command reads --token-file, EDGEREC_TOKEN or --data-dir")
+        raise WrongToken(
+            f"{url} refused the token. The commands take it from --token-file, EDGEREC_TOKEN or --data-dir"
+        )
     message = refusal.error if refusal.error.startswith(url) else f"{url}: {refusal.error}"
     if status in (429, 503):
         raise Busy(message, int(response.retry_after[:6]) if response.retry_after.isdecimal() else 1)
