@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
-from itertools import islice
+from itertools import compress, islice
 
 from edgerec.domain.errors import BadInput, quoted
 from edgerec.domain.times import HOUR
@@ -109,9 +109,9 @@ def content_similar(lookup: Lookup) -> Iterator[Pick]:
     similar = library.fairly_similar(page, MOST_SIMILAR)
     for count in (lookup.request.limit + SPARE_SIMILAR, MOST_SIMILAR):
         alike = library.on_its_subject(page, similar[:count])
-        for article_id, cosine in alike:
-            if allows(article := numbers[article_id]):
-                yield Pick(article, cosine, "on a similar subject")
+        # On a site with an archive most are too old, and this skips them without a step of Python.
+        for article_id, cosine in compress(alike, map(allows, map(numbers.__getitem__, alike.ids()))):
+            yield Pick(numbers[article_id], cosine, "on a similar subject")
         if len(alike) < count:
             return
 

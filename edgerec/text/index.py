@@ -55,7 +55,10 @@ class Similar:
         return len(self.slots)
 
     def __iter__(self) -> Iterator[tuple[str, float]]:
-        return zip(map(self.by_slot.__getitem__, self.slots.tolist()), self.cosines.tolist(), strict=True)
+        return zip(self.ids(), self.cosines.tolist(), strict=True)
+
+    def ids(self) -> Iterator[str]:
+        return map(self.by_slot.__getitem__, self.slots.tolist())
 
     def __getitem__(self, chosen: slice | NDArray[np.bool_]) -> "Similar":
         return Similar(self.by_slot, self.slots[chosen], self.cosines[chosen], self.term_counts[chosen])
