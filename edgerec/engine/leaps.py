@@ -89,6 +89,8 @@ class Leaps(Stateful):
     # How far the machine's clock has lately stepped ahead, and to when.
     gap: Kept[int]
     stepped_to: Kept[int]
+    # What was still in doubt when that step came. Retention no longer waits for it, but the clock may take it back.
+    earlier_gap: Kept[int]
     # For an hour after the clock has taken a leap back: how far off that was, and the right time.
     refuted: Kept[tuple[int, int] | None]
     # How often the publisher's time has gone back.
@@ -96,7 +98,7 @@ class Leaps(Stateful):
 
     def __init__(self) -> None:
         self.pending = self.refuted = None
-        self.gap = self.stepped_to = self.returns = 0
+        self.gap = self.stepped_to = self.earlier_gap = self.returns = 0
 
     def doubted(self, now: int) -> int:
         """How much of the time that the machine's clock says has passed may not have."""
@@ -110,10 +112,12 @@ class Leaps(Stateful):
     def note_step(self, now: int, to: int) -> None:
         """A further step within the day adds to the doubt and does not prolong it, so retention always catches up."""
         if to < now:
+            self.earlier_gap = max(min(self.earlier_gap, self.earlier_gap + self.gap - (now - to)), 0)
             self.gap, self.stepped_to = max(self.gap - (now - to), 0), self.stepped_to - (now - to)
         elif self.doubted(to):
             self.gap += to - now
         else:
+            self.earlier_gap = self.earlier_gap + self.gap if self.doubted(now) else 0
             self.gap, self.stepped_to = to - now, to
 
     def has_refuted(self, now: int, time: int) -> bool:
@@ -123,4 +127,4 @@ class Leaps(Stateful):
     def may_return_to(self, now: int, time: int) -> bool:
         """Whether an earlier time is what it would now be, had a recent step ahead been a mistake."""
         is_pending = self.pending is not None and self.pending.is_by_clock and self.pending.is_at_old_time(time)
-        return is_pending or (now - self.stepped_to < LONG_LEAP and time > now - self.gap - LEAP)
+        return is_pending or (now - self.stepped_to < LONG_LEAP and time > now - self.gap - self.earlier_gap - LEAP)
