@@ -18,5 +18,6 @@ async def test_a_clock_that_steps_ahead_twice_is_believed_when_it_is_put_right(t
             await run.block()
             for clock.error in (6 * HOUR, 6 * HOUR, 30 * DAY, 0):
                 clock.passed += 70 * MINUTE
+                await run.api.service.timekeeper.tick()
                 await run.traffic()
                 await run.check()
