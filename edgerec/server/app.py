@@ -120,6 +120,8 @@ def _guarded(
     takes_query = route.call.path().startswith(("/v1/", "/page/"))
     needs_query = bool(parser.required)
     handler = route.handler
+    if isinstance(handler, Gathered):
+        answer_query = _answerer(service, route)
 
     def cors_headers(request: web.BaseRequest) -> dict[str, str]:
         return browser_routes.cors_headers(service, request) if route.access == "browser" else {}
@@ -137,7 +139,7 @@ def _guarded(
                 raise Unavailable("this replica has not caught up with the shared log; nothing was stored")
             query = request.rel_url.raw_query_string
             if isinstance(handler, Gathered):
-                body = await service.together(lambda: encode(handler.answer(service, parse(query))))
+                body = await service.together(lambda: answer_query(query))
                 is_served = True
                 return json_reply(request, body)
             answer = await handler(

@@ -8,6 +8,7 @@ import asyncio
 import logging
 import socket
 from collections import deque
+from collections.abc import Callable
 from contextlib import suppress
 from time import perf_counter
 
@@ -223,18 +224,10 @@ _parse = web.RequestHandler.data_received
 class Listener:
     """uvloop accepts one connection in each round of the loop, which would leave a queue where nothing can see it."""
 
-    def __init__(
-        self,
-        listener: socket.socket,
-        server: web.Server,
-        refusals: Refusals,
-        direct: DirectLookups,
-        settings: ServerSettings,
-        logger: logging.Logger,
-    ) -> None:
+    def __init__(self, listener: socket.socket, refusals: Refusals, connection: Callable[[], Connection]) -> None:
         self._socket, self._load, self._refusals = listener, refusals.load, refusals
         self._loop = asyncio.get_running_loop()
-        self._connection = lambda: Connection(server, refusals, direct, settings, logger)
+        self._connection = connection
         self._opening: set[asyncio.Task[None]] = set()
         self._retry: asyncio.TimerHandle | None = None
         self._has_failed = False

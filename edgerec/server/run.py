@@ -16,7 +16,7 @@ from edgerec.domain.errors import UserError
 from edgerec.domain.settings import Config, ServerSettings
 from edgerec.engine import Engine
 from edgerec.server.app import build_handler
-from edgerec.server.connections import Listener
+from edgerec.server.connections import Connection, Listener
 from edgerec.server.forgetting import follow_removals
 from edgerec.server.jobs import Jobs
 from edgerec.server.refusals import Refusals
@@ -75,7 +75,8 @@ async def running(config: Config, skip_damaged: bool = False) -> AsyncIterator[S
         runner = web.ServerRunner(http, shutdown_timeout=DRAIN_SECONDS)
         await runner.setup()
         stack.push_async_callback(runner.cleanup)
-        stack.push_async_callback(Listener(listener, http, refusals, direct, config.server, _http_log).close)
+        connection = partial(Connection, http, refusals, direct, config.server, _http_log)
+        stack.push_async_callback(Listener(listener, refusals, connection).close)
         yield Server(service, _url(listener), partial(reload, service, jobs))
 
 
